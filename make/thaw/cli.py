@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The command line: `python3 -m thaw COMMAND`, which the Makefile and `configure` call."""
+
+import argparse
+import os
+import shlex
+from pathlib import Path
+
+from thaw import config as configuration
+from thaw import edits, maven, targets, workdir
+from thaw.config import Config
+from thaw.report import BuildError, say
+
+_COMMANDS: dict[str, list[str]] = {
+    "configure": [],
+    "jdk": [],
+    "fastdebug": [],
+    "criu": [],
+    "criu-stock": [],
+    "examples": [],
+    "assemble": [],
+    "patches": ["--patch", "--message", "--files"],
+    "discard-edits": ["--files"],
+    "maven": ["folder"],
+    "artifact": ["coordinates"],
+}
+
+
+def main(arguments: list[str]) -> int:
+    # Tests run what is built as another user.
+    os.umask(0o022)
+    try:
+        if arguments[:1] == ["configure"]:
+            _configure(arguments[1:])
+            return 0
+        options = _parser().parse_args(arguments)
+        config = configuration.load(configuration.CHECKOUT)
+        workdir.prepare(config)
+        return _run(config, options)
+    except (BuildError, OSError) as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("Interrupted. The next run goes on from here.")
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python3 -m thaw", epilog="See `make help`.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, parameters in _COMMANDS.items():
+        command = commands.add_parser(name)
+        for parameter in parameters:
+            command.add_argument(parameter, default="")
+    return parser
+
+
+def _configure(arguments: list[str]) -> None:
+    config = configuration.parse(configuration.CHECKOUT, arguments)
+    workdir.prepare(config)
+    configuration.save(config)
+    say(f"Configured, with the work directory {config.work}")
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise BuildError(f"Cannot split `{text}` into words: {error}. Check its quotes.") from error
+
+
+def _run(config: Config, options: argparse.Namespace) -> int:
+    match options.command:
+        case "jdk":
+            targets.build_jdk(config)
+        case "fastdebug":
+            targets.build_jdk(config, "fastdebug")
+        case "criu":
+            targets.build_criu(config)
+        case "criu-stock":
+            targets.build_stock_criu(config)
+        case "examples":
+            maven.build_examples(config)
+        case "assemble":
+            targets.assemble_trees(config)
+        case "patches":
+            with workdir.lock(config):
+                edits.save(config, options.patch, options.message, _words(options.files))
+        case "discard-edits":
+            with workdir.lock(config):
+                edits.discard(config, _words(options.files))
+        case "maven":
+            print(maven.build(config, Path(options.folder)))
+        case "artifact":
+            print(maven.artifact(config, options.coordinates))
+    return 0

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The options of `configure`, kept in build/config.json."""
+
+import argparse
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from thaw import files
+from thaw.report import BuildError
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+_PATH_OPTIONS = {
+    "work_dir": (
+        "DIR",
+        "where sources are unpacked and built (default: $THAW_WORK_DIR, "
+        "else /var/cache/thaw-jdk for root and ~/.cache/thaw-jdk for others)",
+    ),
+    "boot_jdk": ("DIR", "a JDK 24 or 25 (default: look in JAVA_HOME, PATH and /usr/lib/jvm)"),
+    "jdk_source": ("PATH", "a tarball or checkout of OpenJDK 25u (default: Debian's)"),
+    "criu_source": ("PATH", "a tarball or checkout of CRIU (default: Debian's)"),
+    "googletest_source": ("PATH", "a tarball or checkout of GoogleTest (default: Debian's)"),
+    "jtreg": ("DIR", "an installed jtreg 8 (default: Debian's)"),
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    """What the user chose. None stands for the default."""
+
+    checkout: Path
+    work_dir: Path | None = None
+    boot_jdk: Path | None = None
+    jdk_source: Path | None = None
+    criu_source: Path | None = None
+    googletest_source: Path | None = None
+    jtreg: Path | None = None
+    upstream_gtests: bool = False
+
+    @property
+    def build(self) -> Path:
+        """The checkout's folder of links to what was built."""
+        return self.checkout / "build"
+
+    @property
+    def work(self) -> Path:
+        """The work directory in effect."""
+        if self.work_dir:
+            return self.work_dir
+        if from_environment := os.environ.get("THAW_WORK_DIR"):
+            return _absolute(from_environment)
+        if os.geteuid() == 0:
+            return _absolute("/var/cache/thaw-jdk")
+        return _absolute("~/.cache/thaw-jdk")
+
+    def log(self, step: str) -> Path:
+        return self.work / "logs" / f"{step}.log"
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def parse(checkout: Path, arguments: list[str]) -> Config:
+    parser = argparse.ArgumentParser(
+        prog="configure",
+        description="Choose how `make` builds Thaw JDK. Each run replaces the earlier choices.",
+        allow_abbrev=False,
+    )
+    flags = {name: "--with-" + name.replace("_", "-") for name in _PATH_OPTIONS}
+    for name, (metavar, text) in _PATH_OPTIONS.items():
+        parser.add_argument(flags[name], dest=name, metavar=metavar, help=text)
+    parser.add_argument(
+        "--with-upstream-gtests",
+        action="store_true",
+        help="also compile and run HotSpot's own GoogleTest tests",
+    )
+    options = vars(parser.parse_args(arguments))
+    paths = {name: _absolute(options[name]) for name in _PATH_OPTIONS if options[name]}
+    for name, path in paths.items():
+        if name != "work_dir" and not path.exists():
+            raise BuildError(f"{flags[name]}: {path} does not exist. Correct or drop the option.")
+    return Config(checkout, upstream_gtests=options["with_upstream_gtests"], **paths)
+
+
+def save(config: Config) -> None:
+    paths = {name: str(path) for name in _PATH_OPTIONS if (path := getattr(config, name))}
+    saved = {"paths": paths, "upstream_gtests": config.upstream_gtests}
+    files.write(config.build / "config.json", (json.dumps(saved, indent=2) + "\n").encode())
+
+
+def load(checkout: Path) -> Config:
+    """Returns the saved options, or the defaults when `configure` has not run."""
+    file = checkout / "build/config.json"
+    if not file.exists():
+        return Config(checkout)
+    try:
+        saved = json.loads(file.read_bytes())
+        paths = {name: Path(path) for name, path in saved["paths"].items()}
+        return Config(checkout, upstream_gtests=saved["upstream_gtests"], **paths)
+    except (ValueError, KeyError, TypeError) as error:
+        raise BuildError(f"{file} is damaged ({error}). Run ./configure again.") from error

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Downloads from Debian 13's archive with a private apt set-up, which verifies signatures."""
+
+import fnmatch
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from thaw import files, packages, process
+from thaw.config import Config
+from thaw.report import BuildError, say
+
+_SUITES = {"Debian": "trixie", "Debian-Security": "trixie-security"}
+_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+@dataclass(frozen=True)
+class Pin:
+    """One file of a Debian package."""
+
+    package: str
+    file: str
+    sha256: str
+    successors: str
+    """A glob for the file in later versions of the package."""
+    elsewhere: str
+    """What to do without Debian's archive."""
+
+
+def fetch(config: Config, pin: Pin) -> Path:
+    """Returns the pinned file, or its successor once Debian has dropped it."""
+    downloads = config.work / "downloads"
+    cached = downloads / pin.file
+    if cached.exists() and files.digest_of_file(cached) == pin.sha256:
+        return cached
+    downloads.mkdir(exist_ok=True)
+    try:
+        options = _set_up_apt(config)
+        if pin.file.endswith(".deb"):
+            request = ["download", pin.package]
+        else:
+            version = _source_version(options, pin)
+            request = ["source", "--download-only", "--tar-only", f"{pin.package}={version}"]
+        with tempfile.TemporaryDirectory(dir=downloads) as folder:
+            command = ["apt-get", *options, *request]
+            process.step(f"Downloading {pin.package}", command, config.log("fetch"), Path(folder))
+            names = [file.replace(downloads / file.name).name for file in Path(folder).iterdir()]
+    except BuildError as error:
+        raise BuildError(f"Cannot get {pin.file}: {error}\n{pin.elsewhere}") from error
+
+    if pin.file in names:
+        if (actual := files.digest_of_file(cached)) != pin.sha256:
+            cached.unlink()
+            raise BuildError(f"{pin.file} has SHA-256 {actual}, not {pin.sha256}. {pin.elsewhere}")
+        return cached
+    if not (successors := fnmatch.filter(names, pin.successors)):
+        raise BuildError(f"Debian's {pin.package} has no {pin.successors}. {pin.elsewhere}")
+    say(f"Debian no longer has {pin.file}. Taking its current {successors[0]} instead.")
+    return downloads / successors[0]
+
+
+def _mirrors() -> dict[str, str]:
+    """Returns the system's address for each of Debian's archives, by the archive's label."""
+    rows = process.output(
+        ["apt-get", "indextargets", "--format", "$(LABEL) $(REPO_URI)", "Origin: Debian"]
+    )
+    pairs = (row.rpartition(" ") for row in reversed(rows.splitlines()))
+    return {label: address for label, _, address in pairs if label in _SUITES}
+
+
+def _set_up_apt(config: Config) -> list[str]:
+    """Returns the options that point apt at fresh lists of Debian 13, apart from the system's."""
+    if not packages.have_apt():
+        raise BuildError("this system has no apt.")
+    if not _mirrors():
+        packages.update(config)
+    if not (mirrors := _mirrors()):
+        raise BuildError("apt's sources name no mirror of Debian.")
+    root = config.work / "apt"
+    for folder in ("lists/partial", "cache/archives/partial", "empty"):
+        (root / folder).mkdir(parents=True, exist_ok=True)
+    sources = "".join(
+        f"{kind} [signed-by={_KEYRING}] {address} {_SUITES[label]} main\n"
+        for label, address in mirrors.items()
+        for kind in ("deb", "deb-src")
+    )
+    settings = f"""\
+Dir::Etc::SourceList "{root}/sources.list";
+Dir::Etc::SourceParts "{root}/empty";
+Dir::State::Lists "{root}/lists";
+Dir::Cache "{root}/cache";
+Acquire::Languages "none";
+Acquire::Retries "3";
+#clear APT::Default-Release;
+#clear APT::Update::Pre-Invoke;
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+"""
+    files.write(root / "sources.list", sources.encode())
+    files.write(root / "apt.conf", settings.encode())
+    options = ["-c", str(root / "apt.conf")]
+    process.step("Reading Debian's index", ["apt-get", *options, "update"], config.log("fetch"))
+    return options
+
+
+def _source_version(options: list[str], pin: Pin) -> str:
+    index = process.output(["apt-cache", *options, "showsrc", "--only-source", pin.package])
+    return choose_version(index, pin)
+
+
+def choose_version(index: str, pin: Pin) -> str:
+    """Returns the newest version in `index` that has the pinned file, else the newest of all."""
+    stanzas = {
+        found[1]: stanza
+        for stanza in index.split("\n\n")
+        if (found := re.search(r"^Version: (\S+)", stanza, re.MULTILINE))
+    }
+    if not stanzas:
+        raise BuildError(f"the mirror has no source package {pin.package}.")
+    newest, *others = [v for v, stanza in stanzas.items() if pin.sha256 in stanza] or stanzas
+    for version in others:
+        if subprocess.run(["dpkg", "--compare-versions", version, "gt", newest]).returncode == 0:
+            newest = version
+    return newest

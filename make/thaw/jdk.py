@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs OpenJDK's own configure and make on the assembled tree."""
+
+import time
+from pathlib import Path
+
+from thaw import bootjdk, files, process, spec, upstream
+from thaw import tree as trees
+from thaw.config import Config
+
+VERSION = "0.1.0"
+# Debian's tarball omits the bundled copies.
+_SYSTEM_LIBRARIES = ("zlib", "giflib", "libpng", "libjpeg", "lcms", "harfbuzz", "freetype")
+
+
+def output(config: Config, level: str = "release") -> Path:
+    return config.work / "out" / f"jdk-{level}"
+
+
+def image(config: Config, level: str = "release") -> Path:
+    return output(config, level) / "images/jdk"
+
+
+def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]:
+    """A change here can recompile everything in every existing work directory."""
+    return [
+        f"--with-boot-jdk={boot_jdk}",
+        f"--with-debug-level={level}",
+        "--with-native-debug-symbols=none",
+        *([f"--with-gtest={config.work}/upstream/googletest"] if level == "release" else []),
+        *(f"--with-{library}=system" for library in _SYSTEM_LIBRARIES),
+        "--with-vendor-name=Thaw",
+        f"--with-vendor-version-string=Thaw-{VERSION}",
+        "--with-version-pre=",
+        "--with-version-opt=",
+        "--with-version-build=2",
+        "--with-source-date=version",
+        "--with-build-user=thaw",
+        "--enable-warnings-as-errors",
+    ]
+
+
+def build(config: Config, level: str = "release") -> None:
+    if level == "release":
+        upstream.ensure(config, "googletest")
+    folder = output(config, level)
+    folder.mkdir(parents=True, exist_ok=True)
+    arguments = configure_arguments(config, level, bootjdk.find(config))
+    if spec.variable(folder, "CONFIGURE_COMMAND_LINE") != " ".join(arguments):
+        if not (folder / "spec.gmk").exists():
+            # configure refuses a folder that holds anything but a finished configuration.
+            files.remove_tree(folder)
+            folder.mkdir()
+        process.step(
+            f"Configuring the {level} JDK",
+            ["bash", trees.jdk(config).root / "configure", *arguments],
+            config.log(f"jdk-{level}-configure"),
+            folder,
+            process.bare_environment(),
+        )
+    first = "" if image(config, level).exists() else " (the first time: 35 minutes on 2 cores)"
+    make(config, level, "jdk-image", f"Building the {level} JDK{first}")
+    link = "jdk" if level == "release" else f"jdk-{level}"
+    files.link(config.build / link, image(config, level))
+
+
+def make(config: Config, level: str, target: str, title: str) -> None:
+    folder = output(config, level)
+    start = time.time()
+    process.step(
+        title,
+        # CONF_CHECK: a patch or a rebase may change configure itself.
+        ["make", "CONF_CHECK=auto", target],
+        config.log(f"jdk-{level}"),
+        folder,
+        process.bare_environment(),
+        lambda: _hotspot_progress(folder, start),
+    )
+
+
+def _hotspot_progress(folder: Path, start: float) -> str:
+    """OpenJDK prints nothing while it compiles HotSpot, which is most of a full build."""
+    times = []
+    for path in folder.glob("hotspot/variant-server/libjvm/objs/*.o"):
+        try:
+            times.append(path.stat().st_mtime)
+        except FileNotFoundError:
+            continue
+    if not times or max(times) < max(start, time.time() - 30):
+        return ""
+    return f"HotSpot: {sum(each > start for each in times)} files compiled, of about 1,200 in all"

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Builds Maven projects and fetches artifacts, with everything kept in the work directory."""
+
+import re
+from pathlib import Path
+
+from thaw import bootjdk, files, overlay, packages, process, workdir
+from thaw.config import Config
+from thaw.report import BuildError
+
+_GET = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:get"
+_COORDINATES = re.compile(r"(\w[\w.-]*):(\w[\w.-]*):(\w[\w.+-]*)")
+
+
+def build(config: Config, project: Path) -> Path:
+    """Packages a copy of the project if its content changed, and returns the copy's `target`."""
+    project = project.resolve()
+    if not (project / "pom.xml").is_file():
+        raise BuildError(f"{project} has no pom.xml. Name the folder of a Maven project.")
+    names = [n for n in files.walk(project, skip={"target", ".git"}) if not overlay.is_litter(n)]
+    sources = {name: (project / name).read_bytes() for name in names}
+    identity = files.digest(repr(sources).encode()).encode()
+
+    # Every clone has the same name for the same project, and so finds it built.
+    inside = project.is_relative_to(config.checkout)
+    label = project.relative_to(config.checkout) if inside else project
+    readable = re.sub(r"[^\w-]", "_", project.name)
+    copy = config.work / "projects" / f"{readable}-{files.digest(bytes(label))[:8]}"
+    stamp = copy.with_suffix(".stamp")
+    with workdir.lock(config, "maven"):
+        if files.read(stamp) != identity or not (copy / "target").is_dir():
+            stamp.unlink(missing_ok=True)
+            files.remove_tree(copy)
+            for name, content in sources.items():
+                files.write(copy / name, content, files.is_executable(project / name))
+            _run(config, f"Building {label}", ["package"], copy)
+            process.output(["chmod", "-R", "a+rX", copy])
+            files.write(stamp, identity)
+    return copy / "target"
+
+
+def artifact(config: Config, coordinates: str) -> Path:
+    """Returns the jar GROUP:ARTIFACT:VERSION."""
+    if not (found := _COORDINATES.fullmatch(coordinates)):
+        raise BuildError(f"'{coordinates}' names no artifact. Write GROUP:ARTIFACT:VERSION.")
+    group, name, version = found.groups()
+    jar = config.work.joinpath("maven", *group.split("."), name, version, f"{name}-{version}.jar")
+    if not jar.exists():
+        with workdir.lock(config, "maven"):
+            goal = [_GET, f"-Dartifact={coordinates}", "-Dtransitive=false"]
+            _run(config, f"Fetching {coordinates}", goal, config.work)
+    return jar
+
+
+def build_examples(config: Config) -> None:
+    target = build(config, config.checkout / "examples/service")
+    files.link(config.build / "service.jar", target / "service.jar")
+
+
+def _run(config: Config, title: str, arguments: list[str], cwd: Path) -> None:
+    packages.install(config, packages.MAVEN)
+    command = ["mvn", "-q", "-B", f"-Dmaven.repo.local={config.work}/maven", *arguments]
+    environment = process.environment(JAVA_HOME=str(bootjdk.find(config)))
+    process.step(title, command, config.log("maven"), cwd, environment)

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What each build target consists of. One of them runs at a time in a work directory."""
+
+from thaw import assemble, bootjdk, criu, jdk, packages, tree, workdir
+from thaw.config import Config
+from thaw.report import say
+
+
+def assemble_trees(config: Config) -> None:
+    with workdir.lock(config):
+        _assemble(config)
+
+
+def build_criu(config: Config) -> None:
+    with workdir.lock(config):
+        _assemble(config)
+        criu.build_bundled(config)
+
+
+def build_stock_criu(config: Config) -> None:
+    with workdir.lock(config):
+        criu.build_stock(config)
+
+
+def build_jdk(config: Config, level: str = "release") -> None:
+    with workdir.lock(config):
+        # What may need a password, or the user's help, comes before what takes long.
+        packages.install(config, [*packages.SOURCES, *packages.CRIU, *packages.JDK])
+        bootjdk.find(config)
+        _assemble(config)
+        criu.build_bundled(config)
+        jdk.build(config, level)
+    say(f"Built {'build/jdk' if level == 'release' else f'build/jdk-{level}'}")
+
+
+def _assemble(config: Config) -> None:
+    for each in tree.editable(config):
+        assemble.assemble_and_report(each)
