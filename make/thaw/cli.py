@@ -6,8 +6,8 @@ import os
 import shlex
 from pathlib import Path
 
+from thaw import bench, edits, lint, maven, suites, targets, workdir
 from thaw import config as configuration
-from thaw import edits, maven, targets, workdir
 from thaw.config import Config
 from thaw.report import BuildError, say
 
@@ -21,6 +21,14 @@ _COMMANDS: dict[str, list[str]] = {
     "assemble": [],
     "patches": ["--patch", "--message", "--files"],
     "discard-edits": ["--files"],
+    "test": [],
+    "test-jtreg": ["--select"],
+    "test-gtest": ["--select"],
+    "test-python": ["--select"],
+    "test-slow": ["--select"],
+    "lint": [],
+    "bench": ["--args"],
+    "demo": [],
     "maven": ["folder"],
     "artifact": ["coordinates"],
 }
@@ -89,6 +97,17 @@ def _run(config: Config, options: argparse.Namespace) -> int:
         case "discard-edits":
             with workdir.lock(config):
                 edits.discard(config, _words(options.files))
+        case "test":
+            return 0 if suites.run(config, suites.DEFAULT, []) else 1
+        case "test-jtreg" | "test-gtest" | "test-python" | "test-slow":
+            suite = options.command.removeprefix("test-")
+            return 0 if suites.run(config, [suite], _words(options.select)) else 1
+        case "lint":
+            return 0 if lint.run(config) else 1
+        case "bench":
+            return bench.benchmark(config, _words(options.args))
+        case "demo":
+            return bench.demo(config)
         case "maven":
             print(maven.build(config, Path(options.folder)))
         case "artifact":

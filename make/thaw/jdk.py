@@ -7,6 +7,7 @@ from pathlib import Path
 from thaw import bootjdk, files, process, spec, upstream
 from thaw import tree as trees
 from thaw.config import Config
+from thaw.report import say
 
 VERSION = "0.1.0"
 # Debian's tarball omits the bundled copies.
@@ -59,23 +60,19 @@ def build(config: Config, level: str = "release") -> None:
             process.bare_environment(),
         )
     first = "" if image(config, level).exists() else " (the first time: 35 minutes on 2 cores)"
-    make(config, level, "jdk-image", f"Building the {level} JDK{first}")
-    link = "jdk" if level == "release" else f"jdk-{level}"
-    files.link(config.build / link, image(config, level))
-
-
-def make(config: Config, level: str, target: str, title: str) -> None:
-    folder = output(config, level)
     start = time.time()
     process.step(
-        title,
+        f"Building the {level} JDK{first}",
         # CONF_CHECK: a patch or a rebase may change configure itself.
-        ["make", "CONF_CHECK=auto", target],
+        ["make", "CONF_CHECK=auto", "jdk-image"],
         config.log(f"jdk-{level}"),
         folder,
         process.bare_environment(),
         lambda: _hotspot_progress(folder, start),
     )
+    link = config.build / ("jdk" if level == "release" else f"jdk-{level}")
+    files.link(link, image(config, level))
+    say(f"Built {link.relative_to(config.checkout)}")
 
 
 def _hotspot_progress(folder: Path, start: float) -> str:

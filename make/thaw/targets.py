@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What each build target consists of. One of them runs at a time in a work directory."""
 
-from thaw import assemble, bootjdk, criu, jdk, packages, tree, workdir
+from thaw import assemble, bootjdk, criu, jdk, maven, packages, tree, workdir
 from thaw.config import Config
-from thaw.report import say
 
 
 def assemble_trees(config: Config) -> None:
@@ -30,7 +29,12 @@ def build_jdk(config: Config, level: str = "release") -> None:
         _assemble(config)
         criu.build_bundled(config)
         jdk.build(config, level)
-    say(f"Built {'build/jdk' if level == 'release' else f'build/jdk-{level}'}")
+
+
+def build_companions(config: Config) -> None:
+    """Builds what tests and the benchmark use beside the JDK."""
+    maven.build_examples(config)
+    build_stock_criu(config)
 
 
 def _assemble(config: Config) -> None:

@@ -19,20 +19,23 @@ _LANDMARKS = {
 _PCSC_HEADERS = "src/java.smartcardio/unix/native/libj2pcsc/MUSCLE"
 
 
+def is_current(config: Config, name: str) -> bool:
+    """A stamp identifies the source of upstream/NAME. A tree without one is the pinned version."""
+    pristine = config.work / "upstream" / name
+    stamp = files.read(pristine.with_suffix(".stamp")) or _PINS[name].sha256.encode()
+    return pristine.exists() and stamp == _identity(config, name)
+
+
 def ensure(config: Config, name: str) -> None:
-    """Brings upstream/NAME up to date. Its stamp identifies the source that it came from."""
-    pin = _PINS[name]
-    source: Path | None = getattr(config, f"{name}_source")
+    pin, identity = _PINS[name], _identity(config, name)
     pristine = config.work / "upstream" / name
     stamp = pristine.with_suffix(".stamp")
-    if pristine.exists() and not stamp.exists():
-        files.write(stamp, pin.sha256.encode())
-    identity = (_identify(source) if source else pin.sha256).encode()
-    if pristine.exists() and files.read(stamp) == identity:
+    if is_current(config, name):
+        files.write(stamp, identity)
         return
 
     packages.install(config, packages.SOURCES)
-    source = source or debian.fetch(config, pin)
+    source = _given_source(config, name) or debian.fetch(config, pin)
     fresh = pristine.with_suffix(".new")
     _unpack(config, source, fresh)
     if not (fresh / _LANDMARKS[name]).exists():
@@ -51,12 +54,23 @@ def ensure(config: Config, name: str) -> None:
     files.write(stamp, identity)
 
 
-def _identify(source: Path) -> str:
+def _given_source(config: Config, name: str) -> Path | None:
+    sources = {
+        "jdk": config.jdk_source,
+        "criu": config.criu_source,
+        "googletest": config.googletest_source,
+    }
+    return sources[name]
+
+
+def _identity(config: Config, name: str) -> bytes:
+    if not (source := _given_source(config, name)):
+        return _PINS[name].sha256.encode()
     if source.is_dir():
-        return files.fingerprint(source, _source_files(source))
+        return files.fingerprint(source, _source_files(source)).encode()
     if not source.exists():
         raise BuildError(f"The source {source} is gone. Run ./configure again.")
-    return files.digest_of_file(source)
+    return files.digest_of_file(source).encode()
 
 
 def _source_files(folder: Path) -> list[str]:
