@@ -25,7 +25,7 @@ MAVEN = ["maven"]
 VENV = ["python3-venv"]
 LINT = ["shellcheck"]
 RUN = ["util-linux", "procps", "curl"]
-PYTHON_TESTS = [*RUN, "git", "iproute2", "iptables", "postgresql"]
+PYTHON_TESTS = [*RUN, *MAVEN, "git", "iproute2", "iptables", "postgresql"]
 
 
 def have_apt() -> bool:
