@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac.fd;
+
+import jdk.internal.crac.Claim;
+
+/**
+ * What becomes of a descriptor.
+ *
+ * @param reason why, for a person
+ * @param rule the rule that decided, or null
+ * @param negotiable whether a rule may close the descriptor
+ */
+record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule, boolean negotiable) {
+    enum Verdict { KEEP, DETACH, REOPEN, CLOSE, REFUSE }
+
+    boolean refuses() {
+        return verdict == Verdict.REFUSE;
+    }
+
+    boolean closes() {
+        return verdict == Verdict.CLOSE;
+    }
+
+    /**
+     * Only a dry run hands the VM a claim for what is refused or would be
+     * closed. Without one, the VM would take the descriptor for a race.
+     */
+    Claim claim() {
+        return new Claim(descriptor.fd(), descriptor.inode(), switch (verdict) {
+            case KEEP -> Claim.Fate.KEEP;
+            case REOPEN -> Claim.Fate.REOPEN;
+            case DETACH, CLOSE, REFUSE -> Claim.Fate.DETACH;
+        });
+    }
+
+    @Override
+    public String toString() {
+        return descriptor + ": " + switch (verdict) {
+            case KEEP -> "kept";
+            case DETACH -> "detached";
+            case REOPEN -> "reopened";
+            case CLOSE -> "closed";
+            case REFUSE -> "refused";
+        } + ", " + reason;
+    }
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac.fd;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+import jdk.internal.crac.CracVM;
+
+/**
+ * An open descriptor, as it was when it was inspected.
+ *
+ * @param target its path, or the kernel's name for what has none
+ * @param socket null unless it is a socket
+ * @param owner null unless a Java object is known to have opened it
+ */
+record Descriptor(int fd, long inode, int traits, String target, boolean deleted, Endpoints socket, Owner owner) {
+    private static final String DELETED = " (deleted)";
+
+    /** Every descriptor of the process but the VM's own. */
+    static List<Descriptor> all() throws IOException {
+        // An attach connection may come or go during the listing.
+        BitSet own = new BitSet();
+        addOwn(own);
+        List<Descriptor> all = new ArrayList<>();
+        for (int fd : NativeDescriptors.list()) {
+            Descriptor descriptor = inspect(fd);
+            if (descriptor != null) {
+                all.add(descriptor);
+            }
+        }
+        addOwn(own);
+        all.removeIf(descriptor -> own.get(descriptor.fd));
+        return all;
+    }
+
+    private static void addOwn(BitSet own) {
+        for (int fd : CracVM.ownDescriptors()) {
+            if (fd >= 0) {
+                own.set(fd);
+            }
+        }
+    }
+
+    /** Returns null when the descriptor is closed, or is replaced meanwhile. */
+    static Descriptor inspect(int fd) {
+        long inode = NativeDescriptors.inode(fd);
+        byte[] link = NativeDescriptors.target(fd);
+        if (inode == -1 || link == null) {
+            return null;
+        }
+        int traits = NativeDescriptors.traits(fd);
+        Endpoints socket = (traits & NativeDescriptors.SOCKET) != 0 ? Endpoints.of(fd, traits) : null;
+        String target = NativeDescriptors.decode(link);
+        boolean deleted = target.endsWith(DELETED) && !new File(target).exists();
+        if (deleted) {
+            target = target.substring(0, target.length() - DELETED.length());
+        }
+        Owner owner = Owners.of(fd);
+        return NativeDescriptors.inode(fd) == inode
+            ? new Descriptor(fd, inode, traits, target, deleted, socket, owner) : null;
+    }
+
+    /** Whether it has all of these {@link NativeDescriptors} traits. */
+    boolean is(int wanted) {
+        return (traits & wanted) == wanted;
+    }
+
+    /** Whether it has a path: a regular file, a directory, a device or a named pipe. */
+    boolean isFile() {
+        return socket == null && target.startsWith("/");
+    }
+
+    boolean isPipe() {
+        return is(NativeDescriptors.FIFO);
+    }
+
+    boolean isAppending() {
+        return is(NativeDescriptors.REGULAR | NativeDescriptors.APPEND) && !is(NativeDescriptors.READ_ONLY);
+    }
+
+    boolean isReadOnlyFile() {
+        return is(NativeDescriptors.REGULAR | NativeDescriptors.READ_ONLY) && !deleted;
+    }
+
+    boolean canReopen() {
+        if (socket != null) {
+            return socket.listening() && socket.family() != Endpoints.Family.OTHER;
+        }
+        return isAppending() || isFile() && !isPipe() && !deleted;
+    }
+
+    boolean hasRole(Owner.Role role) {
+        return owner != null && owner.role() == role;
+    }
+
+    /** What it is. A rule's {@code regex} is looked for in this. */
+    String description() {
+        if (socket != null) {
+            String kind = is(NativeDescriptors.TCP) ? "TCP socket" : is(NativeDescriptors.UDP) ? "UDP socket"
+                : is(NativeDescriptors.UNIX) ? "Unix socket" : "socket";
+            return kind + socket.describe();
+        }
+        return deleted ? target + DELETED : target;
+    }
+
+    @Override
+    public String toString() {
+        return description() + " (descriptor " + fd + ", "
+            + (owner == null ? "inherited or opened by native code" : "owned by " + owner.type()) + ")";
+    }
+}

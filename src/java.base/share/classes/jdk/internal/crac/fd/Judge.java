@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac.fd;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+import jdk.internal.crac.CracVM;
+import jdk.internal.crac.fd.Decision.Verdict;
+
+/**
+ * Decides what becomes of each descriptor. The JDK's own come first, so that
+ * a broad rule cannot break the JVM; then the flags, the rules and the defaults.
+ */
+final class Judge {
+    private static final Set<String> STATELESS_DEVICES = Set.of("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
+
+    private final Policy policy;
+    private final JdkFiles jdkFiles = new JdkFiles();
+    private final List<String> ignored = listFlag("CRaCIgnoredFileDescriptors");
+    private final List<String> allowedPrefixes = listFlag("CRaCAllowedOpenFilePrefixes");
+    private final boolean keepsConnections = CracVM.keepsConnections();
+
+    Judge(Policy policy) {
+        this.policy = policy;
+    }
+
+    private static List<String> listFlag(String name) {
+        String value = CracVM.flag(name);
+        return value == null ? List.of()
+            : value.replace(',', '\n').lines().map(String::strip).filter(item -> !item.isEmpty()).toList();
+    }
+
+    List<Decision> decide(List<Descriptor> descriptors) {
+        Set<Integer> managementPorts = new HashSet<>();
+        for (Descriptor d : descriptors) {
+            if (d.hasRole(Owner.Role.MANAGEMENT) && d.socket() != null && d.socket().local() != null) {
+                managementPorts.add(d.socket().local().getPort());
+            }
+        }
+        List<Decision> decisions = new ArrayList<>();
+        for (Descriptor d : descriptors) {
+            Decision decision = asJdkOwn(d, managementPorts);
+            if (decision == null) {
+                decision = byFlag(d);
+            }
+            decisions.add(decision != null ? decision : byPolicy(d));
+        }
+        return decisions;
+    }
+
+    private Decision asJdkOwn(Descriptor d, Set<Integer> managementPorts) {
+        Endpoints socket = d.socket();
+        if (d.owner() != null && d.owner().awaitsSelector()) {
+            // Dropping the cancelled key from here would change the selected-key
+            // set under its thread. The selector closes the stand-in instead.
+            return fixed(d, socket != null ? Verdict.DETACH : Verdict.KEEP, "already closed");
+        } else if (socket == null) {
+            boolean own = d.hasRole(Owner.Role.MACHINERY) && !isWatching(d)
+                || d.isReadOnlyFile() && jdkFiles.contains(d.target());
+            return own ? fixed(d, Verdict.KEEP, "the JDK's own")
+                : STATELESS_DEVICES.contains(d.target()) ? fixed(d, Verdict.KEEP, "a device without state") : null;
+        } else if (d.is(NativeDescriptors.UNIX | NativeDescriptors.DRAINED)
+                   && socket.localPath() == null && socket.remotePath() == null) {
+            // The one that NIO closes sockets with, or a stand-in from an earlier restore.
+            return fixed(d, Verdict.DETACH, "already dead");
+        } else if (d.is(NativeDescriptors.DEBUGGER)) {
+            return fixed(d, leaveOpen(d), "the JDWP agent's");
+        } else if (d.is(NativeDescriptors.TCP) && socket.local() != null
+                   && managementPorts.contains(socket.local().getPort())) {
+            return fixed(d, leaveOpen(d), "the JMX agent's");
+        }
+        return null;
+    }
+
+    private static boolean isWatching(Descriptor d) {
+        if (!d.target().contains("inotify")) {
+            return false;
+        }
+        try (InputStream in = new FileInputStream("/proc/self/fdinfo/" + d.fd())) {
+            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1).contains("inotify wd:");
+        } catch (IOException e) {
+            // It has been closed meanwhile.
+            return false;
+        }
+    }
+
+    private Decision byFlag(Descriptor d) {
+        if (d.owner() != null) {
+            return null;
+        } else if (ignored.stream().anyMatch(item -> names(item, d))) {
+            return fixed(d, Verdict.DETACH, "by CRaCIgnoredFileDescriptors");
+        } else if (d.isFile() && allowedPrefixes.stream().anyMatch(d.target()::startsWith)) {
+            return fixed(d, leaveOpen(d), "by CRaCAllowedOpenFilePrefixes");
+        }
+        return null;
+    }
+
+    private static boolean names(String item, Descriptor d) {
+        try {
+            return item.equals(Integer.toString(d.fd())) || item.equals(d.target())
+                || new File(item).getCanonicalPath().equals(d.target());
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private Decision byPolicy(Descriptor d) {
+        Rule rule = policy.ruleFor(d);
+        if (rule != null && rule.action() == Rule.Action.ERROR) {
+            return new Decision(d, Verdict.REFUSE, rule + " forbids it", rule, true);
+        } else if (d.isReadOnlyFile() && (d.hasRole(Owner.Role.ARCHIVE) || d.target().endsWith(".jar"))) {
+            // No class loader survives the closing of its jar.
+            return fixed(d, Verdict.KEEP, "an archive that is open for reading");
+        } else if (rule != null) {
+            return byRule(d, rule);
+        } else if (d.isAppending()) {
+            return new Decision(d, Verdict.REOPEN, "open for appending", null, true);
+        } else if (isKeptConnection(d)) {
+            return new Decision(d, Verdict.KEEP, "by tcp_established", null, true);
+        }
+        return new Decision(d, Verdict.REFUSE, "no rule allows it", null, true);
+    }
+
+    private Decision byRule(Descriptor d, Rule rule) {
+        if (rule.action() == Rule.Action.REOPEN && !d.canReopen()) {
+            return new Decision(d, Verdict.REFUSE, rule + " says reopen, but only files that still exist"
+                                + " and listening sockets can be reopened", rule, true);
+        }
+        Verdict verdict = switch (rule.action()) {
+            case ERROR -> Verdict.REFUSE;
+            case IGNORE -> leaveOpen(d);
+            case CLOSE -> Verdict.CLOSE;
+            case REOPEN -> Verdict.REOPEN;
+        };
+        return new Decision(d, verdict, "by " + rule, rule, true);
+    }
+
+    /** The most that an image can do for a descriptor that stays open. */
+    private Verdict leaveOpen(Descriptor d) {
+        if (d.socket() == null) {
+            return d.isAppending() ? Verdict.REOPEN : Verdict.KEEP;
+        }
+        return isKeptConnection(d) ? Verdict.KEEP : d.canReopen() ? Verdict.REOPEN : Verdict.DETACH;
+    }
+
+    private boolean isKeptConnection(Descriptor d) {
+        return keepsConnections && d.is(NativeDescriptors.TCP)
+            && (d.is(NativeDescriptors.ESTABLISHED) || d.is(NativeDescriptors.LISTENING));
+    }
+
+    private static Decision fixed(Descriptor d, Verdict verdict, String reason) {
+        return new Decision(d, verdict, reason, null, false);
+    }
+}
