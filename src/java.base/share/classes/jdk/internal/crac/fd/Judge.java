@@ -20,7 +20,8 @@ import jdk.internal.crac.fd.Decision.Verdict;
  * a broad rule cannot break the JVM; then the flags, the rules and the defaults.
  */
 final class Judge {
-    private static final Set<String> STATELESS_DEVICES = Set.of("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
+    private static final Set<String> STATELESS_DEVICES =
+        Set.of("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
 
     private final Policy policy;
     private final JdkFiles jdkFiles = new JdkFiles();

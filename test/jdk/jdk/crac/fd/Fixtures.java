@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** What the descriptor tests and their applications share. */
+final class Fixtures {
+    static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
+
+    private static final List<Object> HELD = new ArrayList<>();
+
+    private Fixtures() { }
+
+    /** Writes a policy file, and returns the option that names it. */
+    static String policy(String file, String rules) throws IOException {
+        return "-Djdk.crac.resource-policies=" + Files.writeString(Path.of(file), rules);
+    }
+
+    /** The rules that a refusal offers, as a user would copy them. */
+    static String offeredRules(String refusal) {
+        return refusal.lines().filter(line -> line.matches("---|\\w+: .*")).collect(Collectors.joining("\n"));
+    }
+
+    /** Keeps the garbage collector from closing something. */
+    static <T> T hold(T resource) {
+        HELD.add(resource);
+        return resource;
+    }
+
+    /** The first byte that a loopback port sends. */
+    static int greeting(int port) throws IOException {
+        try (Socket socket = new Socket(LOOPBACK, port)) {
+            return socket.getInputStream().read();
+        }
+    }
+}
