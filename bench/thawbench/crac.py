@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Checkpoint and restore with Thaw JDK, as an ordinary user."""
+
+from pathlib import Path
+
+from thawbench.errors import BenchError
+from thawbench.lab import Lab
+from thawbench.method import Image
+from thawbench.process import Process
+
+CHECKPOINTED = 137
+
+
+class Crac:
+    name = "Thaw"
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+
+    def flags(self, folder: Path) -> list[str]:
+        return [f"-XX:CRaCCheckpointTo={folder}"]
+
+    def checkpoint(self, jvm: Process, folder: Path) -> Image:
+        return self.finish(self._lab.jcmd(jvm, "JDK.checkpoint"), jvm, folder)
+
+    def finish(self, jcmd: Process, jvm: Process, folder: Path) -> Image:
+        """Waits for a checkpoint that jcmd has been started to ask for."""
+        status = jcmd.wait()
+        seconds = jcmd.elapsed()
+        if status != 0:
+            refusal = jcmd.failure(f"ended with status {status}")
+            raise BenchError(f"{refusal}\n{jvm.failure('was not checkpointed')}")
+        jvm.expect_exit(CHECKPOINTED)
+        return Image(folder, jvm.pid, seconds)
+
+    def restore(self, image: Image, *options: str) -> Process:
+        java = self._lab.tool("java")
+        return self._lab.start([java, f"-XX:CRaCRestoreFrom={image.folder}", *options])

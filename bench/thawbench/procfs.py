@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What /proc and the file system say about processes and images. Sizes are in bytes."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+KIB = 1024
+MIB = 1024 * KIB
+GIB = 1024 * MIB
+
+_TCP_LISTEN = "0A"
+_MAPPING = re.compile(r"([0-9a-f]+)-[0-9a-f]+ ")
+
+
+def rss(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def descendants(pid: int) -> list[int]:
+    found = []
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                for child in Path(f"/proc/{pid}/task/{thread}/children").read_text().split():
+                    found += [int(child), *descendants(int(child))]
+    return found
+
+
+def smaps_total(pid: int, field: str, addresses: range) -> int:
+    """Sums a field of smaps over the mappings that start at the given addresses."""
+    total, inside = 0, False
+    for line in Path(f"/proc/{pid}/smaps").read_text().splitlines():
+        if mapping := _MAPPING.match(line):
+            inside = int(mapping[1], 16) in addresses
+        elif inside and line.startswith(f"{field}:"):
+            total += int(line.split()[1]) * KIB
+    return total
+
+
+def available_memory() -> int:
+    fields = dict(line.split()[:2] for line in Path("/proc/meminfo").read_text().splitlines())
+    return int(fields["MemAvailable:"]) * KIB
+
+
+def has_clients(pid: int, port: int) -> bool:
+    """Tells whether the process holds a TCP connection that it accepted on the port."""
+    held = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            held.add(os.readlink(descriptor))
+    tables = (Path(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6"))
+    rows = (line.split() for t in tables if t.exists() for line in t.read_text().splitlines()[1:])
+    return any(
+        row[1].endswith(f":{port:04X}") and row[3] != _TCP_LISTEN and f"socket:[{row[9]}]" in held
+        for row in rows
+    )
+
+
+def allocated_size(path: Path) -> int:
+    return sum(status.st_blocks * 512 for status in _files(path))
+
+
+def apparent_size(path: Path) -> int:
+    return sum(status.st_size for status in _files(path))
+
+
+def _files(path: Path) -> list[os.stat_result]:
+    statuses = (each.lstat() for each in (path, *path.rglob("*")) if not each.is_dir())
+    # Hard links to one file count once.
+    return list({status.st_ino: status for status in statuses}.values())

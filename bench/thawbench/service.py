@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The example service as a workload."""
+
+import itertools
+from pathlib import Path
+
+from thawbench import products, web
+from thawbench.lab import Lab
+from thawbench.process import Process
+
+FIRST_REQUEST = "/books/1"
+WARM_UP_REQUESTS = 300
+# Left alone, the JVM picks Serial on a small machine.
+COLLECTOR = "-XX:+UseG1GC"
+
+_MIX = products.CHECKOUT / "examples/service/requests.txt"
+
+
+class Service:
+    """Starts JVMs that all listen on one port, so one at a time."""
+
+    def __init__(self, lab: Lab) -> None:
+        self.jar = lab.copy_in(products.service_jar())
+        self.port = web.free_port()
+        self._lab = lab
+
+    def start(self, *flags: str, jar: Path | None = None) -> Process:
+        port = f"-Dserver.port={self.port}"
+        return self._lab.java(COLLECTOR, *flags, port, "-jar", jar or self.jar)
+
+    def first_response(self, jvm: Process) -> float:
+        """Returns the seconds from starting the command to the last byte of the first 200."""
+        web.first_response(jvm, self.port, FIRST_REQUEST)
+        return jvm.elapsed()
+
+    def warm(self, jvm: Process) -> None:
+        self.first_response(jvm)
+        mix = itertools.cycle(_MIX.read_text().splitlines())
+        for line in itertools.islice(mix, WARM_UP_REQUESTS):
+            method, path, *json = line.split(maxsplit=2)
+            response = web.request(self.port, path, method, "".join(json))
+            if response.status // 100 != 2:
+                raise jvm.failure(f"answered {response.status} to {line}")
+        web.wait_until_idle(jvm, self.port)
