@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "types.h"
+#include "cr_options.h"
+#include "log.h"
+#include "memfd.h"
+#include "new-pids.h"
+#include "proc_parse.h"
+
+int new_pids_check_options(void)
+{
+	const char *conflict = NULL;
+
+	if (!opts.new_pids) {
+		if (!opts.on_failure)
+			return 0;
+		pr_err("--on-failure only makes sense with --new-pids\n");
+		return -1;
+	}
+
+	if (opts.mode != CR_DUMP && opts.mode != CR_RESTORE)
+		conflict = "this command";
+	else if (opts.restore_detach || opts.exec_cmd || opts.pidfile)
+		conflict = "--restore-detached, --exec-cmd or --pidfile: criu itself becomes the process";
+	else if (opts.tcp_established_ok)
+		conflict = "--tcp-established, which needs privileges";
+	else if (opts.lazy_pages)
+		conflict = "--lazy-pages";
+
+	if (conflict) {
+		pr_err("--new-pids cannot be used with %s\n", conflict);
+		return -1;
+	}
+
+	opts.unprivileged = true;
+	opts.manage_cgroups = CG_MODE_IGNORE;
+	return 0;
+}
+
+bool is_own_ancestor(pid_t pid)
+{
+	struct proc_pid_stat stat = { .ppid = getpid() };
+
+	while (stat.ppid != pid)
+		if (stat.ppid <= 1 || parse_pid_stat(stat.ppid, &stat))
+			return false;
+
+	return true;
+}
+
+int new_pids_check_child(pid_t pid)
+{
+	struct proc_pid_stat stat;
+
+	if (parse_pid_stat(pid, &stat))
+		return -1;
+	if (stat.state == 'Z')
+		return 0;
+
+	pr_err("The child process %d (%s) is running, and a process tree cannot be dumped without its pids\n", pid,
+	       stat.comm);
+	return -1;
+}
+
+static pid_t restoring_pid;
+
+static void exec_on_failure(void)
+{
+	if (getpid() != restoring_pid)
+		return;
+
+	execl(opts.on_failure, opts.on_failure, "restore-failed", log_first_err() ?: "", NULL);
+	pr_perror("Can't run %s", opts.on_failure);
+}
+
+int new_pids_catch_failure(void)
+{
+	if (!opts.on_failure)
+		return 0;
+
+	/* A restore that succeeds never exits. */
+	restoring_pid = getpid();
+	return log_keep_err() || atexit(exec_on_failure);
+}
+
+void *mmap_restorer_area(void *addr, size_t len, int prot, int flags)
+{
+	void *mem = MAP_FAILED;
+	int fd;
+
+	if (!opts.new_pids)
+		return mmap(addr, len, prot, flags | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	fd = memfd_create(RESTORER_MEMFD, 0);
+	if (fd < 0)
+		return MAP_FAILED;
+	if (!ftruncate(fd, len))
+		mem = mmap(addr, len, prot, flags | MAP_SHARED, fd, 0);
+	close(fd);
+	return mem;
+}
