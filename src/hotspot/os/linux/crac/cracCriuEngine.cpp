@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracCriuEngine.hpp"
+#include "crac/cracImagePath.hpp"
+#include "crac/cracRanges.hpp"
+#include "crac/cracRequest.hpp"
+#include "crac/crac_globals.hpp"
+#include "jvm_io.h"
+#include "os_posix.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/os.hpp"
+#include "runtime/vm_version.hpp"
+#include "utilities/defaultStream.hpp"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using Claims = CracDescriptors::Claims;
+
+// Returns the pid, or -1 after saying why. The engine inherits the listed descriptors.
+static pid_t spawn_engine(const char* command, const char* argument, const Claims& inherited, outputStream* error) {
+  stringStream path;
+  path.print("%s/lib/cracengine", Arguments::get_java_home());
+  const char* const argv[] = { path.base(), command, argument, nullptr };
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const CracDescriptors::Claim& claim : inherited) {
+    posix_spawn_file_actions_adddup2(&actions, claim.fd, claim.fd);
+  }
+  // In a session of its own, so that Ctrl-C does not end CRIU while its code runs in this process.
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+
+  pid_t pid;
+  const int status = posix_spawn(&pid, path.base(), &actions, &attributes, (char* const*)argv, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (status != 0) {
+    error->print("Cannot run %s: %s", path.base(), os::strerror(status));
+    return -1;
+  }
+  return pid;
+}
+
+static int await_engine(pid_t pid) {
+  int status = 0;
+  pid_t waited;
+  RESTARTABLE(::waitpid(pid, &status, 0), waited);
+  return status;
+}
+
+CracEngine::OptionsCheck CracCriuEngine::check_options() const {
+  stringStream error;
+  const pid_t pid = spawn_engine("check", CRaCEngineOptions, Claims(), &error);
+  if (pid < 0) {
+    jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
+    return OptionsCheck::invalid;
+  }
+  const int status = await_engine(pid);
+  return status == 0 ? OptionsCheck::valid : status == W_EXITCODE(2, 0) ? OptionsCheck::help_printed : OptionsCheck::invalid;
+}
+
+// One run of the engine, from the JVM's side of the channel between them.
+class EngineSession : public StackObj {
+  const CracRequest& _request;
+  Claims _open;
+  GrowableArrayCHeap<int, mtInternal> _close_on_exec;
+  int _channel = -1;
+  pid_t _engine = -1;
+  stringStream _error;
+
+  bool start();
+  void describe(CracMessage* message) const;
+  bool descriptors_unchanged();
+
+public:
+  explicit EngineSession(const CracRequest& request) : _request(request) {}
+
+  void run(CracMessage* result);
+};
+
+bool EngineSession::start() {
+  int ends[2];
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    _error.print("Cannot make a channel to the engine: %s", os::strerror(errno));
+    return false;
+  }
+  _channel = ends[0];
+
+  Claims inherited;
+  inherited.appendAll(&_open);
+  inherited.append({ ends[1], 0, CracDescriptors::Fate::keep });
+  stringStream argument;
+  argument.print("%d", ends[1]);
+  _engine = spawn_engine("checkpoint", argument.base(), inherited, &_error);
+  ::close(ends[1]);
+  if (_engine >= 0) {
+    // Yama lets only ancestors trace a process, unless it names another. Without Yama this fails.
+    ::prctl(PR_SET_PTRACER, _engine);
+  }
+  return _engine >= 0;
+}
+
+void EngineSession::describe(CracMessage* message) const {
+  stringStream directory;
+  CracImagePath::next(&directory);
+  message->add("directory=%s", directory.base());
+  message->add("jdk=%s %s", VM_Version::vm_vendor(), VM_Version::vm_release());
+  message->add("options=%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
+  message->add("began=%s", _request.options.get("began"));
+  message->add("channel=%d", _channel);
+  message->add("client=%d", _request.client);
+  for (const CracDescriptors::Claim& claim : _open) {
+    message->add("descriptor=%d %s", claim.fd, CracDescriptors::name(claim.fate));
+  }
+  CracRanges ranges;
+  ranges.add_all();
+  ranges.write(message);
+}
+
+// A thread in native code runs on at a safepoint, until its call returns.
+bool EngineSession::descriptors_unchanged() {
+  Claims now;
+  if (!_request.descriptors.match_open(&now, &_error, _channel)) {
+    return false;
+  }
+  for (int i = 0; i < MAX2(now.length(), _open.length()); i++) {
+    if (i >= MIN2(now.length(), _open.length()) || now.at(i).fd != _open.at(i).fd) {
+      _error.print("Descriptors were opened or closed while the image was written; "
+                   "stop the thread that does so from a Resource");
+      return false;
+    }
+  }
+  return true;
+}
+
+void EngineSession::run(CracMessage* result) {
+  bool raced = !_request.descriptors.match_open(&_open, &_error);
+  for (const CracDescriptors::Claim& claim : _open) {
+    if ((::fcntl(claim.fd, F_GETFD) & FD_CLOEXEC) != 0) {
+      _close_on_exec.append(claim.fd);
+    }
+  }
+
+  bool answered = false;
+  if (!raced && start()) {
+    CracMessage message;
+    describe(&message);
+    // The image is taken during the first receive. In a copy, it yields the restore command.
+    answered = message.send(_channel) && result->receive(_channel);
+    if (answered && result->is("outcome", "dumped")) {
+      raced = !descriptors_unchanged();
+      message.clear();
+      message.add("publish=%s", BOOL_TO_STR(!raced));
+      answered = message.send(_channel) && result->receive(_channel);
+    }
+  }
+  ::close(_channel);
+
+  if (result->is("outcome", "restored")) {
+    // Those that came through the engine's exec could not have the flag.
+    for (int fd : _close_on_exec) {
+      ::fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
+    return;
+  }
+  const int status = _engine < 0 ? 0 : await_engine(_engine);
+  if (raced || !answered) {
+    if (_error.size() == 0) {
+      _error.print("The engine ended early, %s %d", WIFSIGNALED(status) ? "by signal" : "with status",
+                   WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    }
+    result->add("outcome=%s", raced ? "raced" : "failed");
+    result->add("text=%s", _error.base());
+  }
+}
+
+void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
+  EngineSession(request).run(result);
+}

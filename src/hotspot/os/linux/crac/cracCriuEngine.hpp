@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef OS_LINUX_CRAC_CRACCRIUENGINE_HPP
+#define OS_LINUX_CRAC_CRACCRIUENGINE_HPP
+
+#include "crac/cracEngine.hpp"
+
+// Has lib/cracengine, which runs CRIU, write an image of this process.
+class CracCriuEngine : public CracEngine {
+public:
+  OptionsCheck check_options() const override;
+  bool keeps_connections() const override { return is_option_on("tcp_established"); }
+  void checkpoint(const CracRequest& request, CracMessage* result) const override;
+};
+
+#endif // OS_LINUX_CRAC_CRACCRIUENGINE_HPP

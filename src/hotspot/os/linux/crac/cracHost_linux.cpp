@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "classfile/altHashing.hpp"
+#include "crac/cracClock.hpp"
+#include "crac/cracDescriptors.hpp"
+#include "crac/cracHost.hpp"
+#include "crac/cracMessage.hpp"
+#include "nmt/memTracker.hpp"
+#include "osContainer_linux.hpp"
+#include "os_linux.hpp"
+#include "runtime/globals.hpp"
+#include "runtime/os.hpp"
+#include "runtime/osThread.hpp"
+#include "runtime/perfMemory.hpp"
+#include "runtime/thread.hpp"
+#include "runtime/threads.hpp"
+#include "services/attachListener.hpp"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+class RefreshThreadId : public ThreadClosure {
+public:
+  void do_thread(Thread* thread) override {
+    // The engine has updated glibc's copy of the id, and a thread's CPU clock is named after that.
+    clockid_t clock;
+    OSThread* const os_thread = thread->osthread();
+    if (os_thread != nullptr && os_thread->pthread_id() != 0 &&
+        pthread_getcpuclockid(os_thread->pthread_id(), &clock) == 0) {
+      os_thread->set_thread_id(~(clock >> 3));
+    }
+  }
+};
+
+// The counters came back as private memory. jps and jstat need them in a file under the new pid.
+static void publish_perf_memory() {
+  const size_t size = PerfMemory::capacity();
+  char* const file = UsePerfData && !PerfDisableSharedMem ? crac_create_perf_memory(size) : nullptr;
+  if (file == nullptr) {
+    return;
+  }
+  memcpy(file, PerfMemory::start(), size);
+  MemTracker::NmtVirtualMemoryLocker locker;
+  if (::mremap(file, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, PerfMemory::start()) != MAP_FAILED) {
+    MemTracker::record_virtual_memory_release(file, size);
+  }
+}
+
+// The number of processors that the collectors have sized their arrays for stays as it is.
+void CracHost::refresh_limits() {
+  os::Linux::_physical_memory = (physical_memory_size_type)sysconf(_SC_PHYS_PAGES) * os::vm_page_size();
+  OSContainer::_is_initialized = false;
+  OSContainer::init();
+}
+
+void CracHost::adopt_process(const CracMessage& message) {
+  if (message.is("supervised", "true")) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  }
+  for (const char* fd = message.next("close"); fd != nullptr; fd = message.next("close", fd)) {
+    ::close(atoi(fd));
+  }
+  RefreshThreadId refresh;
+  Threads::threads_do(&refresh);
+  refresh_limits();
+  CracDescriptors::refresh_inherited();
+  publish_perf_memory();
+  // Removes a socket file that an earlier process with this pid has left.
+  AttachListener::vm_start();
+}
+
+void CracHost::merge_environment(const CracMessage& message) {
+  for (const char* variable = message.next("env"); variable != nullptr; variable = message.next("env", variable)) {
+    const char* const equals = strchr(variable, '=');
+    if (equals != nullptr) {
+      stringStream name;
+      name.write(variable, equals - variable);
+      ::setenv(name.base(), equals + 1, true /* overwrite */);
+    }
+  }
+}
+
+void CracHost::random_bytes(void* bytes, size_t size) {
+  guarantee(::getentropy(bytes, size) == 0, "no entropy: %s", os::strerror(errno));
+}
+
+// The CPU's generator is not part of a snapshot. Without one, the timing of an
+// interrupted loop is all that differs between clones.
+static uint64_t machine_noise() {
+  uint64_t noise = CracClock::wall_time();
+#ifdef AMD64
+  uint32_t eax = 1, ebx, ecx = 0, edx;
+  static const bool has_rdrand = ({ asm("cpuid" : "+a"(eax), "=b"(ebx), "+c"(ecx), "=d"(edx)); (ecx >> 30) & 1; });
+  uint64_t value = 0;
+  if (has_rdrand) {
+    asm volatile("rdrand %0" : "=r"(value) : : "cc");
+  }
+  noise ^= value ^ (__builtin_ia32_rdtsc() << 24);
+#endif
+  return noise;
+}
+
+void CracHost::mix_entropy(void* bytes, size_t size, const char* from_caller) {
+  uint32_t* const words = (uint32_t*)bytes;
+  for (size_t i = 0; i < size / sizeof(uint32_t); i++) {
+    words[i] ^= AltHashing::halfsiphash_32(machine_noise() + i, from_caller, checked_cast<int>(strlen(from_caller)));
+  }
+}
+
+void CracHost::exit_checkpointed() {
+  // Removes the counters' file and the attach socket.
+  os::shutdown();
+  // What a shell reports for SIGKILL, which the first process of a container cannot send itself.
+  os::_exit(128 + SIGKILL);
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracArguments.hpp"
+#include "crac/cracAttach.hpp"
+#include "crac/cracDCmds.hpp"
+#include "crac/cracPauseEngine.hpp"
+#include "crac/cracRequest.hpp"
+#include "crac/cracResumeSocket.hpp"
+#include "runtime/atomic.hpp"
+#include "runtime/os.hpp"
+#include "services/attachListener.hpp"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum class Hold { none, held, resuming };
+
+static volatile Hold hold = Hold::none;
+
+// While the JVM is held: the engine's result, what wakes the engine, and a signal that has come.
+static CracMessage* held_result;
+static int wakeup = -1;
+static volatile sig_atomic_t ending_signal;
+
+// The thread that handles these for Java is stopped.
+class EndingSignals : public StackObj {
+  static constexpr int _signals[] = { SIGTERM, SIGINT, SIGHUP };
+  struct sigaction _saved[ARRAY_SIZE(_signals)];
+
+  static void handle(int signal) {
+    ending_signal = signal;
+    eventfd_write(wakeup, 1);
+  }
+
+public:
+  EndingSignals() {
+    struct sigaction action = {};
+    action.sa_handler = handle;
+    for (size_t i = 0; i < ARRAY_SIZE(_signals); i++) {
+      ::sigaction(_signals[i], nullptr, &_saved[i]);
+      if (_saved[i].sa_handler != SIG_IGN) {
+        ::sigaction(_signals[i], &action, nullptr);
+      }
+    }
+  }
+
+  ~EndingSignals() {
+    for (size_t i = 0; i < ARRAY_SIZE(_signals); i++) {
+      ::sigaction(_signals[i], &_saved[i], nullptr);
+    }
+  }
+};
+
+constexpr int EndingSignals::_signals[];
+
+static bool answer(int client, bool success, const char* text) {
+  stringStream line;
+  line.print_raw_cr(text);
+  return CracAttach::reply(client, success, line.base(), line.size());
+}
+
+// Only the first to ask resumes the JVM.
+static bool claim_resume() {
+  return Atomic::cmpxchg(&hold, Hold::held, Hold::resuming) == Hold::held;
+}
+
+bool CracPauseEngine::parse_restore(const char* arguments, CracMessage* message, outputStream* error) {
+  for (const char* p = arguments; *(p += strspn(p, " ")) != '\0'; ) {
+    stringStream word;
+    char quote = 0;
+    for (; *p != '\0' && (quote != 0 || *p != ' '); p++) {
+      if (quote == 0 ? *p == '"' || *p == '\'' : *p == quote) {
+        quote ^= *p;
+      } else {
+        word.put(*p);
+      }
+    }
+    const char* const text = word.base();
+    if (quote != 0) {
+      error->print("The quote in '%s' is not closed.", text);
+      return false;
+    } else if (strncmp(text, "-D", 2) == 0) {
+      message->add("option=%s", text);
+    } else if ((strncmp(text, "env=", 4) == 0 && strchr(text + 4, '=') > text + 4) || strncmp(text, "entropy=", 8) == 0) {
+      message->add("%s", text);
+    } else {
+      error->print("'%s' is none of -D<name>=<value>, env=<name>=<value> and entropy=<text>.", text);
+      return false;
+    }
+  }
+  return true;
+}
+
+static void serve_restore(int client, const char* arguments) {
+  CracMessage message;
+  stringStream error;
+  if (!CracPauseEngine::parse_restore(arguments, &message, &error)) {
+    error.print(" The JVM is still held.");
+    answer(client, false, error.base());
+  } else if (!claim_resume()) {
+    answer(client, false, "This JVM is already resuming.");
+  } else {
+    held_result->add_encoded(message.encoded(), message.size());
+    held_result->add("client=%d", client);
+    eventfd_write(wakeup, 1);
+  }
+}
+
+bool CracPauseEngine::intercept(const AttachOperation* operation) {
+  // The listener has noted its connection, and the engine looks at that after it sets the hold.
+  OrderAccess::fence();
+  const int client = Atomic::load(&hold) == Hold::held ? CracAttach::take_connection() : -1;
+  if (client < 0) {
+    return false;
+  }
+  const char* const command = strcmp(operation->name(), "jcmd") == 0 ? operation->arg(0) : "";
+  const size_t length = strcspn(command, " ");
+  if (strcmp(operation->name(), "getversion") == 0) {
+    answer(client, true, "2");
+  } else if (length == strlen(RestoreDCmd::name()) && strncmp(command, RestoreDCmd::name(), length) == 0) {
+    serve_restore(client, command + length);
+  } else {
+    answer(client, false, "This JVM is held for a snapshot, and runs no command until JDK.restore.");
+  }
+  return true;
+}
+
+bool CracPauseEngine::prepare(JavaThread* current, CracMessage* result) const {
+  // A pause that the flags ask for can also be ended by a restore command.
+  if (CracAttach::start_listener(current) || (CracArguments::is_configured() && configured() == this)) {
+    return true;
+  }
+  result->add("outcome=failed");
+  result->add("text=The attach listener does not run, so nothing could resume this JVM");
+  return false;
+}
+
+// Returns when the JVM may resume.
+static void await_resume(const CracResumeSocket& socket, jlong timeout_seconds, CracMessage* result) {
+  const jlong deadline = os::javaTimeNanos() + timeout_seconds * NANOSECS_PER_SEC;
+  for (;;) {
+    const jlong left = (deadline - os::javaTimeNanos()) / NANOSECS_PER_MILLISEC + 1;
+    const bool timed = timeout_seconds > 0 && Atomic::load(&hold) == Hold::held;
+    pollfd events[] = { { wakeup, POLLIN, 0 }, { socket.fd(), POLLIN, 0 } };
+    ::poll(events, ARRAY_SIZE(events), timed ? (int)clamp<jlong>(left, 0, max_jint) : -1);
+
+    if (ending_signal != 0) {
+      socket.remove();
+      os::shutdown();
+      os::_exit(128 + ending_signal);
+    } else if (events[0].revents != 0) {
+      return;
+    } else if (events[1].revents != 0) {
+      CracMessage command;
+      const int client = socket.accept(&command);
+      if (client >= 0 && claim_resume()) {
+        result->add_encoded(command.encoded(), command.size());
+        result->add("client=%d", client);
+        return;
+      } else if (client >= 0) {
+        answer(client, false, "This JVM is already resuming.");
+      }
+    } else if (timed && os::javaTimeNanos() >= deadline && claim_resume()) {
+      warning("No JDK.restore came within " JLONG_FORMAT " s; resuming", timeout_seconds);
+      return;
+    }
+  }
+}
+
+void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
+  stringStream error;
+  CracResumeSocket socket;
+  wakeup = ::eventfd(0, EFD_CLOEXEC);
+  if (wakeup < 0 || (CracArguments::is_configured() && configured() == this && !socket.listen(&error))) {
+    result->add("outcome=failed");
+    result->add("text=Cannot hold the JVM: %s", wakeup < 0 ? os::strerror(errno) : error.base());
+    ::close(wakeup);
+    return;
+  }
+
+  EndingSignals signals;
+  result->add("client=-1");
+  held_result = result;
+  Atomic::release_store_fence(&hold, Hold::held);
+
+  stringStream report;
+  report.print("%s\nThe JVM is held. Resume it with JDK.restore.", request.options.get("report"));
+  if (CracAttach::is_serving() && claim_resume()) {
+    // The listener may be stopped at this safepoint, where it would never hear JDK.restore.
+    result->add("client=%d", request.client);
+    result->add("outcome=raced");
+    result->add("text=Another attach command was running all the time");
+  } else if (request.client >= 0 && !answer(request.client, true, report.base()) && claim_resume()) {
+    result->add("outcome=done");
+    result->add("text=jcmd has gone, so the JVM was not held");
+  } else {
+    await_resume(socket, request.options.number("timeout"), result);
+    result->add("outcome=restored");
+    result->add("text=The JVM has resumed.");
+  }
+
+  Atomic::release_store(&hold, Hold::none);
+  socket.remove();
+  ::close(wakeup);
+  wakeup = -1;
+}

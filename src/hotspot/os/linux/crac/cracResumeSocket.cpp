@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracImagePath.hpp"
+#include "crac/cracMessage.hpp"
+#include "crac/cracResumeSocket.hpp"
+#include "os_posix.hpp"
+#include "runtime/os.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+// The engine knows it as RESUME_SOCKET_NAME.
+static const char* const socket_name = "crac-resume";
+
+CracResumeSocket::~CracResumeSocket() {
+  ::close(_socket);
+  ::close(_directory);
+}
+
+static void unlink_socket(int directory) {
+  struct stat status;
+  if (::fstatat(directory, socket_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISSOCK(status.st_mode)) {
+    ::unlinkat(directory, socket_name, 0);
+  }
+}
+
+bool CracResumeSocket::listen(outputStream* error) {
+  stringStream path;
+  CracImagePath::next(&path);
+  for (const char* slash = path.base(); (slash = strchr(slash + 1, '/')) != nullptr && slash[1] != '\0'; ) {
+    stringStream parent;
+    parent.write(path.base(), slash - path.base());
+    ::mkdir(parent.base(), 0777);
+  }
+  ::mkdir(path.base(), 0700);
+  _directory = ::open(path.base(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (_directory >= 0) {
+    unlink_socket(_directory);
+    _socket = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  }
+
+  // The directory's own path may be too long for a socket's address.
+  sockaddr_un address = { AF_UNIX, "" };
+  os::snprintf_checked(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s", _directory, socket_name);
+  if (_socket < 0 || ::bind(_socket, (sockaddr*)&address, sizeof(address)) != 0 || ::listen(_socket, 5) != 0) {
+    error->print("cannot create %s/%s: %s", path.base(), socket_name, os::strerror(errno));
+    return false;
+  }
+  return true;
+}
+
+int CracResumeSocket::accept(CracMessage* command) const {
+  const int connection = ::accept4(_socket, nullptr, nullptr, SOCK_CLOEXEC);
+  const timeval patience = { 5, 0 };
+  ucred peer;
+  socklen_t length = sizeof(peer);
+  if (connection >= 0 && ::getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
+      os::Posix::matches_effective_uid_and_gid_or_root(peer.uid, peer.gid) &&
+      ::setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) == 0 &&
+      command->receive(connection)) {
+    return connection;
+  }
+  ::close(connection);
+  return -1;
+}
+
+void CracResumeSocket::remove() const {
+  if (_socket >= 0) {
+    unlink_socket(_directory);
+  }
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracRanges.hpp"
+#include "crac/mallocHeaps.hpp"
+#include "crac/memoryMap.hpp"
+#include "runtime/os.hpp"
+#include "runtime/safefetch.hpp"
+#include "utilities/permitForbiddenFunctions.hpp"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+// Each heap has a reservation of this size and alignment.
+static const size_t heap_reservation = 64 * M;
+
+// No interface lists the heaps, so they are known by the four words that they
+// start with: their arena, the arena's previous heap, and two sizes. What is
+// missed here is only copied.
+static bool is_heap(uintptr_t base) {
+  uintptr_t words[4];
+  for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+    words[i] = (uintptr_t)SafeFetchN((intptr_t*)base + i, 0);
+  }
+  const uintptr_t arena = words[0], previous = words[1], size = words[2], accessible = words[3];
+  const size_t arena_offset = arena % heap_reservation;
+  return arena_offset >= sizeof(words) && arena_offset <= 2 * sizeof(words) &&
+         (previous == 0 ? arena - arena_offset == base : is_aligned(previous, heap_reservation)) &&
+         size > 0 && size <= accessible && accessible <= heap_reservation &&
+         is_aligned(size | accessible, os::vm_page_size());
+}
+
+template <typename Function>
+static void for_each_heap(Function function) {
+  const MemoryMap map;
+  for (const MemoryMap::Mapping& mapping : map.mappings()) {
+    // The heap before this one may be full, and then the kernel shows the two as one.
+    for (uintptr_t base = align_up(mapping.range.start, heap_reservation);
+         mapping.protection == (PROT_READ | PROT_WRITE) && mapping.backing != MemoryMap::Backing::shared &&
+         base < mapping.range.end; base += heap_reservation) {
+      if (is_heap(base)) {
+        function(base);
+      }
+    }
+  }
+}
+
+void MallocHeaps::add_to(CracRanges* ranges) {
+  for_each_heap([&](uintptr_t base) {
+    ranges->add({ base, base + heap_reservation }, "malloc", "map");
+  });
+}
+
+#if defined(__GLIBC__) && __GLIBC_PREREQ(2, 33)
+
+// Takes free chunks of the calling thread's arena, large ones first, for as long as that does not grow it.
+static void* zero_own_arena(void*) {
+  void* taken = nullptr;
+  for (size_t size = 64 * K; size >= 4 * K; size /= 2) {
+    const size_t footprint = mallinfo2().arena;
+    while (void* chunk = permit_forbidden_function::malloc(size)) {
+      const bool grew = mallinfo2().arena != footprint;
+      explicit_bzero(chunk, grew ? 0 : size);
+      *(void**)chunk = taken;
+      taken = chunk;
+      if (grew) {
+        break;
+      }
+    }
+  }
+  while (taken != nullptr) {
+    void* const next = *(void**)taken;
+    permit_forbidden_function::free(taken);
+    taken = next;
+  }
+  return nullptr;
+}
+
+void MallocHeaps::zero_free_memory() {
+  // A thread reaches only its own arena, and new threads are spread over all
+  // of them. Until it is joined, a thread's stack and arena are not reused.
+  int arenas = 1;
+  for_each_heap([&](uintptr_t) { arenas++; });
+  zero_own_arena(nullptr);
+  for (int i = 0; i < arenas; i++) {
+    pthread_t thread;
+    if (pthread_create(&thread, nullptr, zero_own_arena, nullptr) == 0) {
+      pthread_join(thread, nullptr);
+    }
+  }
+}
+
+#else
+
+void MallocHeaps::zero_free_memory() {}
+
+#endif

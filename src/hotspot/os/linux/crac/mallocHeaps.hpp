@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef OS_LINUX_CRAC_MALLOCHEAPS_HPP
+#define OS_LINUX_CRAC_MALLOCHEAPS_HPP
+
+#include "memory/allStatic.hpp"
+
+class CracRanges;
+
+// The memory of glibc's malloc.
+class MallocHeaps : AllStatic {
+public:
+  // Adds the heaps of the thread arenas. They can be mapped from an image:
+  // calloc clears whatever a heap has once had, and nothing calls mremap on
+  // them. That is not true of the chunks that malloc gets from mmap.
+  static void add_to(CracRanges* ranges);
+
+  // Zeroes the free chunks that malloc will hand out, so that trimming frees only zeros.
+  static void zero_free_memory();
+};
+
+#endif // OS_LINUX_CRAC_MALLOCHEAPS_HPP

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef OS_LINUX_CRAC_MEMORYMAP_HPP
+#define OS_LINUX_CRAC_MEMORYMAP_HPP
+
+#include "crac/addressRange.hpp"
+#include "memory/allocation.hpp"
+#include "utilities/growableArray.hpp"
+
+// The process's mappings, as they were when this was made.
+class MemoryMap : public StackObj {
+public:
+  enum class Backing { anonymous, private_file, shared };
+
+  struct Mapping {
+    AddressRange range;
+    int protection;
+    Backing backing;
+  };
+
+private:
+  GrowableArrayCHeap<Mapping, mtInternal> _mappings;
+
+public:
+  MemoryMap();
+
+  const GrowableArrayView<Mapping>& mappings() const { return _mappings; }
+
+  // The index of the first mapping that ends above the address.
+  int first_above(uintptr_t address) const;
+
+  // How much memory an image of this process has to look at.
+  static size_t private_bytes();
+};
+
+#endif // OS_LINUX_CRAC_MEMORYMAP_HPP

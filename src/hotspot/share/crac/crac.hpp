@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRAC_HPP
+#define SHARE_CRAC_CRAC_HPP
+
+#include "jni.h"
+#include "memory/allStatic.hpp"
+
+// Coordinated Restore at Checkpoint: what the rest of the VM calls. The class
+// library leads a checkpoint, and VM_Checkpoint is the VM's part in it.
+class Crac : AllStatic {
+public:
+  // Checks the flags and adjusts the defaults of others, before ergonomics.
+  static jint initialize_arguments();
+
+  static void register_dcmds();
+};
+
+extern "C" void JNICALL JVM_RegisterCracMethods(JNIEnv* env, jclass clazz);
+
+#endif // SHARE_CRAC_CRAC_HPP

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "cds/cds_globals.hpp"
+#include "crac/crac.hpp"
+#include "crac/cracArguments.hpp"
+#include "crac/cracDescriptors.hpp"
+#include "crac/cracEngine.hpp"
+#include "crac/cracImagePath.hpp"
+#include "crac/crac_globals.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/globals_extension.hpp"
+#include "runtime/java.hpp"
+#include "utilities/defaultStream.hpp"
+#include "utilities/ostream.hpp"
+
+static bool check_choice(const char* flag, const char* value, const char* choices, outputStream* error) {
+  stringStream word;
+  word.print(" %s ", value == nullptr ? "" : value);
+  stringStream list;
+  list.print(" %s ", choices);
+  if (strchr(word.base() + 1, ' ')[1] == '\0' && strstr(list.base(), word.base()) != nullptr) {
+    return true;
+  }
+  error->print("-XX:%s is one of: %s", flag, choices);
+  return false;
+}
+
+bool CracArguments::check(outputStream* error) {
+  return check_choice("CRaCEngine", CRaCEngine, "criu criuengine warp sim simengine pause pauseengine", error)
+      && check_choice("CRaCHeapRelease", CRaCHeapRelease, "auto unmap zero none", error)
+      && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error);
+}
+
+bool CracArguments::is_configured() {
+  return CRaCCheckpointTo != nullptr && *CRaCCheckpointTo != '\0';
+}
+
+// These are accepted so that command lines written for other JDKs start.
+static void warn_of_inert_flags() {
+  if (CRaCImageCompression) {
+    warning("CRaCImageCompression is not supported: images are written uncompressed");
+  }
+  if (CRaCMergePages) {
+    warning("CRaCMergePages is not supported");
+  }
+  if (ShowCPUFeatures || (CPUFeatures != nullptr && strcmp(CPUFeatures, "native") != 0)) {
+    warning("CPUFeatures is not supported: an image needs the features of the CPU that made it");
+  }
+}
+
+jint Crac::initialize_arguments() {
+  stringStream error;
+  // The launcher serves this flag. It gets here with a tool, a child or a fallback, which all start normally.
+  if (CRaCRestoreFrom != nullptr && *CRaCRestoreFrom != '\0' && !Arguments::created_by_java_launcher() &&
+      !CRaCIgnoreRestoreIfUnavailable) {
+    error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
+  }
+  if (error.size() > 0 || !CracArguments::check(&error) || !CracImagePath::check(&error)) {
+    jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
+    return JNI_EINVAL;
+  }
+  if (CRaCEngineOptions != nullptr) {
+    switch (CracEngine::configured()->check_options()) {
+      case CracEngine::OptionsCheck::valid:        break;
+      case CracEngine::OptionsCheck::invalid:      return JNI_EINVAL;
+      case CracEngine::OptionsCheck::help_printed: vm_exit(0);
+    }
+  }
+  warn_of_inert_flags();
+
+  if (CracArguments::is_configured()) {
+    CracDescriptors::note_inherited();
+#if INCLUDE_CDS
+    // Relocation writes to every page of the archive, which puts them all into the image.
+    if (FLAG_IS_DEFAULT(ArchiveRelocationMode)) {
+      FLAG_SET_ERGO(ArchiveRelocationMode, 0);
+    }
+#endif
+    // The time stamp counter of another host has nothing to do with this one's.
+    if (FLAG_IS_DEFAULT(UseFastUnorderedTimeStamps)) {
+      FLAG_SET_ERGO(UseFastUnorderedTimeStamps, false);
+    }
+  }
+  return JNI_OK;
+}

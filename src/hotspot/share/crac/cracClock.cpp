@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracClock.hpp"
+#include "crac/cracTimedWait.hpp"
+#include "runtime/os.hpp"
+#include "runtime/perfData.hpp"
+#include "services/management.hpp"
+
+volatile jlong CracClock::_offset = 0;
+jlong CracClock::_suspended_at = 0;
+
+static jlong suspended_at_wall_time;
+
+jlong CracClock::wall_time() {
+  jlong seconds, nanos;
+  os::javaTimeSystemUTC(seconds, nanos);
+  return seconds * NANOSECS_PER_SEC + nanos;
+}
+
+void CracClock::suspend() {
+  _suspended_at = os::javaTimeNanos();
+  suspended_at_wall_time = wall_time();
+  CracTimedWait::suspend();
+}
+
+void CracClock::resume(bool restored) {
+  if (restored) {
+    const jlong pause = wall_time() - suspended_at_wall_time;
+    Atomic::release_store(&_offset, offset_after(_suspended_at, pause, os::javaTimeNanos() - offset()));
+  }
+  CracTimedWait::resume();
+}
+
+void CracClock::reset_start_time(jlong wall_start) {
+#if INCLUDE_MANAGEMENT
+  // The elapsed counter ticks in nanoseconds.
+  Management::_stamp.update_to(os::elapsed_counter() - (wall_time() - wall_start));
+  Management::_vm_init_done_time->set_value(wall_start / NANOSECS_PER_MILLISEC);
+#endif
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACCLOCK_HPP
+#define SHARE_CRAC_CRACCLOCK_HPP
+
+#include "memory/allStatic.hpp"
+#include "runtime/atomic.hpp"
+#include "utilities/globalDefinitions.hpp"
+
+// The JVM's monotonic time is the kernel's plus an offset. The kernel's clock
+// is unrelated after a reboot or on another host, and stands still in a
+// snapshotted machine; the JVM's never goes back, and counts the pause.
+class CracClock : AllStatic {
+  static volatile jlong _offset;
+  static jlong _suspended_at;
+
+public:
+  static jlong offset() { return Atomic::load(&_offset); }
+  static jlong suspended_at() { return _suspended_at; }
+
+  // Nanoseconds since 1970.
+  static jlong wall_time();
+
+  // The offset that makes the time go on from 'stopped' after the pause.
+  static jlong offset_after(jlong stopped, jlong pause, jlong kernel_time) {
+    return stopped + MAX2<jlong>(pause, 0) - kernel_time;
+  }
+
+  // No timed wait ends between these two.
+  static void suspend();
+  static void resume(bool restored);
+
+  // Makes RuntimeMXBean count from this wall time.
+  static void reset_start_time(jlong wall_start);
+};
+
+#endif // SHARE_CRAC_CRACCLOCK_HPP

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACDCMDS_HPP
+#define SHARE_CRAC_CRACDCMDS_HPP
+
+#include "services/diagnosticArgument.hpp"
+#include "services/diagnosticFramework.hpp"
+
+class CheckpointDCmd : public DCmdWithParser {
+  DCmdArgument<bool> _dry_run;
+  DCmdArgument<char*> _mode;
+  DCmdArgument<jlong> _timeout;
+
+public:
+  CheckpointDCmd(outputStream* output, bool heap);
+
+  static int num_arguments()       { return 3; }
+  static const char* name()        { return "JDK.checkpoint"; }
+  static const char* description() { return "Take a checkpoint, and return when its image is complete."; }
+  static const char* impact()      { return "High: Stops the application, and usually ends the JVM."; }
+
+  void execute(DCmdSource source, TRAPS) override;
+};
+
+// A held JVM serves this command itself, see CracPauseEngine. Here it only gets refused.
+class RestoreDCmd : public DCmd {
+public:
+  RestoreDCmd(outputStream* output, bool heap) : DCmd(output, heap) {}
+
+  static const char* name()        { return "JDK.restore"; }
+  static const char* description() {
+    return "Resume a JVM that JDK.checkpoint mode=callbacks holds. "
+           "Takes any number of -D<name>=<value>, env=<name>=<value> and entropy=<text>.";
+  }
+  static const char* impact()      { return "Low"; }
+
+  void parse(CmdLine* line, char delim, TRAPS) override {}
+  void execute(DCmdSource source, TRAPS) override;
+};
+
+class ZeroUnusedMemoryDCmd : public DCmd {
+public:
+  ZeroUnusedMemoryDCmd(outputStream* output, bool heap) : DCmd(output, heap) {}
+
+  static const char* name()        { return "System.zero_unused_memory"; }
+  static const char* description() { return "Collect the heap, and fill the JVM's unused memory with zeros."; }
+  static const char* impact()      { return "High: Depends on Java heap size and content."; }
+
+  void execute(DCmdSource source, TRAPS) override;
+};
+
+#endif // SHARE_CRAC_CRACDCMDS_HPP

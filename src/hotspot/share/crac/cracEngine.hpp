@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACENGINE_HPP
+#define SHARE_CRAC_CRACENGINE_HPP
+
+#include "memory/allocation.hpp"
+
+class CracMessage;
+class JavaThread;
+struct CracRequest;
+
+// What takes the checkpoint once the world is stopped. Engines have no state.
+class CracEngine {
+protected:
+  // The last value of a key in CRaCEngineOptions is absent or "true".
+  static bool is_option_on(const char* key);
+
+public:
+  enum class OptionsCheck { valid, invalid, help_printed };
+
+  // The engine that the flags select.
+  static const CracEngine* configured();
+  static const CracEngine* for_request(const CracRequest& request);
+
+  // Checks CRaCEngineOptions, and prints what is wrong with them.
+  virtual OptionsCheck check_options() const = 0;
+
+  // Whether something else snapshots the process, with its descriptors and its freed memory.
+  virtual bool is_callbacks_only() const { return false; }
+
+  virtual bool keeps_connections() const { return false; }
+
+  // Runs in the requesting thread. If it returns false, the result says why.
+  virtual bool prepare(JavaThread* current, CracMessage* result) const { return true; }
+
+  // Runs in the VM thread, at a safepoint. The result has a "text" for the user and an "outcome":
+  //   failed    nothing was taken
+  //   raced     nothing was taken, because the descriptors changed
+  //   done      the JVM goes on as the original
+  //   exit      the JVM is to end
+  //   restored  the JVM goes on as a copy. With a "version", it is a new process.
+  // A "client" replaces the connection that waits for the answer.
+  virtual void checkpoint(const CracRequest& request, CracMessage* result) const = 0;
+};
+
+#endif // SHARE_CRAC_CRACENGINE_HPP

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "classfile/symbolTable.hpp"
+#include "classfile/systemDictionary.hpp"
+#include "code/codeCache.hpp"
+#include "compiler/compilerThread.hpp"
+#include "crac/cracEpoch.hpp"
+#include "crac/cracHost.hpp"
+#include "oops/fieldStreams.inline.hpp"
+#include "oops/instanceKlass.inline.hpp"
+#include "oops/klass.inline.hpp"
+#include "oops/method.inline.hpp"
+#include "oops/oop.inline.hpp"
+#include "oops/typeArrayOop.inline.hpp"
+#include "runtime/deoptimization.hpp"
+#include "runtime/interfaceSupport.inline.hpp"
+#include "runtime/os.hpp"
+#include "runtime/threadSMR.hpp"
+
+static const char* const epoch_name = "jdk/internal/crac/Epoch";
+static const jbyte in_use = 2;
+
+static InstanceKlass* epoch_klass = nullptr;
+
+static int field(const char* name) {
+  for (JavaFieldStream fields(epoch_klass); !fields.done(); fields.next()) {
+    if (fields.name()->equals(name)) {
+      return fields.offset();
+    }
+  }
+  fatal("Epoch has no field %s", name);
+}
+
+bool CracEpoch::is_guard(const Method* method) {
+  return method->name()->equals("isCopy") && method->method_holder()->name()->equals(epoch_name);
+}
+
+// A compilation that is under way may have read the old value, and is not installed yet.
+static void await_running_compilations(JavaThread* current) {
+  for (JavaThreadIteratorWithHandle threads; JavaThread* thread = threads.next(); ) {
+    const CompileTask* const task = thread->is_Compiler_thread() ? CompilerThread::cast(thread)->task() : nullptr;
+    while (task != nullptr && CompilerThread::cast(thread)->task() == task) {
+      ThreadBlockInVM blocked(current);
+      os::naked_short_sleep(1);
+    }
+  }
+}
+
+static void discard_guarded_code() {
+  DeoptimizationScope scope;
+  for (int i = 0; i < epoch_klass->methods()->length(); i++) {
+    Method* const method = epoch_klass->methods()->at(i);
+    if (CracEpoch::is_guard(method)) {
+      CodeCache::mark_for_deoptimization(&scope, method);
+      if (method->code() != nullptr) {
+        scope.mark(method->code());
+      }
+    }
+  }
+  scope.deoptimize_marked();
+}
+
+void CracEpoch::prepare(TRAPS) {
+  TempNewSymbol name = SymbolTable::new_symbol(epoch_name);
+  Klass* klass = SystemDictionary::resolve_or_fail(name, true, CHECK);
+  klass->initialize(CHECK);
+  epoch_klass = InstanceKlass::cast(klass);
+
+  if (epoch_klass->java_mirror()->byte_field(field("usage")) != in_use) {
+    epoch_klass->java_mirror()->byte_field_put(field("usage"), in_use);
+    await_running_compilations(THREAD);
+    discard_guarded_code();
+  }
+}
+
+void CracEpoch::advance(const char* entropy) {
+  oop statics = epoch_klass->java_mirror();
+  typeArrayOop array = typeArrayOop(statics->obj_field(field("ENTROPY")));
+  jbyte* const bytes = array->byte_at_addr(0);
+  CracHost::random_bytes(bytes, array->length());
+  CracHost::mix_entropy(bytes, array->length(), entropy);
+
+  statics->long_field_put(field("restoreNanos"), os::javaTimeNanos());
+  statics->int_field_put(field("current"), statics->int_field(field("current")) + 1);
+}

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACIMAGEPATH_HPP
+#define SHARE_CRAC_CRACIMAGEPATH_HPP
+
+#include "memory/allStatic.hpp"
+
+class outputStream;
+
+// The directory that CRaCCheckpointTo names.
+class CracImagePath : AllStatic {
+public:
+  // What the placeholders stand for.
+  struct Values {
+    int pid;
+    int generation;
+    const char* time;
+    const char* uuid;
+  };
+
+  // Returns false at a placeholder that does not exist.
+  static bool expand(const char* pattern, const Values& values, outputStream* path);
+
+  // The directory for the next checkpoint.
+  static void next(outputStream* path);
+
+  // Whether an image could be written there, if there is one. Creates nothing.
+  static bool check(outputStream* error);
+};
+
+#endif // SHARE_CRAC_CRACIMAGEPATH_HPP

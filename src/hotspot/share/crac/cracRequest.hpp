@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACREQUEST_HPP
+#define SHARE_CRAC_CRACREQUEST_HPP
+
+#include "crac/cracDescriptors.hpp"
+#include "crac/cracMessage.hpp"
+
+// What the class library asks of the VM when its own part of a checkpoint is done.
+struct CracRequest : public StackObj {
+  CracDescriptors descriptors;
+
+  // dry-run, callbacks, timeout, began
+  CracMessage options;
+
+  // The jcmd connection that waits for the answer, or -1.
+  int client = -1;
+
+  bool is_dry_run() const { return options.is("dry-run", "true"); }
+};
+
+#endif // SHARE_CRAC_CRACREQUEST_HPP

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracClock.hpp"
+#include "crac/cracEpoch.hpp"
+#include "crac/cracHost.hpp"
+#include "crac/cracMessage.hpp"
+#include "crac/cracRestore.hpp"
+#include "crac/cracRestoreOptions.hpp"
+#include "crac/crac_globals.hpp"
+#include "jvm_io.h"
+#include "logging/log.hpp"
+#include "runtime/os.hpp"
+#include "utilities/defaultStream.hpp"
+
+// The newest version of the engine's message that this JVM understands.
+static const jlong message_version = 1;
+
+static jlong command_began;
+static jlong phase_began;
+
+static void end_phase(const char* name, jlong wall_time) {
+  log_info(crac)("Restore: %-21s %7.2f ms, %7.2f ms in all", name,
+                 (double)(wall_time - phase_began) / NANOSECS_PER_MILLISEC,
+                 (double)(wall_time - command_began) / NANOSECS_PER_MILLISEC);
+  phase_began = wall_time;
+}
+
+void CracRestore::log_phase(const char* name) {
+  end_phase(name, CracClock::wall_time());
+}
+
+[[noreturn]] static void refuse(const char* cause) {
+  jio_fprintf(defaultStream::error_stream(), "Error: %s\n", cause);
+  os::shutdown();
+  os::_exit(1);
+}
+
+void CracRestore::run(CracMessage* message) {
+  const jlong resumed = CracClock::wall_time();
+  const bool new_process = message->next("version") != nullptr;
+  if (new_process) {
+    CracHost::adopt_process(*message);
+    if (message->number("version") > message_version) {
+      refuse("this image is from an older JDK that does not understand the restore command");
+    }
+  }
+  CracHost::merge_environment(*message);
+
+  CracMessage for_java;
+  CracRestoreOptions options(*message, &for_java);
+  if (!options.apply()) {
+    if (new_process) {
+      refuse(options.error());
+    }
+    warning("%s", options.error());
+  }
+  CracEpoch::advance(message->get("entropy"));
+
+  command_began = new_process ? message->number("launched") - message->number("launcher-cpu") : resumed;
+  phase_began = command_began;
+  if (CRaCResetStartTime) {
+    CracClock::reset_start_time(command_began);
+  }
+  if (new_process) {
+    end_phase("launcher", message->number("launched"));
+    end_phase("image check", message->number("checked"));
+    end_phase("engine", resumed);
+  }
+
+  message->add_encoded(for_java.encoded(), for_java.size());
+  message->add("began-millis=" JLONG_FORMAT, command_began / NANOSECS_PER_MILLISEC);
+  message->add("began-nanos=" JLONG_FORMAT, os::javaTimeNanos() - (CracClock::wall_time() - command_began));
+  log_phase("VM");
+}

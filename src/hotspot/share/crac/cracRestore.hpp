@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACRESTORE_HPP
+#define SHARE_CRAC_CRACRESTORE_HPP
+
+#include "memory/allStatic.hpp"
+
+class CracMessage;
+
+// What a copy does before any Java thread runs.
+class CracRestore : AllStatic {
+public:
+  // Takes the engine's message, and adds to it what the class library needs.
+  static void run(CracMessage* message);
+
+  // Logs the time since the previous phase.
+  static void log_phase(const char* name);
+};
+
+#endif // SHARE_CRAC_CRACRESTORE_HPP

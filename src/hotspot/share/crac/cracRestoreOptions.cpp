@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracArguments.hpp"
+#include "crac/cracMessage.hpp"
+#include "crac/cracRestoreOptions.hpp"
+#include "gc/shared/gc_globals.hpp"
+#include "logging/logConfiguration.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/flags/jvmFlagAccess.hpp"
+#include "runtime/globals.hpp"
+#include "runtime/os.hpp"
+#include "services/writeableFlags.hpp"
+#include "utilities/formatBuffer.hpp"
+#include "utilities/parseInteger.hpp"
+
+// What follows the prefix, or null.
+static const char* after(const char* text, const char* prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
+}
+
+static bool was_given_at_start(const char* option) {
+  for (int i = 0; i < Arguments::num_jvm_args(); i++) {
+    if (strcmp(Arguments::jvm_args_array()[i], option) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+template <typename T>
+static bool integer_equals(const char* text, T value) {
+  T parsed;
+  return parse_integer(text, &parsed) && parsed == value;
+}
+
+static bool has_value(const JVMFlag* flag, const char* text) {
+  switch (flag->type()) {
+    case JVMFlag::TYPE_bool:     return strcmp(text, BOOL_TO_STR(flag->get_bool())) == 0;
+    case JVMFlag::TYPE_int:      return integer_equals(text, flag->get_int());
+    case JVMFlag::TYPE_uint:     return integer_equals(text, flag->get_uint());
+    case JVMFlag::TYPE_intx:     return integer_equals(text, flag->get_intx());
+    case JVMFlag::TYPE_uintx:    return integer_equals(text, flag->get_uintx());
+    case JVMFlag::TYPE_uint64_t: return integer_equals(text, flag->get_uint64_t());
+    case JVMFlag::TYPE_size_t:   return integer_equals(text, flag->get_size_t());
+    case JVMFlag::TYPE_double:   return *text != '\0' && strtod(text, nullptr) == flag->get_double();
+    default:                     return strcmp(text, flag->get_ccstr() == nullptr ? "" : flag->get_ccstr()) == 0;
+  }
+}
+
+static bool is_crac_flag(const JVMFlag* flag) {
+  return after(flag->name(), "CRaC") != nullptr || strcmp(flag->name(), "CheckCPUFeatures") == 0;
+}
+
+bool CracRestoreOptions::refuse(const char* option) {
+  _error.print("%s is not restore-settable: give it to the JVM that takes the checkpoint", option);
+  return false;
+}
+
+// The JVM has the working directory of its image, and the command has its own.
+void CracRestoreOptions::resolve(const char* path, outputStream* resolved) const {
+  if (*path != '/' && *path != '\0' && !os::same_files(".", _command.get("cwd"))) {
+    resolved->print_raw(_command.get("cwd"));
+    resolved->put('/');
+  }
+  resolved->print_raw(path);
+}
+
+bool CracRestoreOptions::set_crac_flag(JVMFlag* flag, const char* value) {
+  if (flag->is_bool()) {
+    bool on = strcmp(value, "true") == 0;
+    JVMFlagAccess::set_bool(flag, &on, JVMFlagOrigin::COMMAND_LINE);
+  } else if (flag->is_ccstr()) {
+    stringStream text;
+    if (flag->ccstr_accumulates() && flag->get_ccstr() != nullptr) {
+      text.print_raw_cr(flag->get_ccstr());
+    }
+    if (strcmp(flag->name(), "CRaCCheckpointTo") == 0) {
+      resolve(value, &text);
+    } else {
+      text.print_raw(value);
+    }
+    ccstr string = text.base();
+    JVMFlagAccess::set_ccstr(flag, &string, JVMFlagOrigin::COMMAND_LINE);
+  }
+  return true;
+}
+
+// Takes what follows "-XX:".
+bool CracRestoreOptions::apply_flag(const char* option) {
+  const bool is_switch = *option == '+' || *option == '-';
+  const char* name = is_switch ? option + 1 : option;
+  size_t length = strcspn(name, "=");
+  const char* value = is_switch ? BOOL_TO_STR(*option == '+') : name + length + (name[length] == '=');
+  if (after(name, "CREngine=") != nullptr) {
+    name = "CRaCEngine";
+    length = strlen(name);
+  }
+
+  JVMFlag* const flag = const_cast<JVMFlag*>(JVMFlag::find_declared_flag(name, length));
+  if (flag == nullptr || flag->is_bool() != is_switch) {
+    if (!IgnoreUnrecognizedVMOptions) {
+      _error.print("Unrecognized VM option '%s'", option);
+    }
+    return IgnoreUnrecognizedVMOptions;
+  } else if (is_crac_flag(flag)) {
+    return set_crac_flag(flag, value);
+  } else if (flag->is_unlocker() || has_value(flag, value)) {
+    return true;
+  } else if (!flag->is_manageable()) {
+    return refuse(FormatBuffer<>("Flag %s", flag->name()));
+  }
+  FormatBuffer<80> cause("%s", "");
+  if (WriteableFlags::set_flag(flag->name(), value, JVMFlagOrigin::COMMAND_LINE, cause) != JVMFlag::SUCCESS) {
+    _error.print("-XX:%s: %s", option, cause.buffer());
+    return false;
+  }
+  return true;
+}
+
+bool CracRestoreOptions::apply_property(const char* option) {
+  // The launcher makes these up; the JVM keeps its own.
+  static const char* const launcher_properties[] = {
+    "-Djava.class.path=", "-Dsun.java.command=", "-Dsun.java.launcher", "-Djdk.module.main="
+  };
+  for (const char* prefix : launcher_properties) {
+    if (after(option, prefix) != nullptr) {
+      return true;
+    }
+  }
+  _for_java->add("property=%s", option + strlen("-D"));
+
+  // The agent reads its other settings from the system properties.
+  const char* port = after(option, "-Dcom.sun.management.jmxremote.port=");
+  if (port != nullptr && !was_given_at_start(option)) {
+    _for_java->add("command=ManagementAgent.start jmxremote.port=%d", atoi(port));
+  }
+  return true;
+}
+
+bool CracRestoreOptions::apply_option(const char* option) {
+  const char* tail;
+  if (after(option, "-D") != nullptr) {
+    return apply_property(option);
+  } else if (after(option, "-XX:CRaCCheckpointTo=") == nullptr && was_given_at_start(option)) {
+    return true;
+  } else if ((tail = after(option, "-XX:StartFlightRecording")) != nullptr) {
+    _for_java->add("recording=%s", *tail == '\0' ? tail : tail + 1);
+    return true;
+  } else if ((tail = after(option, "-XX:")) != nullptr) {
+    return apply_flag(tail);
+  } else if ((tail = after(option, "-Xlog:")) != nullptr) {
+    if (!LogConfiguration::parse_command_line_arguments(tail)) {
+      _error.print("Invalid -Xlog option '%s'", option);
+      return false;
+    }
+    return true;
+  } else if ((tail = after(option, "-Xmx")) != nullptr) {
+    return integer_equals(tail, MaxHeapSize) || refuse(option);
+  } else if ((tail = after(option, "-Xms")) != nullptr) {
+    return integer_equals(tail, InitialHeapSize) || refuse(option);
+  }
+  return refuse(option);
+}
+
+bool CracRestoreOptions::apply_main() {
+  const char* main = _command.get("main");
+  if (*main == '\0') {
+    return true;
+  }
+  const char* original = Arguments::java_command() == nullptr ? "" : Arguments::java_command();
+  const char* original_args = after(original, main);
+  if (original_args != nullptr && (*original_args == '\0' || *original_args == ' ')) {
+    stringStream args;
+    for (const char* arg = _command.next("arg"); arg != nullptr; arg = _command.next("arg", arg)) {
+      args.put(' ');
+      args.print_raw(arg);
+    }
+    if (args.size() > 0 && strcmp(args.base(), original_args) != 0) {
+      warning("%s is already running in the image, so its new arguments are ignored", main);
+    }
+    return true;
+  }
+
+  if (_command.is("launch-mode", "class")) {
+    _for_java->add("run-class=%s", main);
+    return true;
+  }
+  stringStream jar;
+  resolve(main, &jar);
+  if (os::same_files(jar.base(), Arguments::get_appclasspath())) {
+    return true;
+  }
+  _error.print("the image runs '%s', and cannot also run %s; only a class on its class path can be added",
+               original, main);
+  return false;
+}
+
+bool CracRestoreOptions::apply() {
+  for (const char* option = _command.next("option"); option != nullptr; option = _command.next("option", option)) {
+    if (!apply_option(option)) {
+      return false;
+    }
+  }
+  // The directory for the next image is not checked: a copy may well run where it is read-only.
+  return CracArguments::check(&_error) && apply_main();
+}

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACRESTOREOPTIONS_HPP
+#define SHARE_CRAC_CRACRESTOREOPTIONS_HPP
+
+#include "memory/allocation.hpp"
+#include "utilities/ostream.hpp"
+
+class CracMessage;
+class JVMFlag;
+
+// The options and the main class of the command that restored this JVM.
+class CracRestoreOptions : public StackObj {
+  const CracMessage& _command;
+  CracMessage* const _for_java;
+  stringStream _error;
+
+  bool apply_option(const char* option);
+  bool apply_property(const char* option);
+  bool apply_flag(const char* option);
+  bool set_crac_flag(JVMFlag* flag, const char* value);
+  bool apply_main();
+  bool refuse(const char* option);
+  void resolve(const char* path, outputStream* resolved) const;
+
+public:
+  CracRestoreOptions(const CracMessage& command, CracMessage* for_java) : _command(command), _for_java(for_java) {}
+
+  // Applies what concerns the VM, and passes the rest on to the class library.
+  bool apply();
+
+  const char* error() const { return _error.base(); }
+};
+
+#endif // SHARE_CRAC_CRACRESTOREOPTIONS_HPP

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRAC_GLOBALS_HPP
+#define SHARE_CRAC_CRAC_GLOBALS_HPP
+
+#include "runtime/globals_shared.hpp"
+
+// Most of HotSpot depends on this file through allFlags.hpp: an edit here
+// recompiles about half of it.
+
+#define CRAC_FLAGS(develop,                                                 \
+                   develop_pd,                                              \
+                   product,                                                 \
+                   product_pd,                                              \
+                   range,                                                   \
+                   constraint)                                              \
+                                                                            \
+  product(ccstr, CRaCCheckpointTo, nullptr,                                 \
+          "Directory for checkpoint images. %p is the pid, %g the "         \
+          "generation, %t the time, %u a UUID and %% a percent sign")       \
+                                                                            \
+  product(ccstr, CRaCRestoreFrom, nullptr,                                  \
+          "Restore the image in this directory instead of starting")        \
+                                                                            \
+  product(bool, CRaCIgnoreRestoreIfUnavailable, false,                      \
+          "Start normally when CRaCRestoreFrom has no usable image")        \
+                                                                            \
+  product(ccstr, CRaCEngine, "criu",                                        \
+          "What takes the checkpoint: criu, sim or pause")                  \
+                                                                            \
+  product(ccstrlist, CRaCEngineOptions, nullptr,                            \
+          "Engine options as key=value,...; help lists the keys")           \
+                                                                            \
+  product(bool, CRaCImageCompression, false,                                \
+          "Write a packed image")                                           \
+                                                                            \
+  product(bool, CRaCResetStartTime, true,                                   \
+          "Count the JVM's start time and uptime from the restore")         \
+                                                                            \
+  product(ccstrlist, CRaCIgnoredFileDescriptors, nullptr,                   \
+          "Inherited descriptors, as numbers or paths, that do not "        \
+          "refuse a checkpoint")                                            \
+                                                                            \
+  product(ccstrlist, CRaCAllowedOpenFilePrefixes, nullptr,                  \
+          "Path prefixes of natively opened files that may stay open "      \
+          "across a checkpoint")                                            \
+                                                                            \
+  product(int, CRaCMinPid, 128,                                             \
+          "Accepted for compatibility; has no effect")                      \
+          range(1, max_jint)                                                \
+                                                                            \
+  product(ccstr, CPUFeatures, "native",                                     \
+          "CPU features that generated code and libc may use: native, "     \
+          "generic, x86-64-v2, x86-64-v3, x86-64-v4 or ignore")             \
+                                                                            \
+  product(bool, ShowCPUFeatures, false,                                     \
+          "Print the CPU features that an image would need")                \
+                                                                            \
+  product(ccstr, CheckCPUFeatures, "compatible",                            \
+          "How a restore compares the image's CPU features with the "       \
+          "host's: compatible, exact or skip")                              \
+                                                                            \
+  product(bool, CRaCPrintResourcesOnCheckpoint, false, DIAGNOSTIC,          \
+          "Print every open descriptor and its fate at a checkpoint")       \
+                                                                            \
+  product(bool, CRaCHeapDumpOnCheckpointException, false, DIAGNOSTIC,       \
+          "Dump the heap when a checkpoint is refused")                     \
+                                                                            \
+  product(ccstr, CRaCHeapRelease, "auto",                                   \
+          "What a checkpoint does with unused memory: unmap, zero, none, "  \
+          "or auto to suit the engine")                                     \
+                                                                            \
+  product(bool, CRaCMergePages, false,                                      \
+          "Offer the process's memory to the kernel's same-page merging")
+
+// end of CRAC_FLAGS
+
+DECLARE_FLAGS(CRAC_FLAGS)
+
+#endif // SHARE_CRAC_CRAC_GLOBALS_HPP

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_FULLCOLLECTION_HPP
+#define SHARE_CRAC_FULLCOLLECTION_HPP
+
+#include "memory/allStatic.hpp"
+
+// A collection that leaves as little garbage as the collector can, keeps the
+// heap's committed size, and ignores the flags that weaken System.gc().
+class FullCollection : AllStatic {
+public:
+  // Collects if the collector does that in its own threads.
+  static void before_safepoint();
+
+  // Collects otherwise, so that no thread allocates afterwards. Needs the Heap_lock.
+  static void at_safepoint();
+};
+
+#endif // SHARE_CRAC_FULLCOLLECTION_HPP

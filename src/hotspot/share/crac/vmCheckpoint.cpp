@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracClock.hpp"
+#include "crac/cracEngine.hpp"
+#include "crac/cracHost.hpp"
+#include "crac/cracRequest.hpp"
+#include "crac/cracRestore.hpp"
+#include "crac/crac_globals.hpp"
+#include "crac/memoryMap.hpp"
+#include "crac/vmCheckpoint.hpp"
+#include "logging/log.hpp"
+#include "logging/logAsyncWriter.hpp"
+
+static MemoryReleaser::Mode release_mode(const CracEngine* engine) {
+  if (strcmp(CRaCHeapRelease, "auto") == 0) {
+    // A machine's snapshot keeps the bytes of pages that were given back.
+    return engine->is_callbacks_only() ? MemoryReleaser::Mode::zero : MemoryReleaser::Mode::unmap;
+  }
+  return strcmp(CRaCHeapRelease, "unmap") == 0 ? MemoryReleaser::Mode::unmap :
+         strcmp(CRaCHeapRelease, "zero") == 0  ? MemoryReleaser::Mode::zero : MemoryReleaser::Mode::none;
+}
+
+VM_Checkpoint::VM_Checkpoint(CracRequest* request, CracMessage* result) :
+  VM_UnusedMemoryOperation(release_mode(CracEngine::for_request(*request))),
+  _request(request),
+  _engine(CracEngine::for_request(*request)),
+  _result(result) {}
+
+bool VM_Checkpoint::descriptors_fit() {
+  CracDescriptors::Claims open;
+  stringStream mismatch;
+  if (_engine->is_callbacks_only() || _request->is_dry_run() || _request->descriptors.match_open(&open, &mismatch)) {
+    return true;
+  }
+  _result->add("outcome=raced");
+  _result->add("text=%s", mismatch.base());
+  return false;
+}
+
+void VM_Checkpoint::doit() {
+  if (!descriptors_fit()) {
+    return;
+  }
+  stringStream report;
+  collect_and_release(&report);
+  trim_native_heap(_engine->is_callbacks_only());
+  log_info(crac)("%s", report.base());
+
+  if (_request->is_dry_run()) {
+    _result->add("outcome=done");
+    _result->add("text=Dry run: nothing was written. The image would take at most about %zu MiB.",
+                 MemoryMap::private_bytes() / M + 1);
+    return;
+  }
+  _request->options.add("report=%s", report.base());
+
+  // Whatever is buffered would be written again by every copy.
+  AsyncLogWriter::flush();
+  ::fflush(nullptr);
+
+  CracClock::suspend();
+  _engine->checkpoint(*_request, _result);
+  const bool restored = _result->is("outcome", "restored");
+  CracClock::resume(restored);
+
+  if (restored) {
+    CracRestore::run(_result);
+    return;
+  }
+  log_info(crac)("%s", _result->get("text"));
+  if (_result->is("outcome", "exit")) {
+    AsyncLogWriter::flush();
+    CracHost::exit_checkpointed();
+  }
+}

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_VMCHECKPOINT_HPP
+#define SHARE_CRAC_VMCHECKPOINT_HPP
+
+#include "crac/unusedMemoryOperation.hpp"
+
+class CracEngine;
+class CracMessage;
+struct CracRequest;
+
+// The part of a checkpoint, and of each restore from it, for which the world is stopped.
+class VM_Checkpoint : public VM_UnusedMemoryOperation {
+  CracRequest* const _request;
+  const CracEngine* const _engine;
+  CracMessage* const _result;
+
+  bool descriptors_fit();
+
+public:
+  VM_Checkpoint(CracRequest* request, CracMessage* result);
+
+  const char* name() const override { return "Checkpoint"; }
+  void doit() override;
+};
+
+#endif // SHARE_CRAC_VMCHECKPOINT_HPP

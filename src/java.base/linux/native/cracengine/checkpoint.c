@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "checkpoint.h"
+#include "cpu_features.h"
+#include "criu.h"
+#include "image_writer.h"
+#include "needs.h"
+#include "problem.h"
+#include "recipe.h"
+
+/* How long jcmd gets to read its answer. If the JVM is PID 1, jcmd dies with it. */
+#define CLIENT_PATIENCE_MS 2000
+
+static int64_t number(const Strings* request, const char* key) {
+    return atoll(strings_last(request, key, "-1"));
+}
+
+static bool add_descriptor(Manifest* manifest, const char* claim) {
+    char* fate;
+    int fd = (int) strtol(claim, &fate, 10);
+    manifest->free_fd = MAX(manifest->free_fd, (uint64_t) fd + 1);
+    /* The JVM's descriptors were inherited to be looked at. CRIU must not find them here too. */
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    if (strcmp(fate, " keep") == 0) {
+        bool ok = needs_add_open(manifest, fd);
+        close(fd);
+        return ok;
+    }
+    Descriptor* descriptor = APPEND(manifest->descriptors, manifest->descriptor_count);
+    descriptor->fd = fd;
+    descriptor->recipe = strcmp(fate, " reopen") == 0 ? recipe_to_reopen(fd) : recipe_to_detach(fd);
+    return descriptor->recipe != NULL;
+}
+
+static bool describe(Manifest* manifest, const Strings* request, const Options* options) {
+    manifest->jdk = format_text("%s", strings_last(request, "jdk=", ""));
+    manifest->cpu_features = cpu_features();
+    manifest->pid = (uint64_t) getppid();
+    manifest->created = (uint64_t) time(NULL);
+    manifest->channel = (uint64_t) number(request, "channel=");
+    manifest->free_fd = manifest->channel + 1;
+    manifest->keep_pids = options->keep_pids;
+    manifest->tcp_established = options->tcp_established;
+    manifest->direct_map = options->direct_map;
+
+    const char* value;
+    for (size_t i = 0; (value = strings_next(request, "range=", &i)) != NULL; ) {
+        if (!manifest_add_range(manifest, value)) {
+            return problem("the JVM described a bad range: %s", value);
+        }
+    }
+    for (size_t i = 0; (value = strings_next(request, "descriptor=", &i)) != NULL; ) {
+        if (!add_descriptor(manifest, value)) {
+            return false;
+        }
+    }
+    return needs_add_mapped(manifest);
+}
+
+static bool dump(const Manifest* manifest, const Options* options, const ImageWriter* writer, bool leave_running) {
+    int ranges = criu_ranges(manifest, true);
+    if (ranges < 0) {
+        return false;
+    }
+    /* CRIU shares the lock, so that no other checkpoint starts here even if this process is killed. */
+    fcntl(writer->directory, F_SETFD, 0);
+    Strings command = criu_command("dump", options, manifest, dup(writer->generation), ranges);
+    strings_add(&command, "--tree=%" PRIu64, manifest->pid);
+    strings_add(&command, "--skip-zero");
+    if (leave_running) {
+        strings_add(&command, "--leave-running");
+    }
+    return criu_run(&command, options);
+}
+
+static bool tell(int channel, const char* outcome, const char* text) {
+    Strings message = { 0 };
+    strings_add(&message, "outcome=%s", outcome);
+    strings_add(&message, "text=%s", text);
+    return strings_write(&message, channel);
+}
+
+/* Native code runs on at a safepoint, so the JVM looks at its descriptors once more. */
+static bool jvm_approves(int channel) {
+    Strings answer = { 0 };
+    return (tell(channel, "dumped", "") && strings_read(&answer, channel)
+            && strcmp(strings_last(&answer, "publish=", ""), "true") == 0)
+        || problem("descriptors changed while the image was written");
+}
+
+static void answer_client(int client, int status, const char* text) {
+    if (client >= 0 && dprintf(client, "%d\n%s\n", status, text) > 0 && shutdown(client, SHUT_WR) == 0) {
+        struct pollfd hangup = { .fd = client, .events = POLLRDHUP };
+        poll(&hangup, 1, CLIENT_PATIENCE_MS);
+    }
+}
+
+static int64_t millis_since(int64_t nanos) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (now.tv_sec * INT64_C(1000000000) + now.tv_nsec - nanos) / 1000000;
+}
+
+int checkpoint(int channel) {
+    /* The JVM or jcmd may be killed at any time, and a size limit is an error like a full disk. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    fcntl(channel, F_SETFD, FD_CLOEXEC);
+
+    Strings request = { 0 };
+    if (!strings_read(&request, channel)) {
+        return 1;
+    }
+    const char* directory = strings_last(&request, "directory=", "");
+    int client = (int) number(&request, "client=");
+
+    Options options = options_default();
+    Manifest manifest = { 0 };
+    ImageWriter writer = { 0 };
+    bool begun = options_parse(&options, strings_last(&request, "options=", ""))
+              && describe(&manifest, &request, &options) && image_begin(&writer, directory);
+
+    /* A JVM that exits by itself closes its connections, so then CRIU has to end it. */
+    bool jvm_survives = options.keep_running || !options.tcp_established;
+    bool dumped = begun && dump(&manifest, &options, &writer, jvm_survives);
+    if (!dumped || (jvm_survives && !jvm_approves(channel)) || !image_publish(&writer, &manifest)) {
+        char* text = format_text("Cannot write an image to %s: %s", directory, problem_text());
+        if (begun) {
+            image_abandon(&writer);
+        }
+        if (dumped && !jvm_survives) {
+            answer_client(client, -1, text);
+        }
+        tell(channel, "failed", text);
+        return 1;
+    }
+
+    char* summary = format_text("Checkpoint written to %s: %.1f MiB in %" PRId64 " ms", directory,
+                                (double) writer.allocated / (1 << 20), millis_since(number(&request, "began=")));
+    close(writer.directory);
+    if (!options.keep_running) {
+        answer_client(client, 0, summary);
+    }
+    tell(channel, options.keep_running ? "done" : "exit", summary);
+    return 0;
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "criu.h"
+#include "problem.h"
+
+/* CRIU reports a cause, and then each caller that gave up over it. */
+#define ERRORS_SHOWN 2
+
+char* engine_path(void) {
+    char* path = realpath("/proc/self/exe", NULL);
+    return path != NULL ? path : format_text("%s", "/proc/self/exe");
+}
+
+Strings criu_command(const char* action, const Options* options, const Manifest* manifest,
+                     int generation, int ranges) {
+    Strings command = { 0 };
+    if (options->criu_location != NULL) {
+        strings_add(&command, "%s", options->criu_location);
+    } else {
+        strings_add(&command, "%s/criu", dirname(engine_path()));
+    }
+    strings_add(&command, "%s", action);
+    /* A CRIU that is installed on the host has its own settings and plugins. */
+    strings_add(&command, "--no-default-config");
+    strings_add(&command, "--libdir=/dev/null");
+    strings_add(&command, "--images-dir=/proc/self/fd/%d", generation);
+    strings_add(&command, "--memory-ranges=/proc/self/fd/%d", ranges);
+    /* The manifest has better fingerprints than CRIU's. */
+    strings_add(&command, "--file-validation=filesize");
+    strings_add(&command, "--skip-file-rwx-check");
+    strings_add(&command, "--file-locks");
+    strings_add(&command, "-v%s", options->log_level != NULL ? options->log_level : "1");
+
+    if (manifest->keep_pids) {
+        strings_add(&command, "--shell-job");
+        strings_add(&command, "--manage-cgroups=ignore");
+        if (geteuid() != 0) {
+            strings_add(&command, "--unprivileged");
+        }
+    } else {
+        strings_add(&command, "--new-pids");
+    }
+    if (manifest->tcp_established) {
+        strings_add(&command, "--tcp-established");
+    }
+
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        strings_add(&command, "--keep-fd=%d", fd);
+    }
+    strings_add(&command, "--keep-fd=%" PRIu64, manifest->channel);
+    for (size_t i = 0; i < manifest->descriptor_count; i++) {
+        strings_add(&command, "--keep-fd=%d", manifest->descriptors[i].fd);
+    }
+    return command;
+}
+
+int criu_ranges(const Manifest* manifest, bool direct_map) {
+    int fd = memfd_create("ranges", 0);
+    FILE* out = fd < 0 ? NULL : fdopen(dup(fd), "w");
+    for (size_t i = 0; out != NULL && i < manifest->range_count; i++) {
+        const Range* range = &manifest->ranges[i];
+        /* CRIU puts memory back into huge pages by itself, as long as it copies it. */
+        bool copy = strcmp(range->policy, "huge") == 0 || (strcmp(range->policy, "map") == 0 && !direct_map);
+        fprintf(out, "%" PRIx64 "-%" PRIx64 " %s\n", range->start, range->end, copy ? "copy" : range->policy);
+    }
+    if (out == NULL || fclose(out) != 0) {
+        system_problem("cannot pass the memory ranges to CRIU");
+        return -1;
+    }
+    return fd;
+}
+
+static char** finish_command(Strings* command, const Options* options) {
+    char* rest = format_text("%s", options->args != NULL ? options->args : "");
+    for (char* word; (word = strsep(&rest, " ")) != NULL; ) {
+        if (*word != '\0') {
+            strings_add(command, "%s", word);
+        }
+    }
+    for (size_t i = 0; options->print_command && i < command->count; i++) {
+        fprintf(stderr, "%s%c", command->items[i], i + 1 < command->count ? ' ' : '\n');
+    }
+    return strings_to_vector(command);
+}
+
+void criu_exec(Strings* command, const Options* options) {
+    char** argv = finish_command(command, options);
+    execv(argv[0], argv);
+    system_problem("cannot run %s", argv[0]);
+}
+
+bool criu_problem(const char* log) {
+    char* errors = NULL;
+    const char* line = log;
+    for (int shown = 0; shown < ERRORS_SHOWN && (line = strstr(line, "Error (")) != NULL; shown++) {
+        const char* place_end = strstr(line, "): ");
+        line = place_end != NULL ? place_end + 3 : line + 1;
+        errors = format_text("%s%s%.*s", shown > 0 ? errors : "", shown > 0 ? "; " : "",
+                             (int) strcspn(line, "\n"), line);
+    }
+    return errors != NULL ? problem("CRIU: %s", errors) : problem("CRIU: %.*s", (int) strcspn(log, "\n"), log);
+}
+
+static char* read_log(int fd) {
+    off_t size = lseek(fd, 0, SEEK_END);
+    char* log = size > 0 ? calloc((size_t) size + 1, 1) : NULL;
+    return log != NULL && pread(fd, log, (size_t) size, 0) > 0 ? log : format_text("%s", "");
+}
+
+bool criu_run(Strings* command, const Options* options) {
+    int log_fd = memfd_create("log", MFD_CLOEXEC);
+    strings_add(command, "--log-file=/proc/%d/fd/%d", getpid(), log_fd);
+    char** argv = finish_command(command, options);
+    if (access(argv[0], X_OK) != 0) {
+        return system_problem("cannot run %s", argv[0]);
+    }
+    /* A restored JVM takes over CRIU's stdio. Otherwise it is a place for early errors. */
+    bool capture_stdio = strcmp(argv[1], "restore") != 0;
+
+    int status;
+    pid_t pid = log_fd < 0 || fcntl(log_fd, F_SETFL, O_APPEND) != 0 ? -1 : fork();
+    if (pid == 0) {
+        if (capture_stdio) {
+            dup2(log_fd, STDOUT_FILENO);
+            dup2(log_fd, STDERR_FILENO);
+            umask(077);
+        }
+        execv(argv[0], argv);
+        dprintf(log_fd, "cannot run %s: %m\n", argv[0]);
+        _exit(127);
+    }
+    if (pid < 0 || waitpid(pid, &status, 0) != pid) {
+        return system_problem("cannot run %s", argv[0]);
+    }
+
+    char* log = read_log(log_fd);
+    close(log_fd);
+    if (options->log_level != NULL) {
+        fputs(log, stderr);
+    }
+    if (WIFSIGNALED(status)) {
+        return problem("CRIU was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    }
+    if (WEXITSTATUS(status) != 0) {
+        return *log != '\0' ? criu_problem(log) : problem("%s exited with status %d", argv[0], WEXITSTATUS(status));
+    }
+    return true;
+}

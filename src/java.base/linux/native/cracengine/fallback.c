@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "crac_restore.h"
+#include "fallback.h"
+#include "problem.h"
+
+static Strings values(const Strings* message, const char* key) {
+    Strings list = { 0 };
+    const char* value;
+    for (size_t i = 0; (value = strings_next(message, key, &i)) != NULL; ) {
+        strings_add(&list, "%s", value);
+    }
+    return list;
+}
+
+/* CRIU may have got as far as giving this process the image's descriptors, signals and directory. */
+static bool undo_criu(const Strings* message) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    closefrom(STDERR_FILENO + 1);
+    return chdir(strings_last(message, "cwd=", "")) == 0;
+}
+
+void fail_or_start_normally(const Strings* message) {
+    const char* directory = strings_last(message, "directory=", "the image");
+    const char* java = strings_last(message, "fallback-program=", NULL);
+    if (java == NULL) {
+        fprintf(stderr, "Error: cannot restore from %s: %s\n", directory, problem_text());
+        exit(1);
+    }
+
+    fprintf(stderr, "Warning: starting normally, not from %s: %s\n", directory, problem_text());
+    Strings arguments = values(message, "fallback-arg=");
+    Strings environment = values(message, "env=");
+    strings_add(&environment, CRAC_FALLBACK_VARIABLE "=1");
+    if (undo_criu(message)) {
+        execve(java, strings_to_vector(&arguments), strings_to_vector(&environment));
+    }
+    fprintf(stderr, "Error: cannot start %s: %m\n", java);
+    exit(1);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_FALLBACK_H
+#define CRAC_FALLBACK_H
+
+#include "strings_list.h"
+
+/*
+ * Ends a restore that has a problem: with status 1 or, when the message has a
+ * command to fall back on, by becoming that command.
+ */
+_Noreturn void fail_or_start_normally(const Strings* message);
+
+#endif

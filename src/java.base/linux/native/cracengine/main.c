@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+/*
+ * The CRIU engine: all that the JDK knows about CRIU and about images. The VM
+ * and the launcher run it; doc/architecture.md describes their protocol.
+ */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "checkpoint.h"
+#include "options.h"
+#include "problem.h"
+#include "restore.h"
+
+static int check_options(const char* list) {
+    Options options = options_default();
+    if (!options_parse(&options, list)) {
+        fprintf(stderr, "Error: %s\n", problem_text());
+        return 1;
+    }
+    if (options.help) {
+        options_print_help();
+        return 2;
+    }
+    return 0;
+}
+
+int main(int argc, char** argv) {
+    const char* command = argc >= 3 ? argv[1] : "";
+    if (strcmp(command, "check") == 0) {
+        return check_options(argv[2]);
+    } else if (strcmp(command, "checkpoint") == 0) {
+        return checkpoint(atoi(argv[2]));
+    } else if (strcmp(command, "restore") == 0) {
+        restore(argv + 2);
+    } else if (strcmp(command, "restore-failed") == 0) {
+        restore_failed_in_criu(argv[2]);
+    }
+    fprintf(stderr, "This program is run by java. See -XX:CRaCCheckpointTo and -XX:CRaCRestoreFrom.\n");
+    return 1;
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "options.h"
+#include "problem.h"
+
+typedef struct {
+    const char* key;
+    size_t offset;
+    const char* value;      /* how the help shows it; NULL for a switch */
+    const char* meaning;
+} Key;
+
+#define KEY(name, value, meaning) { #name, offsetof(Options, name), value, meaning }
+
+static const Key KEYS[] = {
+    KEY(keep_running, NULL, "go on running after the checkpoint (default: false)"),
+    KEY(direct_map, NULL, "map the image at a restore instead of reading it (default: true)"),
+    KEY(keep_pids, NULL, "keep process and thread ids, and child processes; needs privileges (default: false)"),
+    KEY(tcp_established, NULL, "keep TCP connections; implies keep_pids (default: false)"),
+    KEY(criu_location, "<path>", "the CRIU to run, which needs this JDK's patches (default: the bundled one)"),
+    KEY(args, "<words>", "more arguments for CRIU, separated by spaces"),
+    KEY(log_level, "<0-4>", "print CRIU's log at this level on stderr"),
+    KEY(print_command, NULL, "print CRIU's command line on stderr (default: false)"),
+    KEY(help, NULL, "print this list and exit"),
+    { NULL, 0, NULL, NULL }
+};
+
+Options options_default(void) {
+    return (Options) {
+        .direct_map = true,
+        .keep_running = getenv("CRAC_CRIU_LEAVE_RUNNING") != NULL,
+        .criu_location = getenv("CRAC_CRIU_PATH"),
+        .args = getenv("CRAC_CRIU_OPTS"),
+    };
+}
+
+static bool set_option(Options* options, const char* name, const char* value) {
+    const Key* key = KEYS;
+    while (key->key != NULL && strcmp(key->key, name) != 0) {
+        key++;
+    }
+    if (key->key == NULL) {
+        return problem("unknown CRaC engine option '%s'; -XX:CRaCEngineOptions=help lists them", name);
+    }
+    void* member = (char*) options + key->offset;
+    if (key->value != NULL) {
+        *(const char**) member = value;
+        return value != NULL || problem("the CRaC engine option %s needs a value: %s=%s", name, name, key->value);
+    }
+    bool on = value == NULL || strcasecmp(value, "true") == 0;
+    *(bool*) member = on;
+    return on || strcasecmp(value, "false") == 0
+        || problem("the CRaC engine option %s is true or false, not '%s'", name, value);
+}
+
+bool options_parse(Options* options, const char* list) {
+    for (char* rest = format_text("%s", list); rest != NULL; ) {
+        char* value = strsep(&rest, ",\n");
+        char* name = strsep(&value, "=");
+        if (*name != '\0' && !set_option(options, name, value)) {
+            return false;
+        }
+    }
+    /* CRIU only repairs connections when it runs with its privileges, and then it keeps the ids. */
+    options->keep_pids |= options->tcp_established;
+
+    const char* level = options->log_level;
+    return level == NULL || (level[0] >= '0' && level[0] <= '4' && level[1] == '\0')
+        || problem("the CRaC engine option log_level is 0 to 4, not '%s'", level);
+}
+
+void options_print_help(void) {
+    printf("Options of the criu engine, given as -XX:CRaCEngineOptions=key=value,...\n");
+    for (const Key* key = KEYS; key->key != NULL; key++) {
+        printf("  %-16s %-13s %s\n", key->key, key->value != NULL ? key->value : "<true|false>", key->meaning);
+    }
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_OPTIONS_H
+#define CRAC_OPTIONS_H
+
+#include <stdbool.h>
+
+/* -XX:CRaCEngineOptions */
+typedef struct {
+    bool help;
+    bool keep_running;
+    bool direct_map;
+    bool print_command;
+    bool keep_pids;
+    bool tcp_established;
+    const char* args;
+    const char* criu_location;
+    const char* log_level;
+} Options;
+
+/* The defaults, as the older environment variables change them. */
+Options options_default(void);
+
+/* Applies a list of key=value, separated by commas or newlines. */
+bool options_parse(Options* options, const char* list);
+
+void options_print_help(void);
+
+#endif

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cpu_features.h"
+#include "criu.h"
+#include "fallback.h"
+#include "image_reader.h"
+#include "problem.h"
+#include "recipe.h"
+#include "restore.h"
+#include "resume.h"
+#include "supervisor.h"
+
+/* A JVM of any release that wrote this manifest version understands this version of the message. */
+#define MESSAGE_VERSION 1
+
+/* Tells restore_failed_in_criu where the message is. The JVM never sees CRIU's environment. */
+#define MESSAGE_VARIABLE "JDK_CRAC_MESSAGE"
+
+static bool parse_options(Options* options, const Strings* message) {
+    const char* list;
+    for (size_t i = 0; (list = strings_next(message, "option=-XX:CRaCEngineOptions=", &i)) != NULL; ) {
+        if (!options_parse(options, list)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_cpu(const Manifest* manifest, const Strings* message) {
+    const char* how = strings_last(message, "option=-XX:CheckCPUFeatures=", "compatible");
+    return strcmp(how, "skip") == 0 || cpu_features_check(manifest->cpu_features, strcmp(how, "exact") == 0);
+}
+
+/* As a JVM does when it starts. The image may have descriptors above the soft limit. */
+static void raise_descriptor_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool move_descriptor(int from, int to) {
+    if (from < 0) {
+        return false;
+    }
+    bool ok = (from == to ? fcntl(to, F_SETFD, 0) : dup2(from, to)) >= 0
+           || system_problem("cannot open descriptor %d", to);
+    if (from != to) {
+        close(from);
+    }
+    return ok;
+}
+
+static bool provide_descriptors(const Manifest* manifest, Strings* message) {
+    for (size_t i = 0; i < manifest->descriptor_count; i++) {
+        const Descriptor* descriptor = &manifest->descriptors[i];
+        bool failed;
+        if (!move_descriptor(recipe_open(descriptor->recipe, &failed), descriptor->fd)) {
+            return false;
+        }
+        if (failed) {
+            strings_add(message, "reopen-failure=%d %s", descriptor->fd, problem_text());
+        }
+    }
+    return true;
+}
+
+/* The JVM is in a read from its channel, which starts again when it is restored. */
+static bool provide_message(int channel, Strings* message) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    strings_add(message, "checked=%ld%09ld", now.tv_sec, now.tv_nsec);
+    int fd = memfd_create("message", 0);
+    if (fd < 0 || !strings_write(message, fd) || lseek(fd, 0, SEEK_SET) != 0) {
+        return system_problem("cannot pass the command to the JVM");
+    }
+    return move_descriptor(fd, channel);
+}
+
+static void run_criu(const Manifest* manifest, const Options* options, int image, Strings* message) {
+    /* Both go above the JVM's own descriptors. It releases the generation once it runs. */
+    int generation = (int) manifest->free_fd, ranges = generation + 1;
+    strings_add(message, "close=%d", generation);
+    strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
+    raise_descriptor_limit();
+    if (!move_descriptor(image, generation) || !move_descriptor(criu_ranges(manifest, options->direct_map), ranges)
+            || !provide_descriptors(manifest, message) || !provide_message((int) manifest->channel, message)) {
+        return;
+    }
+
+    Strings command = criu_command("restore", options, manifest, generation, ranges);
+    strings_add(&command, "--keep-fd=%d", generation);
+    if (manifest->keep_pids) {
+        supervise(&command, options, (pid_t) manifest->pid);
+        return;
+    }
+    strings_add(&command, "--on-failure=%s", engine_path());
+    if (options->log_level == NULL) {
+        strings_add(&command, "--log-file=/dev/null");
+    }
+    setenv(MESSAGE_VARIABLE, format_text("%d", (int) manifest->channel), true);
+    criu_exec(&command, options);
+}
+
+/* Whatever is opened next must not end up as the JVM's stdio. */
+static void fill_stdio(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) {
+            exit(1);
+        }
+    }
+}
+
+void restore(char** fields) {
+    fill_stdio();
+    Strings message = { 0 };
+    for (; *fields != NULL; fields++) {
+        strings_add(&message, "%s", *fields);
+    }
+    for (char** variable = environ; *variable != NULL; variable++) {
+        strings_add(&message, "env=%s", *variable);
+    }
+
+    const char* directory = strings_last(&message, "directory=", "");
+    resume_held_jvm(directory, &message);
+    strings_add(&message, "outcome=restored");
+    strings_add(&message, "version=%d", MESSAGE_VERSION);
+
+    Manifest manifest = { 0 };
+    int image = image_open(directory, &manifest);
+    char* image_problem = format_text("%s", problem_text());
+
+    Options options = options_default();
+    options.direct_map = manifest.direct_map;
+    if (!parse_options(&options, &message)) {
+        fprintf(stderr, "Error: %s\n", problem_text());
+        exit(1);
+    }
+    if (options.help) {
+        options_print_help();
+        exit(0);
+    }
+
+    if (image < 0) {
+        problem("%s", image_problem);
+    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message) && image_check_needs(&manifest)) {
+        run_criu(&manifest, &options, image, &message);
+    }
+    fail_or_start_normally(&message);
+}
+
+void restore_failed_in_criu(const char* error) {
+    Strings message = { 0 };
+    const char* channel = getenv(MESSAGE_VARIABLE);
+    if (channel != NULL) {
+        strings_read(&message, atoi(channel));
+    }
+    criu_problem(*error != '\0' ? error : "it gave up without an error");
+    fail_or_start_normally(&message);
+}

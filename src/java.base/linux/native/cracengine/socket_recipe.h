@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_SOCKET_RECIPE_H
+#define CRAC_SOCKET_RECIPE_H
+
+/* The recipe for a listening or bound socket with the same address and options, or NULL. */
+char* socket_recipe(int fd);
+
+/* Takes what follows the word "socket". Returns -1 if the socket cannot be had. */
+int socket_recipe_open(const char* recipe);
+
+#endif

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "checksum.h"
+#include "fingerprint.h"
+#include "problem.h"
+
+#define HEAD_SIZE 4096
+
+#define JIMAGE_MAGIC 0xCAFEDADA
+#define CDS_MAGIC    0xF00BABA2
+#define CDS_DYNAMIC_MAGIC 0xF00BABA8
+
+#define ZIP_END_SIZE    22
+#define ZIP_COMMENT_MAX 0xFFFF
+
+/* What is read of a file whose format says nothing about its content. */
+#define UNKNOWN_LIMIT (1 << 20)
+
+typedef struct {
+    uint64_t offset, length;
+} Part;
+
+static uint32_t word_at(const unsigned char* bytes, size_t index) {
+    uint32_t word;
+    memcpy(&word, bytes + 4 * index, sizeof(word));
+    return word;
+}
+
+/* Linkers put the build id in the first page, so that core dumps have it. */
+static bool has_build_id(const unsigned char* head) {
+    for (size_t i = 0; i + 4 <= HEAD_SIZE / 4; i++) {
+        if (word_at(head, i) == 4 && word_at(head, i + 2) == NT_GNU_BUILD_ID
+                && memcmp(head + 4 * (i + 3), "GNU", 4) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The central directory has the CRC of every entry. A jar may follow a launch script. */
+static bool find_zip_directory(int fd, uint64_t size, Part* part) {
+    static unsigned char tail[ZIP_END_SIZE + ZIP_COMMENT_MAX];
+    size_t length = MIN(size, sizeof(tail));
+    if (pread(fd, tail, length, (off_t) (size - length)) != (ssize_t) length) {
+        return false;
+    }
+    for (size_t from_end = ZIP_END_SIZE; from_end <= length; from_end++) {
+        const unsigned char* end = tail + length - from_end;
+        if (memcmp(end, "PK\5\6", 4) == 0) {
+            /* The slack covers the two records that ZIP64 puts before the end. */
+            part->length = MIN(size, word_at(end, 3) + from_end + 128);
+            part->offset = size - part->length;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Part telling_part(int fd, uint64_t size) {
+    unsigned char head[HEAD_SIZE] = { 0 };
+    Part part = { 0, MIN(size, UNKNOWN_LIMIT) };
+    if (pread(fd, head, sizeof(head), 0) < 0) {
+        return part;
+    }
+    uint32_t magic = word_at(head, 0);
+    if (memcmp(head, ELFMAG, SELFMAG) == 0) {
+        part.length = has_build_id(head) ? HEAD_SIZE : size;
+    } else if (magic == CDS_MAGIC || magic == CDS_DYNAMIC_MAGIC) {
+        part.length = HEAD_SIZE;
+    } else if (magic == JIMAGE_MAGIC) {
+        /* The header, two tables, the locations and the strings. */
+        part.length = 28 + 8 * (uint64_t) word_at(head, 4) + word_at(head, 5) + word_at(head, 6);
+    } else {
+        find_zip_directory(fd, size, &part);
+    }
+    part.length = MIN(part.length, size);
+    return part;
+}
+
+static bool measure(const char* path, uint64_t* size, uint64_t* hash) {
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool ok = fd >= 0 && fstat(fd, &status) == 0;
+    if (ok) {
+        *size = (uint64_t) status.st_size;
+        Part part = telling_part(fd, *size);
+        ok = checksum_file(fd, part.offset, part.length, hash);
+    }
+    if (!ok) {
+        system_problem("it needs %s", path);
+    }
+    if (fd >= 0) {
+        close(fd);
+    }
+    return ok;
+}
+
+bool fingerprint_take(FileRecord* file, const char* path) {
+    file->path = format_text("%s", path);
+    return measure(path, &file->size, &file->hash);
+}
+
+bool fingerprint_check(const FileRecord* file) {
+    uint64_t size, hash;
+    if (!measure(file->path, &size, &hash)) {
+        return problem("%s; put that file back, or take a new checkpoint", problem_text());
+    }
+    return (size == file->size && hash == file->hash)
+        || problem("%s has changed since the checkpoint; put the old file back, or take a new checkpoint",
+                   file->path);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_FINGERPRINT_H
+#define CRAC_FINGERPRINT_H
+
+#include "manifest.h"
+
+/*
+ * A file that the JVM maps or reads is known by its path, its size and the
+ * checksum of a small part that changes whenever the rest does. Times, inode,
+ * owner and mode do not count, because copying an image layer changes them.
+ */
+bool fingerprint_take(FileRecord* file, const char* path);
+
+bool fingerprint_check(const FileRecord* file);
+
+#endif

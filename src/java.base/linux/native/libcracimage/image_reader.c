@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fingerprint.h"
+#include "image_layout.h"
+#include "image_reader.h"
+#include "problem.h"
+
+/* A checkpoint can replace the generation between the reading of the manifest and its opening. */
+#define OPEN_ATTEMPTS 5
+
+static int is_criu_core(const struct dirent* entry) {
+    return fnmatch("core-[0-9]*.img", entry->d_name, 0) == 0;
+}
+
+static bool explain_missing_manifest(int directory) {
+    struct dirent** cores;
+    int count = scandirat(directory, ".", &cores, is_criu_core, NULL);
+    for (int i = 0; i < count; i++) {
+        free(cores[i]);
+    }
+    if (count >= 0) {
+        free(cores);
+    }
+    return count > 0
+        ? problem("it holds an image from another JDK or from CRIU itself; take the checkpoint with this JDK")
+        : problem("it holds no image (there is no " MANIFEST_NAME "); take a checkpoint first");
+}
+
+static bool read_manifest(int directory, Manifest* manifest) {
+    int fd = openat(directory, MANIFEST_NAME, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0) {
+        return errno == ENOENT ? explain_missing_manifest(directory) : system_problem("cannot open " MANIFEST_NAME);
+    }
+    struct stat status;
+    char* text = NULL;
+    bool ok = false;
+    if (fstat(fd, &status) == 0 && status.st_size > MANIFEST_LIMIT) {
+        problem("its manifest is larger than the limit of %d MiB", MANIFEST_LIMIT >> 20);
+    } else {
+        text = malloc(MANIFEST_LIMIT);
+        ssize_t length = text == NULL ? -1 : read(fd, text, MANIFEST_LIMIT);
+        ok = length < 0 ? system_problem("cannot read " MANIFEST_NAME) : manifest_parse(manifest, text, (size_t) length);
+    }
+    free(text);
+    close(fd);
+    return ok;
+}
+
+static int open_generation(int directory, const char* name) {
+    int generation = openat(directory, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A file system without locks still restores. */
+    if (generation >= 0 && (flock(generation, LOCK_SH), faccessat(generation, MARKER_NAME, F_OK, 0) == 0)) {
+        return generation;
+    }
+    system_problem("cannot open %s", name);
+    if (generation >= 0) {
+        close(generation);
+    }
+    return -1;
+}
+
+int image_open(const char* path, Manifest* manifest) {
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0) {
+        system_problem("cannot open the directory");
+        return -1;
+    }
+    int generation = -1;
+    for (int i = 0; i < OPEN_ATTEMPTS && generation < 0; i++) {
+        manifest_free(manifest);
+        if (!read_manifest(directory, manifest)) {
+            break;
+        }
+        generation = open_generation(directory, manifest->generation);
+    }
+    close(directory);
+    return generation;
+}
+
+bool image_check_parts(int generation, const Manifest* manifest) {
+    for (size_t i = 0; i < manifest->part_count; i++) {
+        const FileRecord* part = &manifest->parts[i];
+        struct stat status;
+        if (fstatat(generation, part->path, &status, 0) != 0) {
+            return system_problem("the image is incomplete: %s/%s", manifest->generation, part->path);
+        }
+        if ((uint64_t) status.st_size != part->size) {
+            return problem("the image is damaged: %s/%s has %" PRIu64 " bytes instead of %" PRIu64,
+                           manifest->generation, part->path, (uint64_t) status.st_size, part->size);
+        }
+    }
+    return true;
+}
+
+bool image_check_needs(const Manifest* manifest) {
+    for (size_t i = 0; i < manifest->need_count; i++) {
+        if (!fingerprint_check(&manifest->needs[i])) {
+            return false;
+        }
+    }
+    return true;
+}

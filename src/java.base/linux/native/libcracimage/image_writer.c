@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "checksum.h"
+#include "image_layout.h"
+#include "image_reader.h"
+#include "image_writer.h"
+#include "problem.h"
+
+static const char SIGNPOST_TEXT[] = "The image in this directory is described by " MANIFEST_NAME ".\n";
+
+typedef bool (*Visitor)(int directory, const char* name, void* context);
+
+static bool for_each_entry(int directory, Visitor visit, void* context) {
+    struct dirent** entries;
+    int count = scandirat(directory, ".", &entries, NULL, alphasort);
+    if (count < 0) {
+        return system_problem("cannot list the directory");
+    }
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        ok = ok && (entries[i]->d_name[0] == '.' || visit(directory, entries[i]->d_name, context));
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+static bool write_new_file(int directory, const char* name, const char* text) {
+    int fd = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool ok = (fd >= 0 && dprintf(fd, "%s", text) >= 0 && (*text == '\0' || fsync(fd) == 0))
+           || system_problem("cannot write %s", name);
+    if (fd >= 0) {
+        close(fd);
+    }
+    return ok;
+}
+
+static bool make_directories(const char* path) {
+    char* prefix = format_text("%s", path);
+    for (char* slash = strchr(prefix + 1, '/'); slash != NULL && slash[1] != '\0'; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(prefix, 0777);
+        *slash = '/';
+    }
+    free(prefix);
+    return mkdir(path, 0700) == 0 || errno == EEXIST || system_problem("cannot create the directory");
+}
+
+static bool remove_part(int generation, const char* name, void* unused) {
+    if (strcmp(name, MARKER_NAME) != 0) {
+        unlinkat(generation, name, 0);
+    }
+    return true;
+}
+
+/* Leaves alone what is not ours, the generation to keep, and one that a restore is opening. */
+static bool remove_generation(int directory, const char* name, void* keep) {
+    if (strncmp(name, GENERATION_PREFIX, strlen(GENERATION_PREFIX)) != 0 || strcmp(name, keep) == 0) {
+        return true;
+    }
+    int generation = openat(directory, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (generation < 0) {
+        return true;
+    }
+    if (faccessat(generation, MARKER_NAME, F_OK, 0) == 0
+            && (flock(generation, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) {
+        for_each_entry(generation, remove_part, NULL);
+        unlinkat(generation, MARKER_NAME, 0);
+        unlinkat(directory, name, AT_REMOVEDIR);
+    }
+    close(generation);
+    return true;
+}
+
+static bool may_replace_manifest(int directory) {
+    char magic[sizeof(MANIFEST_MAGIC) - 1];
+    int fd = openat(directory, MANIFEST_NAME, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0) {
+        return errno == ENOENT || system_problem("cannot read the " MANIFEST_NAME " that is there");
+    }
+    bool ours = read(fd, magic, sizeof(magic)) == sizeof(magic) && memcmp(magic, MANIFEST_MAGIC, sizeof(magic)) == 0;
+    close(fd);
+    return ours || problem("it holds a " MANIFEST_NAME " that Thaw JDK did not write; move that away");
+}
+
+/* A killed checkpoint leaves its generation behind, and the next may need the space. */
+static void remove_unpublished(int directory, const char* path) {
+    Manifest published = { 0 };
+    int generation = image_open(path, &published);
+    if (generation >= 0) {
+        for_each_entry(directory, remove_generation, published.generation);
+        close(generation);
+    } else if (faccessat(directory, MANIFEST_NAME, F_OK, 0) != 0) {
+        for_each_entry(directory, remove_generation, "");
+    }
+    manifest_free(&published);
+}
+
+bool image_begin(ImageWriter* writer, const char* path) {
+    if (!make_directories(path)) {
+        return false;
+    }
+    writer->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (writer->directory < 0 || flock(writer->directory, LOCK_EX) != 0) {
+        return system_problem("cannot open and lock the directory");
+    }
+    if (!may_replace_manifest(writer->directory)) {
+        return false;
+    }
+    remove_unpublished(writer->directory, path);
+
+    uint64_t id;
+    if (getrandom(&id, sizeof(id), 0) != sizeof(id)) {
+        return system_problem("cannot name a generation");
+    }
+    writer->name = format_text(GENERATION_PREFIX "%016" PRIx64, id);
+    if (mkdirat(writer->directory, writer->name, 0700) != 0) {
+        return system_problem("cannot write to the directory");
+    }
+    writer->generation = openat(writer->directory, writer->name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (writer->generation < 0 || !write_new_file(writer->generation, MARKER_NAME, "")) {
+        system_problem("cannot write to the directory");
+        unlinkat(writer->directory, writer->name, AT_REMOVEDIR);
+        return false;
+    }
+    return true;
+}
+
+/* Every fsync waits for the disk, so all files are sent on their way before the first. */
+static bool start_writeback(int generation, const char* name, void* unused) {
+    int fd = openat(generation, name, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(fd);
+    }
+    return true;
+}
+
+typedef struct {
+    ImageWriter* writer;
+    Manifest* manifest;
+} Sealing;
+
+static bool seal_part(int generation, const char* name, void* context) {
+    Sealing* sealing = context;
+    FileRecord* part = APPEND(sealing->manifest->parts, sealing->manifest->part_count);
+    part->path = format_text("%s", name);
+
+    struct stat status;
+    int fd = openat(generation, name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return system_problem("cannot open %s", name);
+    }
+    bool ok = fchmod(fd, 0600) == 0 && fstat(fd, &status) == 0
+           && checksum_file(fd, 0, (uint64_t) status.st_size, &part->hash) && fsync(fd) == 0;
+    if (ok) {
+        part->size = (uint64_t) status.st_size;
+        sealing->writer->allocated += (uint64_t) status.st_blocks * 512;
+    } else {
+        system_problem("cannot write %s", name);
+    }
+    close(fd);
+    return ok;
+}
+
+bool image_publish(ImageWriter* writer, Manifest* manifest) {
+    Sealing sealing = { writer, manifest };
+    manifest->generation = format_text("%s", writer->name);
+    if (!for_each_entry(writer->generation, start_writeback, NULL)
+            || !for_each_entry(writer->generation, seal_part, &sealing)) {
+        return false;
+    }
+
+    char* text = manifest_format(manifest);
+    bool written = write_new_file(writer->generation, MANIFEST_NAME, text);
+    free(text);
+    if (!written) {
+        return false;
+    }
+    if (fsync(writer->generation) != 0
+            || renameat(writer->generation, MANIFEST_NAME, writer->directory, MANIFEST_NAME) != 0) {
+        return system_problem("cannot publish the image");
+    }
+
+    /* The image is published: nothing below may fail the checkpoint. */
+    write_new_file(writer->directory, SIGNPOST_NAME, SIGNPOST_TEXT);
+    if (fsync(writer->directory) == 0) {
+        for_each_entry(writer->directory, remove_generation, writer->name);
+    }
+    return true;
+}
+
+void image_abandon(ImageWriter* writer) {
+    remove_generation(writer->directory, writer->name, "");
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "problem.h"
+
+static char* text;
+
+__attribute__((format(printf, 1, 0)))
+static char* format_list(const char* format, va_list args) {
+    char* result;
+    if (vasprintf(&result, format, args) < 0) {
+        abort();
+    }
+    return result;
+}
+
+static bool set_text(char* new_text) {
+    free(text);
+    text = new_text;
+    return false;
+}
+
+bool problem(const char* format, ...) {
+    va_list args;
+    va_start(args, format);
+    char* sentence = format_list(format, args);
+    va_end(args);
+    return set_text(sentence);
+}
+
+bool system_problem(const char* format, ...) {
+    int error = errno;
+    va_list args;
+    va_start(args, format);
+    set_text(format_list(format, args));
+    va_end(args);
+    problem("%s: %s", text, strerror(error));
+    errno = error;
+    return false;
+}
+
+const char* problem_text(void) {
+    return text != NULL ? text : "";
+}
+
+char* format_text(const char* format, ...) {
+    va_list args;
+    va_start(args, format);
+    char* result = format_list(format, args);
+    va_end(args);
+    return result;
+}
+
+void* grow_array(void* array, size_t count, size_t element_size) {
+    /* The capacity is the next power of two, so it need not be stored. */
+    if ((count & (count - 1)) == 0) {
+        array = reallocarray(array, count == 0 ? 1 : 2 * count, element_size);
+        if (array == NULL) {
+            abort();
+        }
+    }
+    memset((char*) array + count * element_size, 0, element_size);
+    return array;
+}

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "crac_options.h"
+#include "crac_restore.h"
+#include "java.h"
+
+#define RESTORE_FROM "-XX:CRaCRestoreFrom="
+
+static void add_field(JLI_List fields, const char* key, const char* value) {
+    size_t size = strlen(key) + strlen(value) + 2;
+    char* field = JLI_MemAlloc(size);
+    snprintf(field, size, "%s=%s", key, value);
+    JLI_List_add(fields, field);
+}
+
+static const char* restore_directory(JLI_List options) {
+    const char* directory = NULL;
+    for (size_t i = 0; i < options->size; i++) {
+        if (JLI_StrCCmp(options->elements[i], RESTORE_FROM) == 0) {
+            directory = options->elements[i] + strlen(RESTORE_FROM);
+        }
+    }
+    return directory != NULL && *directory != '\0' ? directory : NULL;
+}
+
+static jboolean may_start_normally(JLI_List options) {
+    jboolean result = JNI_FALSE;
+    for (size_t i = 0; i < options->size; i++) {
+        const char* option = options->elements[i];
+        if (strcmp(option, "-XX:+CRaCIgnoreRestoreIfUnavailable") == 0
+                || strcmp(option, "-XX:-CRaCIgnoreRestoreIfUnavailable") == 0) {
+            result = option[4] == '+';
+        }
+    }
+    return result;
+}
+
+/* The arguments as they were typed, before files and variables were expanded into them. */
+static JLI_List typed_arguments(void) {
+    JLI_List arguments = JLI_List_new(16);
+    FILE* in = fopen("/proc/self/cmdline", "re");
+    char* argument = NULL;
+    size_t capacity = 0;
+    while (in != NULL && getdelim(&argument, &capacity, '\0', in) > 0) {
+        JLI_List_add(arguments, JLI_StringDup(argument));
+    }
+    free(argument);
+    if (in != NULL) {
+        fclose(in);
+    }
+    return arguments;
+}
+
+/* Whether the request only came in an option variable, from a JVM that has already served it. */
+static jboolean is_inherited(const char* directory, JLI_List typed) {
+    const char* served = getenv(CRAC_SERVED_VARIABLE);
+    if (served == NULL || strcmp(served, directory) != 0 || restore_directory(typed) != NULL) {
+        return JNI_FALSE;
+    }
+    JLI_List inherited = CracOptionsFromVariables();
+    const char* requested = restore_directory(inherited);
+    return requested != NULL && strcmp(requested, directory) == 0;
+}
+
+void CracRestoreIfAsked(const char* jdkroot, const JavaVMOption* options, int count,
+                        const char* mode, const char* what, int argc, char** argv) {
+    if (getenv(CRAC_FALLBACK_VARIABLE) != NULL) {
+        unsetenv(CRAC_FALLBACK_VARIABLE);
+        return;
+    }
+    JLI_List all = CracAllOptions(options, count);
+    const char* directory = restore_directory(all);
+    JLI_List typed = directory != NULL ? typed_arguments() : NULL;
+    if (directory == NULL || is_inherited(directory, typed)) {
+        JLI_List_free(all);
+        return;
+    }
+
+    struct timespec now;
+    char text[PATH_MAX];
+    JLI_List command = JLI_List_new(64);
+    snprintf(text, sizeof(text), "%s/lib/cracengine", jdkroot);
+    JLI_List_add(command, JLI_StringDup(text));
+    JLI_List_add(command, "restore");
+    add_field(command, "directory", directory);
+    add_field(command, "cwd", getcwd(text, sizeof(text)) != NULL ? text : "/");
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(text, sizeof(text), "%ld%09ld", now.tv_sec, now.tv_nsec);
+    add_field(command, "launched", text);
+    /* Until now this process has done nothing but compute. */
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    snprintf(text, sizeof(text), "%ld%09ld", now.tv_sec, now.tv_nsec);
+    add_field(command, "launcher-cpu", text);
+
+    for (size_t i = 0; i < all->size; i++) {
+        add_field(command, "option", all->elements[i]);
+    }
+    if (what != NULL) {
+        add_field(command, "launch-mode", mode);
+        add_field(command, "main", what);
+    }
+    for (int i = 0; i < argc; i++) {
+        add_field(command, "arg", argv[i]);
+    }
+    if (may_start_normally(all)) {
+        add_field(command, "fallback-program", GetExecName());
+        for (size_t i = 0; i < typed->size; i++) {
+            add_field(command, "fallback-arg", typed->elements[i]);
+        }
+    }
+    JLI_List_add(command, NULL);
+
+    setenv(CRAC_SERVED_VARIABLE, directory, 1);
+    execv(command->elements[0], command->elements);
+    JLI_ReportErrorMessageSys("Error: cannot run %s", command->elements[0]);
+    exit(1);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_RESTORE_LAUNCHER_H
+#define CRAC_RESTORE_LAUNCHER_H
+
+#include "jni.h"
+
+/* Set by the engine when it runs the command again for a normal start. */
+#define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
+
+/*
+ * Holds the directory of the restore that this process descends from. A child
+ * that inherits that same request in an option variable ignores it.
+ */
+#define CRAC_SERVED_VARIABLE "JDK_CRAC_RESTORED_FROM"
+
+/*
+ * If the options, with those that the VM would add from variables and files,
+ * ask for a restore, turns this process into the engine. Otherwise returns.
+ */
+void CracRestoreIfAsked(const char* jdkroot, const JavaVMOption* options, int count,
+                        const char* mode, const char* what, int argc, char** argv);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+
+import jdk.internal.crac.fd.DescriptorPlan;
+
+/** Leads a checkpoint and the restore that follows it through their steps. */
+public final class Checkpointer {
+    // How often the descriptors are accounted for again when a thread opens or
+    // closes one between the count and the image.
+    private static final int MAX_COUNTS = 5;
+
+    private static final ReentrantLock LOCK = new ReentrantLock(true);
+    private static final ParticipantList APPLICATION = new ParticipantList();
+    private static final ParticipantList JDK = new ParticipantList();
+
+    private final Attempt attempt;
+    private final byte[] options;
+    private DescriptorPlan descriptors;
+    private RestoreCommand command;
+
+    private Checkpointer(Attempt attempt, long timeoutSeconds) {
+        this.attempt = attempt;
+        this.options = Message.encode(List.of(
+            "dry-run=" + attempt.isDryRun(), "callbacks=" + attempt.isCallbacksOnly(),
+            "timeout=" + timeoutSeconds, "began=" + System.currentTimeMillis() * 1_000_000));
+    }
+
+    /** Registers a part of the JDK. It is held weakly. */
+    public static void register(Participant participant) {
+        JDK.add(participant);
+    }
+
+    /** Registers the root of the application's resources. It is held weakly. */
+    public static void registerApplication(Participant participant) {
+        APPLICATION.add(participant);
+    }
+
+    /** Takes a checkpoint on the calling thread, and returns how it went. */
+    public static Attempt checkpointRestore() {
+        Attempt attempt = new Attempt(false, CracVM.isCallbacksOnly(), new Client(Client.NONE));
+        run(attempt, 0);
+        return attempt;
+    }
+
+    /** Takes a checkpoint, and answers whoever waits for it. */
+    static void run(Attempt attempt, long timeoutSeconds) {
+        try {
+            runIfAllowed(attempt, timeoutSeconds);
+        } catch (RuntimeException | Error e) {
+            attempt.fail(e);
+        }
+        attempt.client().answer(attempt);
+    }
+
+    private static void runIfAllowed(Attempt attempt, long timeoutSeconds) {
+        if (LOCK.isHeldByCurrentThread()) {
+            attempt.fail(new CheckpointFailure("A checkpoint cannot be requested from inside a callback"));
+        } else if (!CracVM.isConfigured() && !attempt.isCallbacksOnly()) {
+            attempt.fail(new CheckpointFailure(
+                "This JVM has no image directory: start it with -XX:CRaCCheckpointTo=<dir>"));
+        } else {
+            new Checkpointer(attempt, timeoutSeconds).run();
+        }
+    }
+
+    private void run() {
+        try (KeepAlive _ = KeepAlive.start()) {
+            LOCK.lock();
+            try {
+                APPLICATION.beforeCheckpoint(attempt);
+                JDK.beforeCheckpoint(attempt);
+                try {
+                    takeCheckpoint();
+                } catch (ClassNotFoundException | RuntimeException | Error e) {
+                    attempt.fail(e);
+                }
+                JDK.afterRestore(attempt);
+                logPhase("JDK callbacks");
+                APPLICATION.afterRestore(attempt);
+                logPhase("application callbacks");
+            } finally {
+                LOCK.unlock();
+            }
+            if (command != null) {
+                command.runMain(attempt);
+            }
+        }
+    }
+
+    private void takeCheckpoint() throws ClassNotFoundException {
+        RestoreCommand.prepare();
+        for (int count = 1; ; count++) {
+            long[] claims = attempt.isCallbacksOnly() ? new long[0] : claimDescriptors();
+            if (!attempt.obstacles().isEmpty() && !attempt.isDryRun()) {
+                if (Boolean.parseBoolean(CracVM.flag("CRaCHeapDumpOnCheckpointException"))) {
+                    CracVM.dumpHeap();
+                }
+                return;
+            }
+            Message result = new Message(CracVM.checkpoint(claims, options, attempt.client().connection()));
+            if (!result.get("client").isEmpty()) {
+                attempt.client().replace(Integer.parseInt(result.get("client")));
+            }
+            switch (result.get("outcome")) {
+                case "restored" -> {
+                    attempt.taken(true, result.get("text"));
+                    resume(result);
+                    return;
+                }
+                case "done" -> {
+                    attempt.taken(false, result.get("text"));
+                    return;
+                }
+                case "raced" -> {
+                    if (count < MAX_COUNTS) {
+                        continue;
+                    }
+                }
+                default -> { }
+            }
+            attempt.fail(new CheckpointFailure(result.get("text")));
+            return;
+        }
+    }
+
+    private long[] claimDescriptors() {
+        descriptors = DescriptorPlan.make(attempt);
+        List<Claim> claims = descriptors.claims();
+        long[] table = new long[3 * claims.size()];
+        int i = 0;
+        for (Claim claim : claims) {
+            table[i++] = claim.fd();
+            table[i++] = claim.inode();
+            table[i++] = claim.fate().ordinal();
+        }
+        return table;
+    }
+
+    private void resume(Message message) {
+        command = new RestoreCommand(message);
+        command.apply();
+        if (descriptors != null) {
+            descriptors.afterRestore(attempt, command.reopenFailures());
+        }
+    }
+
+    private void logPhase(String name) {
+        if (attempt.isRestored()) {
+            CracVM.logPhase(name);
+        }
+    }
+
+    private static final class ParticipantList extends ResourceList<Participant> {
+        @Override
+        protected void notifyCheckpoint(Participant participant, Attempt attempt) throws Exception {
+            participant.beforeCheckpoint(attempt);
+        }
+
+        @Override
+        protected void notifyRestore(Participant participant, Attempt attempt) throws Exception {
+            participant.afterRestore(attempt);
+        }
+    }
+}

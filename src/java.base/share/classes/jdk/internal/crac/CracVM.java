@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+/** The VM's side of a checkpoint. The natives are in HotSpot's cracNatives.cpp. */
+public final class CracVM {
+    static {
+        registerNatives();
+    }
+
+    private CracVM() { }
+
+    private static native void registerNatives();
+
+    /** Whether {@code CRaCCheckpointTo} is set. */
+    public static native boolean isConfigured();
+
+    /**
+     * The value of a string or boolean VM flag, or null when it has none. The
+     * values of a repeated flag are separated by newlines.
+     */
+    public static native String flag(String name);
+
+    /** The descriptors that the VM looks after itself: stdio and those of the attach mechanism. */
+    public static native int[] ownDescriptors();
+
+    /** Whether the engine was asked to keep established TCP connections. */
+    public static native boolean keepsConnections();
+
+    /** Writes a heap dump to the working directory. */
+    static native void dumpHeap();
+
+    /** Writes a line of {@code -Xlog:crac} that says how long a phase of the restore took. */
+    static native void logPhase(String name);
+
+    /** Whether the engine itself leaves the process and its descriptors as they are. */
+    static native boolean isCallbacksOnly();
+
+    /**
+     * Collects, stops the world and runs the engine. Returns an encoded
+     * {@link Message}: in this process unless the checkpoint ends it, and once
+     * more in every copy.
+     *
+     * @param claims three numbers for each descriptor that is not the VM's own:
+     *        its number, its inode, and the ordinal of its {@link Claim.Fate}
+     * @param options the request, as an encoded message
+     * @param client the jcmd connection that waits for the answer
+     */
+    static native byte[] checkpoint(long[] claims, byte[] options, int client);
+
+    /** Answers and closes a jcmd connection. */
+    static native void reply(int client, boolean success, byte[] text);
+
+    /** Runs a diagnostic command, with its output on stdout. */
+    static native void execute(String command, char separator);
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import jdk.internal.vm.annotation.ForceInline;
+import jdk.internal.vm.annotation.Stable;
+
+/**
+ * Tells code that caches secrets or host state that it now runs in a copy.
+ * The VM advances the epoch and draws its entropy before any Java thread runs
+ * again, so a check on use is right even on a thread that runs before
+ * {@code afterRestore}.
+ */
+public final class Epoch {
+    private static final byte UNUSED = 1;
+    private static final byte IN_USE = 2;
+
+    // Stable, so that compiled code drops the checks while CRaC is unused. A JVM
+    // that is checkpointed without a start-up flag changes it after all, and
+    // then discards the code that relied on it.
+    @Stable
+    private static byte usage = CracVM.isConfigured() ? IN_USE : UNUSED;
+
+    // Written by the VM, see cracEpoch.cpp.
+    private static volatile int current;
+    private static volatile long restoreNanos;
+    private static final byte[] ENTROPY = new byte[32];
+
+    private Epoch() { }
+
+    /** Whether this JVM has ever been restored. Guard every check on a hot path with it. */
+    @ForceInline
+    public static boolean isCopy() {
+        return usage == IN_USE && current != 0;
+    }
+
+    /** The number of restores that led to this JVM. */
+    public static int current() {
+        return current;
+    }
+
+    /** {@code System.nanoTime()} at the latest restore. */
+    public static long restoreNanos() {
+        return restoreNanos;
+    }
+
+    /** 32 secret random bytes that no other copy has; zeros before the first restore. */
+    public static byte[] entropy() {
+        return ENTROPY.clone();
+    }
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+
+/**
+ * Resources in the order of their registration, and the rules by which they
+ * are notified. They are held weakly, and strongly from the first callback to
+ * the last. They are tracked by identity, because the {@code org.crac} facade
+ * registers proxies whose {@code hashCode} and {@code equals} throw.
+ *
+ * @param <R> the type of the resources
+ */
+public abstract class ResourceList<R> implements Participant {
+    private final LinkedHashSet<Entry<R>> entries = new LinkedHashSet<>();
+    private final ReferenceQueue<R> collected = new ReferenceQueue<>();
+    private List<R> notified = List.of();
+
+    protected ResourceList() { }
+
+    protected abstract void notifyCheckpoint(R resource, Attempt attempt) throws Exception;
+
+    protected abstract void notifyRestore(R resource, Attempt attempt) throws Exception;
+
+    /** Adds a resource as the newest. One added during a checkpoint joins the next. */
+    public final synchronized void add(R resource) {
+        for (Reference<? extends R> dead; (dead = collected.poll()) != null; ) {
+            entries.remove(dead);
+        }
+        entries.addLast(new Entry<>(resource, collected));
+    }
+
+    private synchronized List<R> snapshot() {
+        List<R> resources = new ArrayList<>(entries.size());
+        for (Entry<R> entry : entries) {
+            R resource = entry.get();
+            if (resource != null) {
+                resources.add(resource);
+            }
+        }
+        return resources;
+    }
+
+    @Override
+    public final void beforeCheckpoint(Attempt attempt) {
+        notified = snapshot();
+        for (R resource : notified.reversed()) {
+            try {
+                notifyCheckpoint(resource, attempt);
+            } catch (Throwable t) {
+                attempt.fail(t);
+            }
+        }
+    }
+
+    @Override
+    public final void afterRestore(Attempt attempt) {
+        for (R resource : notified) {
+            try {
+                notifyRestore(resource, attempt);
+            } catch (Throwable t) {
+                attempt.fail(t);
+            }
+        }
+        notified = List.of();
+    }
+
+    private static final class Entry<R> extends WeakReference<R> {
+        private final int hash;
+
+        Entry(R resource, ReferenceQueue<R> queue) {
+            super(resource, queue);
+            hash = System.identityHashCode(resource);
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            if (other == this) {
+                return true;
+            }
+            R resource = get();
+            return resource != null && other instanceof Entry<?> entry && entry.get() == resource;
+        }
+    }
+}

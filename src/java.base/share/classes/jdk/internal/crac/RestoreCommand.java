@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import jdk.internal.misc.MethodFinder;
+
+/** What the command that restored this JVM asks of the class library. The VM has applied the rest. */
+public final class RestoreCommand {
+    private static final List<String> NEEDED_CLASSES = List.of(
+        "java.lang.RestoredProcess",
+        "jdk.internal.crac.FixedRate",
+        "jdk.internal.crac.Message",
+        "jdk.internal.crac.random.CopyEntropy",
+        "jdk.internal.crac.random.CopyRandom",
+        "jdk.internal.crac.random.Lineage");
+
+    private static volatile Runnable processChange;
+    private static volatile long startMillis = -1;
+    private static volatile long startNanos;
+
+    private final Message message;
+
+    RestoreCommand(Message message) {
+        this.message = message;
+    }
+
+    /** Initializes, before the image is taken, the classes that a restore needs. */
+    static void prepare() throws ClassNotFoundException {
+        for (String name : NEEDED_CLASSES) {
+            Class.forName(name);
+        }
+    }
+
+    /** Names the code that updates {@code java.lang}, which is private to that package. */
+    public static void onProcessChange(Runnable update) {
+        processChange = update;
+    }
+
+    /** When the latest restore command began, in milliseconds since 1970, or -1. */
+    public static long startTime() {
+        return startMillis;
+    }
+
+    /** Milliseconds since the latest restore command began, or -1. */
+    public static long uptime() {
+        return startMillis == -1 ? -1 : (System.nanoTime() - startNanos) / 1_000_000;
+    }
+
+    void apply() {
+        processChange.run();
+        startNanos = Long.parseLong(message.get("began-nanos"));
+        startMillis = Long.parseLong(message.get("began-millis"));
+        for (String property : message.all("property")) {
+            int equals = property.indexOf('=');
+            if (equals != 0) {
+                System.setProperty(equals < 0 ? property : property.substring(0, equals),
+                                   equals < 0 ? "" : property.substring(equals + 1));
+            }
+        }
+    }
+
+    /** Why descriptors could not be opened again, by their numbers. */
+    Map<Integer, String> reopenFailures() {
+        Map<Integer, String> failures = new HashMap<>();
+        for (String failure : message.all("reopen-failure")) {
+            int space = failure.indexOf(' ');
+            failures.put(Integer.valueOf(failure.substring(0, space)), failure.substring(space + 1));
+        }
+        return failures;
+    }
+
+    /** Starts the tools that the command asks for, and then runs its main class if it has one. */
+    void runMain(Attempt attempt) {
+        try {
+            for (String command : message.all("command")) {
+                CracVM.execute(command, ' ');
+            }
+            for (String options : message.all("recording")) {
+                CracVM.execute(options.isEmpty() ? "JFR.start" : "JFR.start,".concat(options), ',');
+            }
+            String mainClass = message.get("run-class");
+            if (!mainClass.isEmpty()) {
+                invokeMain(Class.forName(mainClass, true, ClassLoader.getSystemClassLoader()), message.all("arg"));
+            }
+        } catch (InvocationTargetException e) {
+            attempt.fail(e.getCause());
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            attempt.fail(e);
+        }
+    }
+
+    private static void invokeMain(Class<?> mainClass, List<String> args) throws ReflectiveOperationException {
+        Method main = MethodFinder.findMainMethod(mainClass);
+        if (main == null) {
+            throw new NoSuchMethodException(mainClass.getName() + " has no main method");
+        }
+        main.setAccessible(true);
+        Object receiver = null;
+        if (!Modifier.isStatic(main.getModifiers())) {
+            Constructor<?> constructor = mainClass.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            receiver = constructor.newInstance();
+        }
+        if (main.getParameterCount() == 0) {
+            main.invoke(receiver);
+        } else {
+            main.invoke(receiver, (Object) args.toArray(new String[0]));
+        }
+    }
+}
