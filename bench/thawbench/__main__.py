@@ -12,10 +12,16 @@ from thawbench.errors import BenchError, exit_status
 from thawbench.lab import Lab
 from thawbench.plan import Plan
 from thawbench.procfs import GIB
-from thawbench.sections import service
+from thawbench.sections import collectors, huge_pages, jmh, memory, scaling, service, skip_zero
 
 _SECTIONS = {
     "service": service.run,
+    "memory": memory.run,
+    "collectors": collectors.run,
+    "scaling": scaling.run,
+    "huge-pages": huge_pages.run,
+    "skip-zero": skip_zero.run,
+    "jmh": jmh.run,
 }
 _DEFAULT = [name for name in _SECTIONS if name != "jmh"]
 

@@ -59,8 +59,8 @@ class Criu:
         return self._lab.start([self._program, "--no-default-config", *arguments], privileged=True)
 
 
-def bundled(lab: Lab, name: str, *dump_options: str) -> Criu:
-    return Criu(lab, name, lab.jdk / "lib/criu", *dump_options)
+def bundled(lab: Lab, *dump_options: str) -> Criu:
+    return Criu(lab, "Bundled CRIU", lab.jdk / "lib/criu", *dump_options)
 
 
 @contextmanager

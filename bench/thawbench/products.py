@@ -2,13 +2,14 @@
 """Where the things that `make` builds are."""
 
 import os
-import subprocess
-import sys
+from collections.abc import Callable
 from pathlib import Path
 
+from thaw import bootjdk, config, maven
+from thaw.report import BuildError
 from thawbench.errors import BenchError
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = config.CHECKOUT
 
 
 def jdk() -> Path:
@@ -16,6 +17,10 @@ def jdk() -> Path:
     if chosen := os.environ.get("THAW_JDK"):
         return Path(chosen).resolve()
     return _built("jdk", "make")
+
+
+def boot_jdk() -> Path:
+    return _ask_build(bootjdk.find)
 
 
 def stock_criu() -> Path:
@@ -28,11 +33,11 @@ def service_jar() -> Path:
 
 def maven_target(project: str) -> Path:
     """Builds a Maven project of the checkout, and returns its `target` folder."""
-    return _ask_build("maven", project)
+    return _ask_build(lambda settings: maven.build(settings, CHECKOUT / project))
 
 
 def artifact(coordinates: str) -> Path:
-    return _ask_build("artifact", coordinates)
+    return _ask_build(lambda settings: maven.artifact(settings, coordinates))
 
 
 def _built(name: str, command: str) -> Path:
@@ -43,14 +48,8 @@ def _built(name: str, command: str) -> Path:
     return link.resolve()
 
 
-def _ask_build(command: str, argument: str) -> Path:
-    finished = subprocess.run(
-        [sys.executable, "-m", "thaw", command, argument],
-        cwd=CHECKOUT,
-        env={**os.environ, "PYTHONPATH": str(CHECKOUT / "make")},
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    if finished.returncode != 0:
-        raise BenchError(f"`python3 -m thaw {command} {argument}` failed.")
-    return Path(finished.stdout.splitlines()[-1])
+def _ask_build(question: Callable[[config.Config], Path]) -> Path:
+    try:
+        return question(config.load(CHECKOUT))
+    except BuildError as error:
+        raise BenchError(str(error)) from error
