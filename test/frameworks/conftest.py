@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+from collections.abc import Iterator
+from contextlib import closing
+
+import pytest
+from framework_servers import KeepAliveServer, Postgres
+
+from thawbench.crac import Crac
+from thawbench.lab import Lab
+
+
+@pytest.fixture
+def lab() -> Iterator[Lab]:
+    with Lab() as lab:
+        yield lab
+
+
+@pytest.fixture
+def crac(lab: Lab) -> Crac:
+    return Crac(lab)
+
+
+@pytest.fixture
+def postgres(lab: Lab) -> Iterator[Postgres]:
+    with closing(Postgres(lab)) as server:
+        yield server
+
+
+@pytest.fixture
+def upstream() -> Iterator[KeepAliveServer]:
+    with closing(KeepAliveServer()) as server:
+        yield server
