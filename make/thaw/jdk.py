@@ -12,6 +12,8 @@ from thaw.report import say
 VERSION = "0.1.0"
 # Debian's tarball omits the bundled copies.
 _SYSTEM_LIBRARIES = ("zlib", "giflib", "libpng", "libjpeg", "lcms", "harfbuzz", "freetype")
+# That build is wanted for its assertions, and compiles much sooner with less optimization.
+_MAKE_VARIABLES = {"fastdebug": ("CXX_O_FLAG_HIGHEST_JVM=-O1",)}
 
 
 def output(config: Config, level: str = "release") -> Path:
@@ -64,7 +66,7 @@ def build(config: Config, level: str = "release") -> None:
     process.step(
         f"Building the {level} JDK{first}",
         # CONF_CHECK: a patch or a rebase may change configure itself.
-        ["make", "CONF_CHECK=auto", "jdk-image"],
+        ["make", "CONF_CHECK=auto", *_MAKE_VARIABLES.get(level, ()), "jdk-image"],
         config.log(f"jdk-{level}"),
         folder,
         process.bare_environment(),

@@ -15,9 +15,6 @@
 #include "criu.h"
 #include "problem.h"
 
-/* CRIU reports a cause, and then each caller that gave up over it. */
-#define ERRORS_SHOWN 2
-
 char* engine_path(void) {
     char* path = realpath("/proc/self/exe", NULL);
     return path != NULL ? path : format_text("%s", "/proc/self/exe");
@@ -32,9 +29,9 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
         strings_add(&command, "%s/criu", dirname(engine_path()));
     }
     strings_add(&command, "%s", action);
-    /* A CRIU that is installed on the host has its own settings and plugins. */
+    /* A CRIU that is installed on the host has its own settings and plugins; this directory has none. */
     strings_add(&command, "--no-default-config");
-    strings_add(&command, "--libdir=/dev/null");
+    strings_add(&command, "--libdir=/proc/self/ns");
     strings_add(&command, "--images-dir=/proc/self/fd/%d", generation);
     strings_add(&command, "--memory-ranges=/proc/self/fd/%d", ranges);
     /* The manifest has better fingerprints than CRIU's. */
@@ -101,16 +98,12 @@ void criu_exec(Strings* command, const Options* options) {
     system_problem("cannot run %s", argv[0]);
 }
 
+/* CRIU reports the cause first, and then each caller that gave up over it. */
 bool criu_problem(const char* log) {
-    char* errors = NULL;
-    const char* line = log;
-    for (int shown = 0; shown < ERRORS_SHOWN && (line = strstr(line, "Error (")) != NULL; shown++) {
-        const char* place_end = strstr(line, "): ");
-        line = place_end != NULL ? place_end + 3 : line + 1;
-        errors = format_text("%s%s%.*s", shown > 0 ? errors : "", shown > 0 ? "; " : "",
-                             (int) strcspn(line, "\n"), line);
-    }
-    return errors != NULL ? problem("CRIU: %s", errors) : problem("CRIU: %.*s", (int) strcspn(log, "\n"), log);
+    const char* error = strstr(log, "Error (");
+    const char* place_end = error != NULL ? strstr(error, "): ") : NULL;
+    const char* cause = place_end != NULL ? place_end + strlen("): ") : log;
+    return problem("CRIU: %.*s", (int) strcspn(cause, "\n"), cause);
 }
 
 static char* read_log(int fd) {
