@@ -3,7 +3,7 @@
 
 THAW := PYTHONPATH=make python3 -m thaw
 
-PLAIN_TARGETS := jdk fastdebug criu criu-stock examples assemble lint demo
+PLAIN_TARGETS := jdk fastdebug criu criu-stock examples assemble test-zdtm lint demo
 TEST_TARGETS := test-jtreg test-gtest test-python test-slow
 
 .PHONY: all $(PLAIN_TARGETS) $(TEST_TARGETS) test patches discard-edits bench help clean

@@ -6,7 +6,7 @@ import os
 import shlex
 from pathlib import Path
 
-from thaw import bench, edits, lint, maven, suites, targets, workdir
+from thaw import bench, edits, lint, maven, suites, targets, workdir, zdtm
 from thaw import config as configuration
 from thaw.config import Config
 from thaw.report import BuildError, say
@@ -26,6 +26,7 @@ _COMMANDS: dict[str, list[str]] = {
     "test-gtest": ["--select"],
     "test-python": ["--select"],
     "test-slow": ["--select"],
+    "test-zdtm": [],
     "lint": [],
     "bench": ["--args"],
     "demo": [],
@@ -102,6 +103,8 @@ def _run(config: Config, options: argparse.Namespace) -> int:
         case "test-jtreg" | "test-gtest" | "test-python" | "test-slow":
             suite = options.command.removeprefix("test-")
             return 0 if suites.run(config, [suite], _words(options.select)) else 1
+        case "test-zdtm":
+            return 0 if zdtm.run(config) else 1
         case "lint":
             return 0 if lint.run(config) else 1
         case "bench":

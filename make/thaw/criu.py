@@ -37,6 +37,10 @@ def build_stock(config: Config) -> None:
     files.link(config.build / "criu-stock", _output(tree) / "criu")
 
 
+def executable(tree: Tree) -> Path:
+    return _output(tree) / "criu"
+
+
 def _output(tree: Tree) -> Path:
     return tree.config.work / "out" / tree.name
 

@@ -26,6 +26,7 @@ VENV = ["python3-venv"]
 LINT = ["shellcheck"]
 RUN = ["util-linux", "procps", "curl"]
 PYTHON_TESTS = [*RUN, *MAVEN, "git", "iproute2", "iptables", "postgresql"]
+ZDTM = [*RUN, "python3-protobuf", "python3-yaml", "iproute2", "iptables"]
 
 
 def have_apt() -> bool:
