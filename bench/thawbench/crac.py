@@ -13,6 +13,7 @@ CHECKPOINTED = 137
 
 class Crac:
     name = "Thaw"
+    privileged = False
 
     def __init__(self, lab: Lab) -> None:
         self._lab = lab

@@ -22,6 +22,9 @@ _CLONE_NEWNS = 0x20000
 
 
 class Criu:
+    # Dumping another user's process takes CAP_SYS_RESOURCE, which root lacks in many containers.
+    privileged = True
+
     def __init__(self, lab: Lab, name: str, program: Path, *dump_options: str) -> None:
         self.name = name
         self._lab = lab

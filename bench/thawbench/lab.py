@@ -68,7 +68,7 @@ class Lab:
         user = (0 if privileged else _NOBODY) if is_root() else None
         process = Process(command, self.folder, self.new_path("log"), user)
         self._hand_over(process.log)
-        self._cleanup.callback(_remove_jvm_files, process.pid)
+        self._cleanup.callback(_remove_jvm_files, process.pid, user or os.geteuid())
         self._cleanup.callback(process.kill)
         return process
 
@@ -81,12 +81,13 @@ class Lab:
     def tool(self, name: str) -> Path:
         return self.jdk / "bin" / name
 
-    def java(self, *arguments: str | Path) -> Process:
+    def java(self, *arguments: str | Path, privileged: bool = False) -> Process:
         """Starts a JVM whose temporary files go with the lab."""
-        return self.start([self.tool("java"), f"-Djava.io.tmpdir={self._temporary}", *arguments])
+        command: Command = [self.tool("java"), f"-Djava.io.tmpdir={self._temporary}", *arguments]
+        return self.start(command, privileged=privileged)
 
     def jcmd(self, jvm: Process, *arguments: str) -> Process:
-        return self.start([self.tool("jcmd"), str(jvm.pid), *arguments])
+        return self.start([self.tool("jcmd"), str(jvm.pid), *arguments], privileged=jvm.user == 0)
 
     def compile(self, source: Path, *options: str | Path) -> Path:
         """Returns the folder of classes."""
@@ -101,11 +102,10 @@ class Lab:
                 os.chown(each, _NOBODY, _NOBODY, follow_symlinks=False)
 
 
-def _remove_jvm_files(pid: int) -> None:
+def _remove_jvm_files(pid: int, owner: int) -> None:
     """A killed JVM leaves these in /tmp, whatever java.io.tmpdir says."""
     if Path(f"/proc/{pid}").exists():
         return
-    owner = _NOBODY if is_root() else os.geteuid()
     for path in (Path(f"/tmp/.java_pid{pid}"), *Path("/tmp").glob(f"hsperfdata_*/{pid}")):
         with suppress(FileNotFoundError, PermissionError):
             if path.lstat().st_uid == owner:

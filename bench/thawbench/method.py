@@ -22,6 +22,8 @@ class Image:
 
 class Method(Protocol):
     name: str
+    # Whether the JVM runs as root.
+    privileged: bool
 
     def flags(self, folder: Path) -> list[str]:
         """Returns what a JVM needs on its command line to be saved into the folder."""

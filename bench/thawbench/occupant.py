@@ -14,10 +14,12 @@ class Occupant:
         self._classes = lab.compile(products.CHECKOUT / "bench/occupant/Occupant.java")
         self._request = lab.new_path("request")
 
-    def start(self, *flags: str, live_mib: int, garbage_mib: int = 0) -> Process:
+    def start(
+        self, *flags: str, live_mib: int, garbage_mib: int = 0, privileged: bool = False
+    ) -> Process:
         """Returns once the heap is filled."""
-        arguments = [str(live_mib), str(garbage_mib), str(self._request)]
-        jvm = self._lab.java(*flags, "-cp", self._classes, "Occupant", *arguments)
+        program = ["Occupant", str(live_mib), str(garbage_mib), str(self._request)]
+        jvm = self._lab.java(*flags, "-cp", self._classes, *program, privileged=privileged)
         self.verify(jvm)
         return jvm
 

@@ -29,6 +29,7 @@ class Process:
     def __init__(self, command: Command, folder: Path, log: Path, user: int | None) -> None:
         self.command = shlex.join(map(str, command))
         self.log = log
+        self.user = user
         # CRIU requires every file to keep its size, unless it is open for appending.
         with log.open("ab") as output:
             self.started = time.perf_counter()

@@ -24,9 +24,9 @@ class Service:
         self.port = web.free_port()
         self._lab = lab
 
-    def start(self, *flags: str, jar: Path | None = None) -> Process:
-        port = f"-Dserver.port={self.port}"
-        return self._lab.java(COLLECTOR, *flags, port, "-jar", jar or self.jar)
+    def start(self, *flags: str, jar: Path | None = None, privileged: bool = False) -> Process:
+        options = [COLLECTOR, *flags, f"-Dserver.port={self.port}"]
+        return self._lab.java(*options, "-jar", jar or self.jar, privileged=privileged)
 
     def first_response(self, jvm: Process) -> float:
         """Returns the seconds from starting the command to the last byte of the first 200."""

@@ -57,10 +57,10 @@ def _measure(lab: Lab, plan: Plan, heap_mib: int) -> dict[str, _Row]:
     occupant = Occupant(lab)
     rows: dict[str, _Row] = defaultdict(_Row)
 
-    def start(*flags: str) -> tuple[Process, range]:
+    def start(*flags: str, privileged: bool = False) -> tuple[Process, range]:
         heap = ["-XX:+UseG1GC", f"-Xms{heap_mib}m", f"-Xmx{heap_mib}m"]
         pages = ["-XX:+UseTransparentHugePages", "-Xlog:gc+heap+coops=debug"]
-        jvm = occupant.start(*heap, *pages, *flags, live_mib=heap_mib // 2)
+        jvm = occupant.start(*heap, *pages, *flags, live_mib=heap_mib // 2, privileged=privileged)
         if not (found := re.search(r"Heap address: 0x([0-9a-f]+)", jvm.output())):
             raise jvm.failure("did not log its heap's address")
         return jvm, range(int(found[1], 16), int(found[1], 16) + heap_mib * MIB)
@@ -71,7 +71,7 @@ def _measure(lab: Lab, plan: Plan, heap_mib: int) -> dict[str, _Row]:
         for method in methods:
             report.progress(f"checkpoint: {method.name}")
             folder = lab.new_path("image")
-            jvm, heap = start(*method.flags(folder))
+            jvm, heap = start(*method.flags(folder), privileged=method.privileged)
             images[method] = method.checkpoint(jvm, folder), heap
         os.sync()
         for side in interleave(plan.slow_rounds, [None, *methods]):

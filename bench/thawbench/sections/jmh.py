@@ -23,13 +23,14 @@ def run(lab: Lab, plan: Plan) -> None:
     listing.expect_exit()
     names = [line for line in listing.output().splitlines() if line.startswith(_PACKAGE)]
     scores: dict[tuple[str, Path], list[float]] = defaultdict(list)
+    forks = max(1, plan.rounds * 2 // 3)
     for name in names:
         report.progress(name)
-        for jdk in interleave(plan.rounds, [unpatched, lab.jdk]):
+        for jdk in interleave(forks, [unpatched, lab.jdk]):
             scores[name, jdk].append(_fork(lab, jar, name, jdk))
 
     version = lab.run([unpatched / "bin/java", "--version"]).splitlines()[1]
-    report.paragraph(f"Time per operation, one fork a round. The unpatched JDK is {version}.")
+    report.paragraph(f"Time per operation. Forks a side: {forks}. Unpatched: {version}.")
     report.table(
         ["Benchmark", "Unpatched", "Thaw"],
         (

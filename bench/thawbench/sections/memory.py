@@ -61,7 +61,8 @@ def run(lab: Lab, plan: Plan) -> None:
 
 def _measure(lab: Lab, service: Service, side: _Side, row: _Row) -> None:
     folder = lab.new_path("image")
-    jvm = service.start(*_HEAP.split(), *side.flags, *side.method.flags(folder))
+    flags = [*_HEAP.split(), *side.flags, *side.method.flags(folder)]
+    jvm = service.start(*flags, privileged=side.method.privileged)
     service.warm(jvm)
     for command in side.commands:
         lab.jcmd(jvm, command).expect_exit()

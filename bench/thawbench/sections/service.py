@@ -80,7 +80,9 @@ class _Measurement:
     def checkpoint(self, method: Method, heap: str) -> None:
         """Also times the cold start, which no method's flags slow down."""
         folder = self._lab.new_path("image")
-        jvm = self._service.start(*heap.split(), *method.flags(folder))
+        jvm = self._service.start(
+            *heap.split(), *method.flags(folder), privileged=method.privileged
+        )
         self._first_response(jvm, _COLD, heap)
         self._service.warm(jvm)
         image = method.checkpoint(jvm, folder)
