@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include "cr_options.h"
 #include "files.h"
 #include "keep-fd.h"
 #include "log.h"
 #include "util.h"
 #include "xmalloc.h"
 
-static int *kept;
+static struct kept_fd {
+	int fd;
+	bool inherited;
+} *kept;
 static int nr_kept;
 
 int keep_fd_add(const char *number)
@@ -22,7 +27,7 @@ int keep_fd_add(const char *number)
 
 	if (xrealloc_safe(&kept, (nr_kept + 1) * sizeof(*kept)))
 		return -1;
-	kept[nr_kept++] = fd;
+	kept[nr_kept++] = (struct kept_fd){ fd, fcntl(fd, F_GETFD) >= 0 };
 
 	/* Service descriptors are placed above this. */
 	inh_fd_max = max(inh_fd_max, fd);
@@ -32,8 +37,9 @@ int keep_fd_add(const char *number)
 bool fd_is_kept(int fd)
 {
 	for (int i = 0; i < nr_kept; i++)
-		if (kept[i] == fd)
-			return true;
+		/* If the caller left the number free, what has it on restore is criu's own. */
+		if (kept[i].fd == fd)
+			return kept[i].inherited || opts.mode != CR_RESTORE;
 
 	return false;
 }
@@ -41,5 +47,6 @@ bool fd_is_kept(int fd)
 void close_kept_fds(void)
 {
 	for (int i = 0; i < nr_kept; i++)
-		close(kept[i]);
+		if (kept[i].inherited)
+			close(kept[i].fd);
 }

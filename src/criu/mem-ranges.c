@@ -69,6 +69,11 @@ int mem_ranges_load(const char *path)
 		nr_ranges++;
 	}
 
+	if (ferror(f)) {
+		pr_perror("Can't read %s", path);
+		return -1;
+	}
+
 	return 0;
 }
 
@@ -102,40 +107,72 @@ enum mem_policy mem_policy_at(unsigned long addr, unsigned long *len)
 
 void mem_ranges_trim_stacks(struct pstree_item *item)
 {
-	for (int i = 0; i < item->nr_threads; i++) {
-		unsigned long sp = dmpi(item)->thread_sp[i];
-		struct mem_range *r = find_range(sp);
+	for (struct mem_range *r = ranges; r < ranges + nr_ranges; r++) {
+		unsigned long lowest = r->end;
 
-		if (r && r->policy == MEM_STACK && r->start + STACK_RED_ZONE <= sp) {
-			r->end = round_down(sp - STACK_RED_ZONE, PAGE_SIZE);
+		if (r->policy != MEM_STACK)
+			continue;
+
+		for (int i = 0; i < item->nr_threads; i++)
+			if (dmpi(item)->thread_sp[i] >= r->start)
+				lowest = min_t(unsigned long, lowest, dmpi(item)->thread_sp[i]);
+
+		if (lowest < r->end && r->start + STACK_RED_ZONE <= lowest) {
+			r->end = round_down(lowest - STACK_RED_ZONE, PAGE_SIZE);
 			r->policy = MEM_DROP;
 		}
 	}
 }
 
-bool capture_file_mapping(struct vma_area *vma, const char *path, bool is_root)
+static bool has_capture_range(VmaEntry *e)
+{
+	for (struct mem_range *r = find_range(e->start); r && r < ranges + nr_ranges && r->start < e->end; r++)
+		if (r->policy == MEM_CAPTURE)
+			return true;
+
+	return false;
+}
+
+/* A mapping may be longer than its file, and then its last pages cannot be read. */
+static unsigned long readable_end(pid_t pid, VmaEntry *e)
+{
+	unsigned long low = e->start, high = e->end, page = high - PAGE_SIZE;
+	int fd = open_proc(pid, "mem");
+	char byte;
+
+	if (fd < 0)
+		return e->end;
+
+	for (; low < high; page = low + round_down((high - low) / 2, PAGE_SIZE)) {
+		if (pread(fd, &byte, 1, page) == 1)
+			low = page + PAGE_SIZE;
+		else
+			high = page;
+	}
+
+	close(fd);
+	return low;
+}
+
+bool capture_file_mapping(pid_t pid, struct vma_area *vma, const char *path)
 {
 	VmaEntry *e = vma->e;
-	bool private = e->flags & MAP_PRIVATE;
+	bool capture;
 
 	if (path[0] != '/')
 		return false;
 
-	if (is_root && mem_policy_at(e->start, NULL) == MEM_CAPTURE) {
-		vma->captured = true;
-	} else if (private && !fnmatch("*/pages-[0-9]*.img*", path, 0)) {
+	capture = root_item && pid == root_item->pid->real && has_capture_range(e);
+	if (e->flags & MAP_PRIVATE) {
 		/* MEM_MAP made this. No image may depend on another. */
-		vma->captured = true;
-	} else if (private && opts.new_pids && !fnmatch("* (deleted)", path, 0) && !strstr(path, "/anon_hugepage")) {
-		/*
-		 * Only a capability opens a deleted file through map_files. The
-		 * gaps between a library's segments may lie past its end.
-		 */
-		vma->captured = e->prot != PROT_NONE;
-	} else {
-		return false;
+		capture |= !fnmatch("*/pages-[0-9]*.img*", path, 0);
+		/* Only a capability opens a deleted file through map_files. */
+		capture |= opts.new_pids && !fnmatch("* (deleted)", path, 0) && !strstr(path, "/anon_hugepage");
 	}
+	if (!capture)
+		return false;
 
+	vma->captured_end = readable_end(pid, e);
 	e->flags = MAP_PRIVATE | MAP_ANONYMOUS;
 	e->status = VMA_AREA_REGULAR | VMA_ANON_PRIVATE;
 	e->pgoff = 0;

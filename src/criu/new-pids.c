@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "types.h"
 #include "cr_options.h"
+#include "kerndat.h"
 #include "log.h"
 #include "memfd.h"
 #include "new-pids.h"
@@ -67,24 +70,37 @@ int new_pids_check_child(pid_t pid)
 }
 
 static pid_t restoring_pid;
+static sigset_t caller_sigmask;
 
 static void exec_on_failure(void)
 {
 	if (getpid() != restoring_pid)
 		return;
 
+	sigprocmask(SIG_SETMASK, &caller_sigmask, NULL);
 	execl(opts.on_failure, opts.on_failure, "restore-failed", log_first_err() ?: "", NULL);
 	pr_perror("Can't run %s", opts.on_failure);
 }
 
 int new_pids_catch_failure(void)
 {
-	if (!opts.on_failure)
+	if (!opts.on_failure || opts.mode != CR_RESTORE)
 		return 0;
 
+	sigprocmask(SIG_SETMASK, NULL, &caller_sigmask);
 	/* A restore that succeeds never exits. */
 	restoring_pid = getpid();
 	return log_keep_err() || atexit(exec_on_failure);
+}
+
+unsigned long restorer_area_floor(void)
+{
+	unsigned long random = 0;
+
+	if (opts.new_pids && getrandom(&random, sizeof(random), GRND_NONBLOCK) < 0)
+		pr_pwarn("Can't choose a random place for the restorer");
+
+	return kdat.mmap_min_addr + round_down(random % (kdat.task_size / 4), PAGE_SIZE);
 }
 
 void *mmap_restorer_area(void *addr, size_t len, int prot, int flags)

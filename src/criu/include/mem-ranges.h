@@ -4,6 +4,7 @@
 #define __CR_MEM_RANGES_H__
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct pstree_item;
 struct vma_area;
@@ -32,6 +33,6 @@ extern void mem_ranges_trim_stacks(struct pstree_item *item);
  * Turns a mapping of @path into anonymous memory with the same content if the
  * file will not be there on restore. Returns whether it did.
  */
-extern bool capture_file_mapping(struct vma_area *vma, const char *path, bool is_root);
+extern bool capture_file_mapping(pid_t pid, struct vma_area *vma, const char *path);
 
 #endif /* __CR_MEM_RANGES_H__ */

@@ -32,6 +32,9 @@ extern int new_pids_catch_failure(void);
  */
 #define RESTORER_MEMFD "criu-restorer"
 
+/* Where the search for its place starts. Code that stays must not be at a known address. */
+extern unsigned long restorer_area_floor(void);
+
 /* Like mmap() of zero-filled memory, for the restorer's code and stacks. */
 extern void *mmap_restorer_area(void *addr, size_t len, int prot, int flags);
 

@@ -6,6 +6,7 @@
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/cracSeccomp.hpp"
 #include "crac/crac_globals.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/globals_extension.hpp"
@@ -70,6 +71,7 @@ jint Crac::initialize_arguments() {
 
   if (CracArguments::is_configured()) {
     CracDescriptors::note_inherited();
+    CracSeccomp::note_inherited();
 #if INCLUDE_CDS
     // Relocation writes to every page of the archive, which puts them all into the image.
     if (FLAG_IS_DEFAULT(ArchiveRelocationMode)) {

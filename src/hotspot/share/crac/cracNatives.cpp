@@ -112,9 +112,9 @@ JVM_ENTRY(void, Crac_reply(JNIEnv* env, jclass, jint client, jboolean success, j
   CracAttach::reply(client, success, bytes.encoded(), bytes.size());
 JVM_END
 
-JVM_ENTRY(void, Crac_execute(JNIEnv* env, jclass, jstring command, jchar separator))
+JVM_ENTRY(void, Crac_execute(JNIEnv* env, jclass, jstring command))
   ResourceMark rm(THREAD);
-  DCmd::parse_and_execute(DCmd_Source_Internal, tty, as_text(command), (char)separator, THREAD);
+  DCmd::parse_and_execute(DCmd_Source_Internal, tty, as_text(command), ' ', THREAD);
 JVM_END
 
 #define METHOD(name, signature) { (char*)#name, (char*)signature, CAST_FROM_FN_PTR(void*, &Crac_##name) }
@@ -129,7 +129,7 @@ static JNINativeMethod methods[] = {
   METHOD(logPhase,         "(Ljava/lang/String;)V"),
   METHOD(checkpoint,       "([J[BI)[B"),
   METHOD(reply,            "(IZ[B)V"),
-  METHOD(execute,          "(Ljava/lang/String;C)V"),
+  METHOD(execute,          "(Ljava/lang/String;)V"),
 };
 
 #undef METHOD

@@ -4,6 +4,7 @@
 #include "crac/cracImagePath.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/cracRequest.hpp"
+#include "crac/cracSeccomp.hpp"
 #include "crac/crac_globals.hpp"
 #include "jvm_io.h"
 #include "os_posix.hpp"
@@ -186,5 +187,11 @@ void EngineSession::run(CracMessage* result) {
 }
 
 void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
+  if (CracSeccomp::current_thread_has_more()) {
+    result->add("outcome=failed");
+    result->add("text=The application has installed a seccomp filter, which a copy would not have; "
+                "install it after the restore");
+    return;
+  }
   EngineSession(request).run(result);
 }

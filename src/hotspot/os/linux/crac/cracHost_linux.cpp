@@ -5,6 +5,7 @@
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracMessage.hpp"
+#include "crac/cracSeccomp.hpp"
 #include "nmt/memTracker.hpp"
 #include "osContainer_linux.hpp"
 #include "os_linux.hpp"
@@ -67,6 +68,7 @@ void CracHost::adopt_process(const CracMessage& message) {
   Threads::threads_do(&refresh);
   refresh_limits();
   CracDescriptors::refresh_inherited();
+  CracSeccomp::note_inherited();
   publish_perf_memory();
   // Removes a socket file that an earlier process with this pid has left.
   AttachListener::vm_start();

@@ -133,8 +133,8 @@ int checkpoint(int channel) {
     bool begun = options_parse(&options, strings_last(&request, "options=", ""))
               && describe(&manifest, &request, &options) && image_begin(&writer, directory);
 
-    /* A JVM that exits by itself closes its connections, so then CRIU has to end it. */
-    bool jvm_survives = options.keep_running || !options.tcp_established;
+    /* A JVM that exits by itself would close its connections and leave its children, so CRIU ends those. */
+    bool jvm_survives = options.keep_running || !options.keep_pids;
     bool dumped = begun && dump(&manifest, &options, &writer, jvm_survives);
     if (!dumped || (jvm_survives && !jvm_approves(channel)) || !image_publish(&writer, &manifest)) {
         char* text = format_text("Cannot write an image to %s: %s", directory, problem_text());

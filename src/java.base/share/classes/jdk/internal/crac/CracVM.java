@@ -52,5 +52,5 @@ public final class CracVM {
     static native void reply(int client, boolean success, byte[] text);
 
     /** Runs a diagnostic command, with its output on stdout. */
-    static native void execute(String command, char separator);
+    static native void execute(String command);
 }

@@ -81,10 +81,11 @@ public final class RestoreCommand {
     void runMain(Attempt attempt) {
         try {
             for (String command : message.all("command")) {
-                CracVM.execute(command, ' ');
+                CracVM.execute(command);
             }
             for (String options : message.all("recording")) {
-                CracVM.execute(options.isEmpty() ? "JFR.start" : "JFR.start,".concat(options), ',');
+                // The flag has key=value,... where the command has key="value" ...
+                CracVM.execute("JFR.start " + options.replaceAll("=([^,]*),?", "=\"$1\" "));
             }
             String mainClass = message.get("run-class");
             if (!mainClass.isEmpty()) {
