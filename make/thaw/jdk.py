@@ -13,7 +13,7 @@ VERSION = "0.1.0"
 # Debian's tarball omits the bundled copies.
 _SYSTEM_LIBRARIES = ("zlib", "giflib", "libpng", "libjpeg", "lcms", "harfbuzz", "freetype")
 # That build is wanted for its assertions, and compiles much sooner with less optimization.
-_MAKE_VARIABLES = {"fastdebug": ("CXX_O_FLAG_HIGHEST_JVM=-O1",)}
+_MAKE_VARIABLES = {"fastdebug": ("C_O_FLAG_HIGHEST_JVM=-O1", "CXX_O_FLAG_HIGHEST_JVM=-O1")}
 
 
 def output(config: Config, level: str = "release") -> Path:

@@ -19,7 +19,7 @@ _NOBODY = 65534
 _WARNING = re.compile(r"^(/\S+\.java):\d+: warning: .*", re.MULTILINE)
 
 
-def run(config: Config, selection: list[str]) -> Tally:
+def run(config: Config, selection: list[str], level: str = "release") -> Tally:
     """`selection` holds paths relative to the checkout, and options for jtreg."""
     packages.install(config, packages.RUN)
     tree = trees.jdk(config)
@@ -35,7 +35,7 @@ def run(config: Config, selection: list[str]) -> Tally:
         command = [
             *(str(jdk.image(config) / "bin/java"), f"-Duser.home={home}"),
             *("-Djavatest.maxOutputSize=2000000", "-jar", str(jar)),
-            *(f"-jdk:{jdk.image(config)}", "-agentvm", "-concurrency:2", "-ea", "-esa"),
+            *(f"-jdk:{jdk.image(config, level)}", "-agentvm", "-concurrency:2", "-ea", "-esa"),
             *("-javacoption:-Xlint:all", "-javacoption:-Xmaxwarns", "-javacoption:10000"),
             *("-verbose:summary,fail,error,time", "-retain:fail,error", "-noreport"),
             *(f"-workDir:{home}/work", f"-dir:{tree.root}", *options, *tests),

@@ -30,6 +30,11 @@ def _pytest(config: Config, selection: list[str], marks: str = "not slow") -> Ta
     return _run_junit("pytest", command, "--junitxml=", config.checkout, venv.environment(config))
 
 
+def _cycles(config: Config, selection: list[str]) -> Tally:
+    targets.build_jdk(config, "fastdebug")
+    return jtreg.run(config, selection or ["test/hotspot/jtreg/crac/CyclesTest.java"], "fastdebug")
+
+
 def _run_junit(
     suite: str, command: list[str], report_option: str, cwd: Path, environment: dict[str, str]
 ) -> Tally:
@@ -48,6 +53,7 @@ _SUITES: dict[str, Callable[[Config, list[str]], Tally]] = {
     "jtreg": jtreg.run,
     "gtest": _gtest,
     "python": _pytest,
+    "cycles": _cycles,
     "slow": lambda config, selection: _pytest(config, selection, marks="slow"),
 }
 DEFAULT = ["jtreg", "gtest", "python"]

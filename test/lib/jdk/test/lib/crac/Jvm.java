@@ -94,6 +94,14 @@ public final class Jvm implements AutoCloseable {
         return await(Console.ANSWER);
     }
 
+    /**
+     * Waits until a copy of a {@link Console} that jcmd checkpointed has run all of its
+     * callbacks. Its other threads do not wait for that, and may answer earlier.
+     */
+    public void awaitRestore() throws IOException, InterruptedException {
+        ask(Console.AWAIT_RESTORE);
+    }
+
     /** Runs jcmd on this JVM; it must end with the given status. Returns its output. */
     public String jcmd(int status, String... command) throws IOException, InterruptedException {
         List<String> args = new ArrayList<>(List.of(Long.toString(pid())));

@@ -30,9 +30,9 @@ public final class Launch {
         return java("-XX:CRaCRestoreFrom=" + image);
     }
 
-    /** The path of a file in the JDK under test. */
+    /** The path of a file in the JDK under test. An absolute path stays as it is. */
     public static String jdkFile(String name) {
-        return Path.of(System.getProperty("test.jdk"), name).toString();
+        return Path.of(System.getProperty("test.jdk")).resolve(name).toString();
     }
 
     public Launch options(String... more) {

@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+"""The engine options that need CRIU's usual privileges."""
+
+import os
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import CDLL
+from pathlib import Path
+
+import pytest
+
+from thawbench.crac import CHECKPOINTED
+from thawbench.lab import Lab, is_root
+
+CLONE_NEWNET = 0x40000000
+PORT = 8080
+POLICY = """type: pipe
+action: ignore
+warn: false
+---
+type: socket
+listening: true
+action: reopen
+warn: false
+"""
+
+pytestmark = pytest.mark.skipif(not is_root(), reason="keeping pids needs root")
+
+
+def in_own_network(scenario):
+    """CRIU adds firewall rules, so a scenario runs on a thread with a network of its own."""
+
+    def run():
+        if CDLL(None).unshare(CLONE_NEWNET) != 0:
+            pytest.skip("cannot make a network namespace")
+        with Lab() as lab:
+            lab.run(["ip", "link", "set", "lo", "up"], privileged=True)
+            scenario(lab)
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(run).result()
+
+
+def start_echo(lab, image, options):
+    classes = lab.compile(Path(__file__).with_name("Echo.java"))
+    flags = [f"-XX:CRaCCheckpointTo={image}", f"-XX:CRaCEngineOptions={options}"]
+    flags.append(f"-Djdk.crac.resource-policies={lab.write('policy', POLICY)}")
+    jvm = lab.start([lab.tool("java"), *flags, "-cp", classes, "Echo", str(PORT)], privileged=True)
+    jvm.wait_for_output("READY")
+    return jvm
+
+
+def checkpoint(lab, jvm):
+    answer = lab.run([lab.tool("jcmd"), str(jvm.pid), "JDK.checkpoint"], privileged=True)
+    assert "Checkpoint written" in answer
+    assert jvm.wait() in (CHECKPOINTED, -signal.SIGKILL)
+
+
+def restore(lab, image):
+    command = [lab.tool("java"), f"-XX:CRaCRestoreFrom={image}", "-Xlog:crac"]
+    copy = lab.start(command, privileged=True)
+    copy.wait_for_output("Restore: application callbacks")
+    return copy
+
+
+def connect():
+    return socket.create_connection(("127.0.0.1", PORT), timeout=60).makefile("rw")
+
+
+def ask(peer, line):
+    print(line, file=peer, flush=True)
+    return peer.readline().strip()
+
+
+def has_gone(pid):
+    return True if not os.path.exists(f"/proc/{pid}") else None
+
+
+def await_free_pids(lab, image):
+    """The child that was dumped is an orphan until init has reaped it."""
+    idle = lab.start(["sleep", "1000"])
+    for core in image.glob("*/core-*.img"):
+        pid = core.stem.removeprefix("core-")
+        idle.wait_for(f"the end of {pid}", lambda pid=pid: has_gone(pid))
+
+
+def test_keep_pids_keeps_the_pid_and_the_children():
+    def scenario(lab):
+        image = lab.new_path("image")
+        jvm = start_echo(lab, image, "keep_pids=true")
+        checkpoint(lab, jvm)
+
+        await_free_pids(lab, image)
+        copy = restore(lab, image)
+        with connect() as peer:
+            assert ask(peer, "hello") == f"hello {jvm.pid} true"
+            ask(peer, "quit")
+        copy.expect_exit(7)
+
+    in_own_network(scenario)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_jvm_that_keeps_its_pid_ends_with_the_restore_command(number):
+    def scenario(lab):
+        image = lab.new_path("image")
+        jvm = start_echo(lab, image, "keep_pids=true")
+        children = Path(f"/proc/{jvm.pid}/task").glob("*/children")
+        child = int("".join(each.read_text() for each in children))
+        checkpoint(lab, jvm)
+
+        await_free_pids(lab, image)
+        copy = restore(lab, image)
+        os.kill(child, signal.SIGKILL)
+        os.kill(copy.pid, number)
+        assert copy.wait() == (128 + number if number == signal.SIGTERM else -number)
+        await_free_pids(lab, image)
+
+    in_own_network(scenario)
+
+
+def test_tcp_established_keeps_a_connection():
+    def scenario(lab):
+        image = lab.new_path("image")
+        jvm = start_echo(lab, image, "tcp_established=true")
+        with connect() as peer:
+            assert ask(peer, "before") == f"before {jvm.pid} true"
+            checkpoint(lab, jvm)
+
+            await_free_pids(lab, image)
+            copy = restore(lab, image)
+            assert ask(peer, "after") == f"after {jvm.pid} true"
+            ask(peer, "quit")
+        copy.expect_exit(7)
+
+    in_own_network(scenario)
