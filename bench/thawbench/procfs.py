@@ -45,17 +45,18 @@ def available_memory() -> int:
 
 
 def has_clients(pid: int, port: int) -> bool:
-    """Tells whether the process holds a TCP connection that it accepted on the port."""
+    """Tells whether the process may still hold a TCP connection that it accepted on the port."""
     held = set()
     for descriptor in Path(f"/proc/{pid}/fd").iterdir():
-        with suppress(FileNotFoundError):
-            held.add(os.readlink(descriptor))
+        # Only sockets have this attribute.
+        with suppress(OSError):
+            if os.getxattr(descriptor, "system.sockprotoname").startswith(b"TCP"):
+                held.add(descriptor.stat().st_ino)
+    # A connection that both ends have shut down is in neither table, so rule the others out.
     tables = (Path(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6"))
     rows = (line.split() for t in tables if t.exists() for line in t.read_text().splitlines()[1:])
-    return any(
-        row[1].endswith(f":{port:04X}") and row[3] != _TCP_LISTEN and f"socket:[{row[9]}]" in held
-        for row in rows
-    )
+    others = {int(r[9]) for r in rows if r[3] == _TCP_LISTEN or not r[1].endswith(f":{port:04X}")}
+    return bool(held - others)
 
 
 def allocated_size(path: Path) -> int:
