@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""One QEMU process under software emulation, with no network: booted, or cloned from a snapshot."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from thawbench import procfs
+from thawbench.errors import BenchError
+from thawvm import memory
+from thawvm.channel import Channel
+from thawvm.monitor import Monitor
+from thawvm.system import System, tool
+
+QEMU = "qemu-system-x86_64"
+MEMORY = procfs.GIB
+_ORIGINAL_GUID = "7ba30000-0000-4000-8000-000000000001"
+# guest/init ends each answer with it.
+_STATUS = "@status "
+_QUOTED_LINES = 40
+
+
+@dataclass(frozen=True)
+class Settings:
+    system: System
+    init_on_free: bool = False
+    balloon: bool = False
+    free_page_reporting: bool = False
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    settings: Settings
+    folder: Path
+    non_zero: int
+    """The bytes of guest memory in pages that are not all zeros."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    settings: Settings
+    pid: int
+    monitor: Monitor
+    shell: Channel
+    memory_file: int
+
+    def run(self, command: str) -> str:
+        """Runs one line in the guest's root shell, and returns its output."""
+        self.shell.send(command)
+        return self.answer(command)
+
+    def answer(self, command: str) -> str:
+        lines = []
+        while not (line := self.shell.receive()).startswith(_STATUS):
+            lines.append(line)
+        output = "\n".join(lines).strip()
+        if (status := line.removeprefix(_STATUS)) != "0":
+            raise BenchError(f"`{command}` ended with status {status} in the guest:\n{output}")
+        return output
+
+    def snapshot(self, folder: Path) -> Snapshot:
+        """Saves a booted machine in a new folder, and lets it run on."""
+        folder.mkdir()
+        self.monitor.execute("stop")
+        self.monitor.migrate("migrate", f"exec:cat >{shlex.quote(str(folder / 'devices'))}")
+        non_zero = memory.copy_sparsely(self.memory_file, folder / "memory")
+        self.monitor.execute("cont")
+        return Snapshot(self.settings, folder, non_zero)
+
+
+@contextmanager
+def boot(settings: Settings) -> Iterator[Machine]:
+    # A balloon punches a hole for each page, which takes minutes in a file on disk.
+    with open(os.memfd_create("guest"), "r+b") as ram:
+        ram.truncate(MEMORY)
+        with _qemu(settings, ram.fileno(), _ORIGINAL_GUID, is_clone=False) as machine:
+            machine.monitor.execute("cont")
+            machine.answer("init")
+            yield machine
+
+
+@contextmanager
+def clone(snapshot: Snapshot, new_guid: bool = True) -> Iterator[Machine]:
+    """With free-page reporting, a clone punches holes in its snapshot, so start only one."""
+    guid = "auto" if new_guid else _ORIGINAL_GUID
+    with (
+        (snapshot.folder / "memory").open("rb") as ram,
+        _qemu(snapshot.settings, ram.fileno(), guid, is_clone=True) as machine,
+    ):
+        devices = shlex.quote(str(snapshot.folder / "devices"))
+        machine.monitor.migrate("migrate-incoming", f"exec:cat {devices}")
+        machine.monitor.execute("cont")
+        yield machine
+
+
+@contextmanager
+def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[Machine]:
+    with ExitStack() as stack:
+        log = Path(stack.enter_context(tempfile.NamedTemporaryFile(prefix="thaw-vm-")).name)
+        qmp, shell = (stack.enter_context(closing(Channel())) for _ in range(2))
+        command = [str(tool(QEMU)), *_hardware(settings, ram, guid, is_clone)]
+        command += ["-chardev", f"socket,id=qmp,fd={qmp.far_end.fileno()}"]
+        command += ["-chardev", f"socket,id=shell,fd={shell.far_end.fileno()}"]
+        command += ["-mon", "qmp,mode=control", "-serial", "stdio", "-serial", "chardev:shell"]
+        with log.open("ab") as output, qmp.far_end, shell.far_end:
+            inherited = [ram, qmp.far_end.fileno(), shell.far_end.fileno()]
+            qemu = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, pass_fds=inherited
+            )
+        stack.callback(qemu.wait)
+        stack.callback(qemu.kill)
+        try:
+            monitor = Monitor(qmp)
+            monitor.execute("qmp_capabilities")
+            yield Machine(settings, qemu.pid, monitor, shell, ram)
+        except (BenchError, ConnectionError, TimeoutError) as error:
+            lines = log.read_text(errors="replace").splitlines()[-_QUOTED_LINES:]
+            raise BenchError("\n  ".join([f"{error}\nThe console:", *lines])) from error
+
+
+def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[str]:
+    system = settings.system
+    backend = f"memory-backend-file,id=ram,size={MEMORY},mem-path=/proc/self/fd/{ram}"
+    # qemu64 has no RDRAND, which leaves clones the least to differ by.
+    options = "-accel tcg -M q35,memory-backend=ram -cpu qemu64 -smp 1".split()
+    options += "-nodefaults -nic none -display none -no-reboot -S".split()
+    options += ["-m", f"{MEMORY}B", "-object", f"{backend},share={'off' if is_clone else 'on'}"]
+    options += ["-kernel", str(system.kernel), "-initrd", str(system.initrd)]
+    # On a busy host, an emulated timer fails the kernel's check at boot.
+    kernel_options = "console=ttyS0 quiet panic=-1 no_timer_check"
+    options += ["-append", f"{kernel_options} init_on_free={settings.init_on_free:d}"]
+    options += ["-drive", f"file={system.disk},format=raw,if=virtio,readonly=on"]
+    options += ["-device", f"vmgenid,guid={guid}"]
+    if settings.balloon:
+        reporting = "on" if settings.free_page_reporting else "off"
+        options += ["-device", f"virtio-balloon,free-page-reporting={reporting}"]
+    return options + (["-incoming", "defer"] if is_clone else [])
