@@ -4,9 +4,9 @@
 THAW := PYTHONPATH=make python3 -m thaw
 
 PLAIN_TARGETS := jdk fastdebug criu criu-stock examples assemble test-zdtm lint demo
-TEST_TARGETS := test-jtreg test-gtest test-python test-slow
+TEST_TARGETS := test-jtreg test-gtest test-python test-slow test-cycles
 
-.PHONY: all $(PLAIN_TARGETS) $(TEST_TARGETS) test patches discard-edits bench help clean
+.PHONY: all $(PLAIN_TARGETS) $(TEST_TARGETS) test patches discard-edits bench bench-vm help clean
 .NOTPARALLEL:
 
 # These reach the recipes through the environment, so that neither make nor the shell interprets them.
@@ -29,7 +29,7 @@ patches: build/config.json
 discard-edits: build/config.json
 	@$(THAW) $@ --files="$$FILES"
 
-bench: build/config.json
+bench bench-vm: build/config.json
 	@$(THAW) $@ --args="$$ARGS"
 
 help:

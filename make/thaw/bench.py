@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`make bench` and `make demo`: builds what the programs in bench/ need, and starts them."""
+"""`make bench`, `bench-vm` and `demo`: builds what the programs in bench/ need, and starts them."""
 
 import subprocess
 import sys
@@ -13,6 +13,12 @@ def benchmark(config: Config, arguments: list[str]) -> int:
     targets.build_jdk(config)
     targets.build_companions(config)
     return _run(config, [str(venv.python(config)), "-m", "thawbench", *arguments])
+
+
+def virtual_machines(config: Config, arguments: list[str]) -> int:
+    packages.install(config, packages.VM)
+    targets.build_jdk(config)
+    return _run(config, [sys.executable, "-m", "thawvm", *arguments])
 
 
 def demo(config: Config) -> int:

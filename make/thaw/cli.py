@@ -26,9 +26,11 @@ _COMMANDS: dict[str, list[str]] = {
     "test-gtest": ["--select"],
     "test-python": ["--select"],
     "test-slow": ["--select"],
+    "test-cycles": ["--select"],
     "test-zdtm": [],
     "lint": [],
     "bench": ["--args"],
+    "bench-vm": ["--args"],
     "demo": [],
     "maven": ["folder"],
     "artifact": ["coordinates"],
@@ -100,7 +102,7 @@ def _run(config: Config, options: argparse.Namespace) -> int:
                 edits.discard(config, _words(options.files))
         case "test":
             return 0 if suites.run(config, suites.DEFAULT, []) else 1
-        case "test-jtreg" | "test-gtest" | "test-python" | "test-slow":
+        case "test-jtreg" | "test-gtest" | "test-python" | "test-slow" | "test-cycles":
             suite = options.command.removeprefix("test-")
             return 0 if suites.run(config, [suite], _words(options.select)) else 1
         case "test-zdtm":
@@ -109,6 +111,8 @@ def _run(config: Config, options: argparse.Namespace) -> int:
             return 0 if lint.run(config) else 1
         case "bench":
             return bench.benchmark(config, _words(options.args))
+        case "bench-vm":
+            return bench.virtual_machines(config, _words(options.args))
         case "demo":
             return bench.demo(config)
         case "maven":

@@ -25,7 +25,9 @@ MAVEN = ["maven"]
 VENV = ["python3-venv"]
 LINT = ["shellcheck"]
 RUN = ["util-linux", "procps", "curl"]
-PYTHON_TESTS = [*RUN, *MAVEN, "git", "iproute2", "iptables", "postgresql"]
+VM = ["qemu-system-x86", "busybox-static", "e2fsprogs"]
+CONTAINERS = ["runc", "golang-github-containers-common"]
+PYTHON_TESTS = [*RUN, *MAVEN, *VM, *CONTAINERS, "git", "iproute2", "iptables", "postgresql"]
 ZDTM = [*RUN, "python3-protobuf", "python3-yaml", "iproute2", "iptables"]
 
 

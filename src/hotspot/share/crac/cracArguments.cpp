@@ -29,7 +29,8 @@ static bool check_choice(const char* flag, const char* value, const char* choice
 bool CracArguments::check(outputStream* error) {
   return check_choice("CRaCEngine", CRaCEngine, "criu criuengine warp sim simengine pause pauseengine", error)
       && check_choice("CRaCHeapRelease", CRaCHeapRelease, "auto unmap zero none", error)
-      && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error);
+      && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error)
+      && (!is_configured() || CracImagePath::check_pattern(error));
 }
 
 bool CracArguments::is_configured() {
@@ -56,7 +57,7 @@ jint Crac::initialize_arguments() {
       !CRaCIgnoreRestoreIfUnavailable) {
     error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
   }
-  if (error.size() > 0 || !CracArguments::check(&error) || !CracImagePath::check(&error)) {
+  if (error.size() > 0 || !CracArguments::check(&error) || !CracImagePath::check_writable(&error)) {
     jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
     return JNI_EINVAL;
   }

@@ -23,11 +23,12 @@ void CracClock::suspend() {
   CracTimedWait::suspend();
 }
 
-void CracClock::resume(bool restored) {
-  if (restored) {
-    const jlong pause = wall_time() - suspended_at_wall_time;
-    Atomic::release_store(&_offset, offset_after(_suspended_at, pause, os::javaTimeNanos() - offset()));
-  }
+void CracClock::count_pause() {
+  const jlong pause = wall_time() - suspended_at_wall_time;
+  Atomic::release_store(&_offset, offset_after(_suspended_at, pause, os::javaTimeNanos() - offset()));
+}
+
+void CracClock::resume() {
   CracTimedWait::resume();
 }
 

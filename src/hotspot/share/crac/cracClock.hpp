@@ -28,7 +28,10 @@ public:
 
   // No timed wait ends between these two.
   static void suspend();
-  static void resume(bool restored);
+  static void resume();
+
+  // In a copy, while suspended: makes the time go on from where it stopped, plus the pause.
+  static void count_pause();
 
   // Makes RuntimeMXBean count from this wall time.
   static void reset_start_time(jlong wall_start);

@@ -16,6 +16,12 @@ public:
   // In a new process: thread ids, limits, and the files by which tools find it.
   static void adopt_process(const CracMessage& message);
 
+  // In a resumed machine, does what CRIU does as a side effect: code that waits
+  // in poll or epoll_wait gets EINTR, and computes its timeout again.
+  static void interrupt_system_calls();
+
+  static bool is_new_process();
+
   static void merge_environment(const CracMessage& message);
 
   // From the kernel.

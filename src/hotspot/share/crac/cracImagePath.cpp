@@ -31,7 +31,7 @@ bool CracImagePath::expand(const char* pattern, const Values& values, outputStre
   return true;
 }
 
-static bool expand_now(outputStream* path) {
+static void expand_now(outputStream* path) {
   char time[32];
   struct tm fields;
   const time_t now = ::time(nullptr);
@@ -43,7 +43,7 @@ static bool expand_now(outputStream* path) {
   uuid.print("%04x%04x-%04x-4%03x-%04x-%04x%04x%04x", bits[0], bits[1], bits[2], bits[3] & 0xfff,
              0x8000 | (bits[4] & 0x3fff), bits[5], bits[6], bits[7]);
 
-  return CracImagePath::expand(CRaCCheckpointTo, { os::current_process_id(), generation + 1, time, uuid.base() }, path);
+  CracImagePath::expand(CRaCCheckpointTo, { os::current_process_id(), generation + 1, time, uuid.base() }, path);
 }
 
 void CracImagePath::next(outputStream* path) {
@@ -71,15 +71,21 @@ static int find_obstacle(char* path) {
   return ::access(existing, W_OK | X_OK) == 0 ? 0 : errno;
 }
 
-bool CracImagePath::check(outputStream* error) {
+bool CracImagePath::check_pattern(outputStream* error) {
+  stringStream path;
+  const bool valid = expand(CRaCCheckpointTo, { 0, 0, "", "" }, &path);
+  if (!valid) {
+    error->print("-XX:CRaCCheckpointTo=%s: a %% must be followed by p, g, t, u or %%", CRaCCheckpointTo);
+  }
+  return valid;
+}
+
+bool CracImagePath::check_writable(outputStream* error) {
   if (!CracArguments::is_configured()) {
     return true;
   }
   stringStream expanded;
-  if (!expand_now(&expanded)) {
-    error->print("-XX:CRaCCheckpointTo=%s: a %% must be followed by p, g, t, u or %%", CRaCCheckpointTo);
-    return false;
-  }
+  expand_now(&expanded);
   char* path = os::strdup_check_oom(expanded.base());
   const int obstacle = find_obstacle(path);
   if (obstacle != 0) {

@@ -24,8 +24,10 @@ public:
   // The directory for the next checkpoint.
   static void next(outputStream* path);
 
+  static bool check_pattern(outputStream* error);
+
   // Whether an image could be written there, if there is one. Creates nothing.
-  static bool check(outputStream* error);
+  static bool check_writable(outputStream* error);
 };
 
 #endif // SHARE_CRAC_CRACIMAGEPATH_HPP

@@ -6,6 +6,7 @@
 #include "crac/crac.hpp"
 #include "crac/cracArguments.hpp"
 #include "crac/cracAttach.hpp"
+#include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracRequest.hpp"
@@ -82,6 +83,7 @@ JVM_ENTRY(void, Crac_logPhase(JNIEnv* env, jclass, jstring name))
 JVM_END
 
 JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jbyteArray options, jint client))
+  CracEndingSignals signals;
   CracRequest request;
   request.client = client;
   copy_bytes(options, &request.options);

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracClock.hpp"
+#include "crac/cracCriuEngine.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/cracRestoreOptions.hpp"
 #include "crac/crac_globals.hpp"
-#include "jvm_io.h"
 #include "logging/log.hpp"
 #include "runtime/os.hpp"
-#include "utilities/defaultStream.hpp"
+
+#include <initializer_list>
 
 // The newest version of the engine's message that this JVM understands.
 static const jlong message_version = 1;
@@ -29,20 +30,16 @@ void CracRestore::log_phase(const char* name) {
   end_phase(name, CracClock::wall_time());
 }
 
-[[noreturn]] static void refuse(const char* cause) {
-  jio_fprintf(defaultStream::error_stream(), "Error: %s\n", cause);
-  os::shutdown();
-  os::_exit(1);
-}
-
 void CracRestore::run(CracMessage* message) {
   const jlong resumed = CracClock::wall_time();
+  CracClock::count_pause();
   const bool new_process = message->next("version") != nullptr;
-  if (new_process) {
+  if (!new_process) {
+    CracHost::interrupt_system_calls();
+  } else if (message->number("version") <= message_version) {
     CracHost::adopt_process(*message);
-    if (message->number("version") > message_version) {
-      refuse("this image is from an older JDK that does not understand the restore command");
-    }
+  } else {
+    CracCriuEngine::abandon_restore(*message, "it is from an older JDK that does not understand this restore command");
   }
   CracHost::merge_environment(*message);
 
@@ -50,9 +47,10 @@ void CracRestore::run(CracMessage* message) {
   CracRestoreOptions options(*message, &for_java);
   if (!options.apply()) {
     if (new_process) {
-      refuse(options.error());
+      os::shutdown();
+      CracCriuEngine::abandon_restore(*message, options.error());
     }
-    warning("%s", options.error());
+    for_java.add("refusal=%s", options.error());
   }
   CracEpoch::advance(message->get("entropy"));
 
@@ -67,8 +65,15 @@ void CracRestore::run(CracMessage* message) {
     end_phase("engine", resumed);
   }
 
+  // The class library reads this in the interpreter, so it gets no more than it needs.
+  for (const char* key : { "outcome", "version", "text", "client", "arg", "reopen-failure" }) {
+    for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
+      for_java.add("%s=%s", key, value);
+    }
+  }
+  for_java.add("began-millis=" JLONG_FORMAT, command_began / NANOSECS_PER_MILLISEC);
+  for_java.add("began-nanos=" JLONG_FORMAT, os::javaTimeNanos() - (CracClock::wall_time() - command_began));
+  message->clear();
   message->add_encoded(for_java.encoded(), for_java.size());
-  message->add("began-millis=" JLONG_FORMAT, command_began / NANOSECS_PER_MILLISEC);
-  message->add("began-nanos=" JLONG_FORMAT, os::javaTimeNanos() - (CracClock::wall_time() - command_began));
   log_phase("VM");
 }

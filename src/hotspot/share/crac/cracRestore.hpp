@@ -10,7 +10,7 @@ class CracMessage;
 // What a copy does before any Java thread runs.
 class CracRestore : AllStatic {
 public:
-  // Takes the engine's message, and adds to it what the class library needs.
+  // Takes the engine's message, and leaves in its place what the class library needs.
   static void run(CracMessage* message);
 
   // Logs the time since the previous phase.

@@ -57,12 +57,11 @@ bool CracRestoreOptions::refuse(const char* option) {
 }
 
 // The JVM has the working directory of its image, and the command has its own.
-void CracRestoreOptions::resolve(const char* path, outputStream* resolved) const {
+void CracRestoreOptions::print_base_of(const char* path, outputStream* base) const {
   if (*path != '/' && *path != '\0' && !os::same_files(".", _command.get("cwd"))) {
-    resolved->print_raw(_command.get("cwd"));
-    resolved->put('/');
+    base->print_raw(_command.get("cwd"));
+    base->put('/');
   }
-  resolved->print_raw(path);
 }
 
 bool CracRestoreOptions::set_crac_flag(JVMFlag* flag, const char* value) {
@@ -75,10 +74,13 @@ bool CracRestoreOptions::set_crac_flag(JVMFlag* flag, const char* value) {
       text.print_raw_cr(flag->get_ccstr());
     }
     if (strcmp(flag->name(), "CRaCCheckpointTo") == 0) {
-      resolve(value, &text);
-    } else {
-      text.print_raw(value);
+      stringStream directory;
+      print_base_of(value, &directory);
+      for (const char* c = directory.base(); *c != '\0'; c++) {
+        text.print_raw(*c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
+      }
     }
+    text.print_raw(value);
     ccstr string = text.base();
     JVMFlagAccess::set_ccstr(flag, &string, JVMFlagOrigin::COMMAND_LINE);
   }
@@ -148,7 +150,12 @@ bool CracRestoreOptions::apply_option(const char* option) {
     return true;
   } else if ((tail = after(option, "-XX:")) != nullptr) {
     return apply_flag(tail);
-  } else if ((tail = after(option, "-Xlog:")) != nullptr) {
+  } else if (strcmp(option, "-Xlog") == 0) {
+    return LogConfiguration::parse_command_line_arguments();
+  } else if (strcmp(option, "-Xlog:disable") == 0) {
+    LogConfiguration::disable_logging();
+    return true;
+  } else if ((tail = after(option, "-Xlog:")) != nullptr && after(tail, "async") == nullptr) {
     if (!LogConfiguration::parse_command_line_arguments(tail)) {
       _error.print("Invalid -Xlog option '%s'", option);
       return false;
@@ -186,7 +193,8 @@ bool CracRestoreOptions::apply_main() {
     return true;
   }
   stringStream jar;
-  resolve(main, &jar);
+  print_base_of(main, &jar);
+  jar.print_raw(main);
   if (os::same_files(jar.base(), Arguments::get_appclasspath())) {
     return true;
   }
@@ -196,11 +204,14 @@ bool CracRestoreOptions::apply_main() {
 }
 
 bool CracRestoreOptions::apply() {
+  // A held JVM resumes whatever is wrong, so the other options still count.
+  bool applied = true;
   for (const char* option = _command.next("option"); option != nullptr; option = _command.next("option", option)) {
     if (!apply_option(option)) {
-      return false;
+      _error.print(". ");
+      applied = false;
     }
   }
   // The directory for the next image is not checked: a copy may well run where it is read-only.
-  return CracArguments::check(&_error) && apply_main();
+  return CracArguments::check(&_error) && apply_main() && applied;
 }

@@ -21,7 +21,7 @@ class CracRestoreOptions : public StackObj {
   bool set_crac_flag(JVMFlag* flag, const char* value);
   bool apply_main();
   bool refuse(const char* option);
-  void resolve(const char* path, outputStream* resolved) const;
+  void print_base_of(const char* path, outputStream* base) const;
 
 public:
   CracRestoreOptions(const CracMessage& command, CracMessage* for_java) : _command(command), _for_java(for_java) {}

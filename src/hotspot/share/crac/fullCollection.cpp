@@ -4,12 +4,19 @@
 #include "gc/shared/collectedHeap.hpp"
 #include "gc/shared/gc_globals.hpp"
 #include "memory/universe.hpp"
+#include "runtime/atomic.hpp"
 #include "runtime/flags/flagSetting.hpp"
 #include "runtime/semaphore.inline.hpp"
 #include "utilities/autoRestore.hpp"
 
 // Two threads that each save and restore the flags could leave them changed.
 static Semaphore flags_lock(1);
+
+static volatile bool keeps_committed = false;
+
+bool FullCollection::claim_keeps_committed() {
+  return Atomic::cmpxchg(&keeps_committed, true, false);
+}
 
 void FullCollection::before_safepoint() {
   if (!UseZGC && !UseShenandoahGC) {
@@ -20,6 +27,7 @@ void FullCollection::before_safepoint() {
     FlagSetting explicit_gc(DisableExplicitGC, false);
     FlagSetting stop_the_world(ExplicitGCInvokesConcurrent, false);
     ZGC_ONLY(AutoModifyRestore<double> relocate_all(ZFragmentationLimit, 0.0);)
+    Atomic::store(&keeps_committed, true);
     Universe::heap()->collect(GCCause::_dcmd_gc_run);
   }
   flags_lock.signal();

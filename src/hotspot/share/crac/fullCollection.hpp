@@ -14,6 +14,10 @@ public:
 
   // Collects otherwise, so that no thread allocates afterwards. Needs the Heap_lock.
   static void at_safepoint();
+
+  // Shenandoah uncommits after an explicit collection, when its requester has
+  // already gone on. Returns true once for each collection that was ours.
+  static bool claim_keeps_committed();
 };
 
 #endif // SHARE_CRAC_FULLCOLLECTION_HPP

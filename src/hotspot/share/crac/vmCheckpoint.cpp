@@ -56,18 +56,20 @@ void VM_Checkpoint::doit() {
 
   // Whatever is buffered would be written again by every copy.
   AsyncLogWriter::flush();
-  ::fflush(nullptr);
+  if (::ftrylockfile(stdout) == 0) {
+    ::fflush(stdout);
+    ::funlockfile(stdout);
+  }
 
   CracClock::suspend();
   _engine->checkpoint(*_request, _result);
-  const bool restored = _result->is("outcome", "restored");
-  CracClock::resume(restored);
-
-  if (restored) {
+  if (_result->is("outcome", "restored")) {
     CracRestore::run(_result);
-    return;
+  } else {
+    log_info(crac)("%s", _result->get("text"));
   }
-  log_info(crac)("%s", _result->get("text"));
+  CracClock::resume();
+
   if (_result->is("outcome", "exit")) {
     AsyncLogWriter::flush();
     CracHost::exit_checkpointed();

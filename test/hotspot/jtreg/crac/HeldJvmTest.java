@@ -93,7 +93,7 @@ public class HeldJvmTest {
                 Check.that(jvm.handle().isAlive(), "the JVM to be held");
                 Thread.yield();
             }
-            Launch.restoreFrom("paused").options("-Dp=second").run(0);
+            Check.contains(Launch.restoreFrom("paused").options("-Xmx77m", "-Dp=second").run(1), "not restore-settable");
             Check.equal("second one", jvm.await("AFTER"));
         }
     }

@@ -61,6 +61,8 @@ public class RestoreCommandTest {
         Check.contains(Launch.java(RESTORE, "-Xmx128m").run(1), "-Xmx128m is not restore-settable");
         Check.contains(Launch.java(RESTORE, "-XX:+NoSuchFlag").run(1), "Unrecognized VM option '+NoSuchFlag'");
         Check.contains(Launch.java(RESTORE, "-XX:MaxHeapFreeRatio=200").run(1), "MaxHeapFreeRatio");
+        Check.contains(Launch.java(RESTORE, "-XX:CRaCCheckpointTo=a%x").run(1), "must be followed by");
+        expectCopy(Launch.java(RESTORE, "-Xlog:disable"), "null");
 
         try (Jvm copy = Launch.java(RESTORE, "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dumps").start()) {
             copy.awaitRestore();
@@ -108,6 +110,10 @@ public class RestoreCommandTest {
             Check.equal(2L, jvm.output().lines().count());
             Check.contains(jvm.output(), "starting normally", "missing", "No such file");
             Check.equal("normal", jvm.ask("property p"));
+        }
+        try (Jvm jvm = Images.ready(Launch.java(RESTORE, "-XX:+CRaCIgnoreRestoreIfUnavailable", "-Xmx128m"), Probe.class)) {
+            Check.contains(jvm.output(), "starting normally", "-Xmx128m is not restore-settable");
+            Check.equal("1", jvm.ask("count"));
         }
     }
 

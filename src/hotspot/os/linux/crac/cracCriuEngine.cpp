@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracCriuEngine.hpp"
+#include "crac/cracEndingSignals.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/cracRequest.hpp"
@@ -16,6 +17,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -23,10 +25,14 @@
 
 using Claims = CracDescriptors::Claims;
 
+static void print_engine_path(outputStream* path) {
+  path->print("%s/lib/cracengine", Arguments::get_java_home());
+}
+
 // Returns the pid, or -1 after saying why. The engine inherits the listed descriptors.
 static pid_t spawn_engine(const char* command, const char* argument, const Claims& inherited, outputStream* error) {
   stringStream path;
-  path.print("%s/lib/cracengine", Arguments::get_java_home());
+  print_engine_path(&path);
   const char* const argv[] = { path.base(), command, argument, nullptr };
 
   posix_spawn_file_actions_t actions;
@@ -162,7 +168,11 @@ void EngineSession::run(CracMessage* result) {
     if (answered && result->is("outcome", "dumped")) {
       raced = !descriptors_unchanged();
       message.clear();
-      message.add("publish=%s", BOOL_TO_STR(!raced));
+      if (raced || CracEndingSignals::caught() != 0) {
+        message.add("objection=%s", raced ? _error.base() : "the JVM got a signal to end");
+      } else {
+        message.add("publish=true");
+      }
       answered = message.send(_channel) && result->receive(_channel);
     }
   }
@@ -194,4 +204,17 @@ void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result)
     return;
   }
   EngineSession(request).run(result);
+}
+
+void CracCriuEngine::abandon_restore(const CracMessage& command, const char* cause) {
+  const int fd = ::memfd_create("message", 0);
+  if (os::write(fd, command.encoded(), command.size() + 1) && os::lseek(fd, 0, SEEK_SET) == 0) {
+    stringStream path, variable;
+    print_engine_path(&path);
+    variable.print("JDK_CRAC_MESSAGE=%d", fd);
+    const char* const environment[] = { variable.base(), nullptr };
+    ::execle(path.base(), path.base(), "restore-refused", cause, nullptr, environment);
+  }
+  jio_fprintf(defaultStream::error_stream(), "Error: %s\n", cause);
+  os::_exit(1);
 }

@@ -11,6 +11,9 @@ public:
   OptionsCheck check_options() const override;
   bool keeps_connections() const override { return is_option_on("tcp_established"); }
   void checkpoint(const CracRequest& request, CracMessage* result) const override;
+
+  // Hands this process back to the engine, which reports the cause, or starts normally if the command allows it.
+  [[noreturn]] static void abandon_restore(const CracMessage& command, const char* cause);
 };
 
 #endif // OS_LINUX_CRAC_CRACCRIUENGINE_HPP

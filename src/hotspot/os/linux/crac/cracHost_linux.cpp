@@ -15,7 +15,9 @@
 #include "runtime/perfMemory.hpp"
 #include "runtime/thread.hpp"
 #include "runtime/threads.hpp"
+#include "runtime/threadSMR.hpp"
 #include "services/attachListener.hpp"
+#include "signals_posix.hpp"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -57,7 +59,23 @@ void CracHost::refresh_limits() {
   OSContainer::init();
 }
 
+static bool new_process = false;
+
+bool CracHost::is_new_process() {
+  return new_process;
+}
+
+void CracHost::interrupt_system_calls() {
+  for (JavaThreadIteratorWithHandle threads; JavaThread* thread = threads.next(); ) {
+    // The handler of this signal does nothing unless a suspension was asked for.
+    if (thread->thread_state() == _thread_in_native) {
+      pthread_kill(thread->osthread()->pthread_id(), PosixSignals::SR_signum);
+    }
+  }
+}
+
 void CracHost::adopt_process(const CracMessage& message) {
+  new_process = true;
   if (message.is("supervised", "true")) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   }

@@ -3,6 +3,7 @@
 #include "crac/cracArguments.hpp"
 #include "crac/cracAttach.hpp"
 #include "crac/cracDCmds.hpp"
+#include "crac/cracEndingSignals.hpp"
 #include "crac/cracPauseEngine.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracResumeSocket.hpp"
@@ -11,7 +12,6 @@
 #include "services/attachListener.hpp"
 
 #include <poll.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -19,41 +19,9 @@ enum class Hold { none, held, resuming };
 
 static volatile Hold hold = Hold::none;
 
-// While the JVM is held: the engine's result, what wakes the engine, and a signal that has come.
+// While the JVM is held: the engine's result, and what wakes the engine.
 static CracMessage* held_result;
 static int wakeup = -1;
-static volatile sig_atomic_t ending_signal;
-
-// The thread that handles these for Java is stopped.
-class EndingSignals : public StackObj {
-  static constexpr int _signals[] = { SIGTERM, SIGINT, SIGHUP };
-  struct sigaction _saved[ARRAY_SIZE(_signals)];
-
-  static void handle(int signal) {
-    ending_signal = signal;
-    eventfd_write(wakeup, 1);
-  }
-
-public:
-  EndingSignals() {
-    struct sigaction action = {};
-    action.sa_handler = handle;
-    for (size_t i = 0; i < ARRAY_SIZE(_signals); i++) {
-      ::sigaction(_signals[i], nullptr, &_saved[i]);
-      if (_saved[i].sa_handler != SIG_IGN) {
-        ::sigaction(_signals[i], &action, nullptr);
-      }
-    }
-  }
-
-  ~EndingSignals() {
-    for (size_t i = 0; i < ARRAY_SIZE(_signals); i++) {
-      ::sigaction(_signals[i], &_saved[i], nullptr);
-    }
-  }
-};
-
-constexpr int EndingSignals::_signals[];
 
 static bool answer(int client, bool success, const char* text) {
   stringStream line;
@@ -144,12 +112,14 @@ static void await_resume(const CracResumeSocket& socket, jlong timeout_seconds, 
     const jlong left = (deadline - os::javaTimeNanos()) / NANOSECS_PER_MILLISEC + 1;
     const bool timed = timeout_seconds > 0 && Atomic::load(&hold) == Hold::held;
     pollfd events[] = { { wakeup, POLLIN, 0 }, { socket.fd(), POLLIN, 0 } };
-    ::poll(events, ARRAY_SIZE(events), timed ? (int)clamp<jlong>(left, 0, max_jint) : -1);
+    if (CracEndingSignals::caught() == 0) {
+      ::poll(events, ARRAY_SIZE(events), timed ? (int)clamp<jlong>(left, 0, max_jint) : -1);
+    }
 
-    if (ending_signal != 0) {
+    if (CracEndingSignals::caught() != 0) {
       socket.remove();
       os::shutdown();
-      os::_exit(128 + ending_signal);
+      os::_exit(128 + CracEndingSignals::caught());
     } else if (events[0].revents != 0) {
       return;
     } else if (events[1].revents != 0) {
@@ -180,7 +150,7 @@ void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result
     return;
   }
 
-  EndingSignals signals;
+  CracEndingSignals::set_wakeup(wakeup);
   result->add("client=-1");
   held_result = result;
   Atomic::release_store_fence(&hold, Hold::held);
@@ -203,6 +173,7 @@ void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result
 
   Atomic::release_store(&hold, Hold::none);
   socket.remove();
+  CracEndingSignals::set_wakeup(-1);
   ::close(wakeup);
   wakeup = -1;
 }

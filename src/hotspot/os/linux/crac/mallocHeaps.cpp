@@ -54,18 +54,20 @@ void MallocHeaps::add_to(CracRanges* ranges) {
 #if defined(__GLIBC__) && __GLIBC_PREREQ(2, 33)
 
 // Takes free chunks of the calling thread's arena, large ones first, for as long as that does not grow it.
-static void* zero_own_arena(void*) {
+static void zero_own_arena() {
+  // mallinfo2 walks all free chunks.
+  const int chunks_between_checks = 8;
   void* taken = nullptr;
   for (size_t size = 64 * K; size >= 4 * K; size /= 2) {
     const size_t footprint = mallinfo2().arena;
-    while (void* chunk = permit_forbidden_function::malloc(size)) {
-      const bool grew = mallinfo2().arena != footprint;
-      explicit_bzero(chunk, grew ? 0 : size);
-      *(void**)chunk = taken;
-      taken = chunk;
-      if (grew) {
+    for (int count = 1; count % chunks_between_checks != 0 || mallinfo2().arena == footprint; count++) {
+      void* const chunk = permit_forbidden_function::malloc(size);
+      if (chunk == nullptr) {
         break;
       }
+      explicit_bzero(chunk, size);
+      *(void**)chunk = taken;
+      taken = chunk;
     }
   }
   while (taken != nullptr) {
@@ -73,21 +75,24 @@ static void* zero_own_arena(void*) {
     permit_forbidden_function::free(taken);
     taken = next;
   }
+}
+
+// A thread reaches only its own arena. It starts the next one while it lives,
+// so that malloc gives that one another arena.
+static void* zero_arenas(void* count) {
+  zero_own_arena();
+  pthread_t next;
+  if ((intptr_t)count > 1 && pthread_create(&next, nullptr, zero_arenas, (void*)((intptr_t)count - 1)) == 0) {
+    pthread_join(next, nullptr);
+  }
   return nullptr;
 }
 
 void MallocHeaps::zero_free_memory() {
-  // A thread reaches only its own arena, and new threads are spread over all
-  // of them. Until it is joined, a thread's stack and arena are not reused.
-  int arenas = 1;
+  // The caller's arena may come round again, and the main arena has no heap.
+  intptr_t arenas = 2;
   for_each_heap([&](uintptr_t) { arenas++; });
-  zero_own_arena(nullptr);
-  for (int i = 0; i < arenas; i++) {
-    pthread_t thread;
-    if (pthread_create(&thread, nullptr, zero_own_arena, nullptr) == 0) {
-      pthread_join(thread, nullptr);
-    }
-  }
+  zero_arenas((void*)arenas);
 }
 
 #else

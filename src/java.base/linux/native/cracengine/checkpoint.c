@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@
 #include "problem.h"
 #include "recipe.h"
 
-/* How long jcmd gets to read its answer. If the JVM is PID 1, jcmd dies with it. */
+/* How long jcmd gets to read its answer and exit. */
 #define CLIENT_PATIENCE_MS 2000
 
 static int64_t number(const Strings* request, const char* key) {
@@ -92,18 +93,22 @@ static bool tell(int channel, const char* outcome, const char* text) {
     return strings_write(&message, channel);
 }
 
-/* Native code runs on at a safepoint, so the JVM looks at its descriptors once more. */
+/* Native code runs on at a safepoint, and signals arrive, so the JVM has the last word. */
 static bool jvm_approves(int channel) {
     Strings answer = { 0 };
     return (tell(channel, "dumped", "") && strings_read(&answer, channel)
             && strcmp(strings_last(&answer, "publish=", ""), "true") == 0)
-        || problem("descriptors changed while the image was written");
+        || problem("%s", strings_last(&answer, "objection=", "the JVM has gone"));
 }
 
 static void answer_client(int client, int status, const char* text) {
-    if (client >= 0 && dprintf(client, "%d\n%s\n", status, text) > 0 && shutdown(client, SHUT_WR) == 0) {
-        struct pollfd hangup = { .fd = client, .events = POLLRDHUP };
-        poll(&hangup, 1, CLIENT_PATIENCE_MS);
+    struct ucred peer = { 0 };
+    socklen_t length = sizeof(peer);
+    /* When PID 1 ends, the kernel kills all that is in its namespace, and jcmd would report that. */
+    bool at_risk = getppid() == 1 && getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 && peer.pid > 0;
+    struct pollfd exited = { .fd = at_risk ? (int) syscall(SYS_pidfd_open, peer.pid, 0) : -1, .events = POLLIN };
+    if (client >= 0 && dprintf(client, "%d\n%s\n", status, text) > 0 && shutdown(client, SHUT_WR) == 0 && at_risk) {
+        poll(&exited, 1, CLIENT_PATIENCE_MS);
     }
 }
 

@@ -18,8 +18,7 @@ static Strings values(const Strings* message, const char* key) {
     return list;
 }
 
-/* CRIU may have got as far as giving this process the image's descriptors, signals and directory. */
-static bool undo_criu(const Strings* message) {
+static bool undo_restore(const Strings* message) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -28,7 +27,7 @@ static bool undo_criu(const Strings* message) {
     return chdir(strings_last(message, "cwd=", "")) == 0;
 }
 
-void fail_or_start_normally(const Strings* message) {
+void fail_or_start_normally(const Strings* message, bool begun) {
     const char* directory = strings_last(message, "directory=", "the image");
     const char* java = strings_last(message, "fallback-program=", NULL);
     if (java == NULL) {
@@ -40,7 +39,7 @@ void fail_or_start_normally(const Strings* message) {
     Strings arguments = values(message, "fallback-arg=");
     Strings environment = values(message, "env=");
     strings_add(&environment, CRAC_FALLBACK_VARIABLE "=1");
-    if (undo_criu(message)) {
+    if (!begun || undo_restore(message)) {
         execve(java, strings_to_vector(&arguments), strings_to_vector(&environment));
     }
     fprintf(stderr, "Error: cannot start %s: %m\n", java);

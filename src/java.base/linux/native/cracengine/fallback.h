@@ -7,8 +7,9 @@
 
 /*
  * Ends a restore that has a problem: with status 1 or, when the message has a
- * command to fall back on, by becoming that command.
+ * command to fall back on, by becoming that command. Once the restore has begun,
+ * this process may have the image's descriptors, signals and directory.
  */
-_Noreturn void fail_or_start_normally(const Strings* message);
+_Noreturn void fail_or_start_normally(const Strings* message, bool begun);
 
 #endif

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "checkpoint.h"
+#include "criu.h"
 #include "options.h"
 #include "problem.h"
 #include "restore.h"
@@ -36,7 +37,11 @@ int main(int argc, char** argv) {
     } else if (strcmp(command, "restore") == 0) {
         restore(argv + 2);
     } else if (strcmp(command, "restore-failed") == 0) {
-        restore_failed_in_criu(argv[2]);
+        criu_problem(*argv[2] != '\0' ? argv[2] : "it gave up without an error");
+        restore_came_back();
+    } else if (strcmp(command, "restore-refused") == 0) {
+        problem("%s", argv[2]);
+        restore_came_back();
     }
     fprintf(stderr, "This program is run by java. See -XX:CRaCCheckpointTo and -XX:CRaCRestoreFrom.\n");
     return 1;

@@ -22,7 +22,7 @@
 /* A JVM of any release that wrote this manifest version understands this version of the message. */
 #define MESSAGE_VERSION 1
 
-/* Tells restore_failed_in_criu where the message is. The JVM never sees CRIU's environment. */
+/* Tells restore_came_back where the message is. The JVM never sees CRIU's environment. */
 #define MESSAGE_VARIABLE "JDK_CRAC_MESSAGE"
 
 static bool parse_options(Options* options, const Strings* message) {
@@ -155,16 +155,16 @@ void restore(char** fields) {
         problem("%s", image_problem);
     } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message) && image_check_needs(&manifest)) {
         run_criu(&manifest, &options, image, &message);
+        fail_or_start_normally(&message, true);
     }
-    fail_or_start_normally(&message);
+    fail_or_start_normally(&message, false);
 }
 
-void restore_failed_in_criu(const char* error) {
+void restore_came_back(void) {
     Strings message = { 0 };
     const char* channel = getenv(MESSAGE_VARIABLE);
     if (channel != NULL) {
         strings_read(&message, atoi(channel));
     }
-    criu_problem(*error != '\0' ? error : "it gave up without an error");
-    fail_or_start_normally(&message);
+    fail_or_start_normally(&message, true);
 }

@@ -9,7 +9,7 @@
  */
 _Noreturn void restore(char** fields);
 
-/* Where CRIU comes back to, with its error, when it could not do that. */
-_Noreturn void restore_failed_in_criu(const char* error);
+/* Goes on when CRIU or the JVM has met a problem, and has executed this program again. */
+_Noreturn void restore_came_back(void);
 
 #endif

@@ -19,6 +19,7 @@ public final class Checkpointer {
 
     private final Attempt attempt;
     private final byte[] options;
+    private final int requestEpoch = Epoch.current();
     private DescriptorPlan descriptors;
     private RestoreCommand command;
 
@@ -53,6 +54,7 @@ public final class Checkpointer {
         } catch (RuntimeException | Error e) {
             attempt.fail(e);
         }
+        attempt.client().printFailures(attempt);
         attempt.client().answer(attempt);
     }
 
@@ -71,6 +73,11 @@ public final class Checkpointer {
         try (KeepAlive _ = KeepAlive.start()) {
             LOCK.lock();
             try {
+                // A jcmd that waited its turn is in the image, and must not be served by every copy.
+                if (requestEpoch != Epoch.current() && attempt.client().connection() != Client.NONE) {
+                    attempt.fail(new CheckpointFailure("Another checkpoint was taken while this request waited"));
+                    return;
+                }
                 APPLICATION.beforeCheckpoint(attempt);
                 JDK.beforeCheckpoint(attempt);
                 try {
@@ -86,6 +93,8 @@ public final class Checkpointer {
                 LOCK.unlock();
             }
             if (command != null) {
+                // The main class may never return.
+                attempt.client().printFailures(attempt);
                 command.runMain(attempt);
             }
         }
@@ -99,6 +108,10 @@ public final class Checkpointer {
                 if (Boolean.parseBoolean(CracVM.flag("CRaCHeapDumpOnCheckpointException"))) {
                     CracVM.dumpHeap();
                 }
+                return;
+            }
+            if (isShuttingDown()) {
+                attempt.fail(new CheckpointFailure("The JVM is shutting down, and so would every copy"));
                 return;
             }
             Message result = new Message(CracVM.checkpoint(claims, options, attempt.client().connection()));
@@ -127,6 +140,15 @@ public final class Checkpointer {
         }
     }
 
+    private static boolean isShuttingDown() {
+        try {
+            Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+            return false;
+        } catch (IllegalStateException e) {
+            return true;
+        }
+    }
+
     private long[] claimDescriptors() {
         descriptors = DescriptorPlan.make(attempt);
         List<Claim> claims = descriptors.claims();
@@ -142,7 +164,7 @@ public final class Checkpointer {
 
     private void resume(Message message) {
         command = new RestoreCommand(message);
-        command.apply();
+        command.apply(attempt);
         if (descriptors != null) {
             descriptors.afterRestore(attempt, command.reopenFailures());
         }

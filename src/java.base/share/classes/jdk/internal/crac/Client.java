@@ -14,9 +14,14 @@ import java.util.List;
 final class Client {
     static final int NONE = -1;
 
+    private static final String RESTORE_HEADING = "jdk.crac.RestoreException: the JVM goes on after these failures";
+
+    private final boolean isCommand;
     private int connection;
+    private int printedFailures;
 
     Client(int connection) {
+        this.isCommand = connection != NONE;
         this.connection = connection;
     }
 
@@ -35,7 +40,16 @@ final class Client {
         }
     }
 
-    static boolean succeeded(Attempt attempt) {
+    /** In a copy the jcmd that asked is gone, and no caller gets an exception. */
+    void printFailures(Attempt attempt) {
+        List<Throwable> failures = attempt.restoreFailures();
+        if (isCommand && attempt.isRestored() && printedFailures < failures.size()) {
+            list(new PrintWriter(System.err, true), RESTORE_HEADING, failures.subList(printedFailures, failures.size()));
+            printedFailures = failures.size();
+        }
+    }
+
+    private static boolean succeeded(Attempt attempt) {
         return attempt.obstacles().isEmpty() && attempt.restoreFailures().isEmpty();
     }
 
@@ -49,7 +63,7 @@ final class Client {
             out.println(attempt.summary());
         }
         list(out, "jdk.crac.CheckpointException: no checkpoint was taken", attempt.obstacles());
-        list(out, "jdk.crac.RestoreException: the JVM goes on after these failures", attempt.restoreFailures());
+        list(out, RESTORE_HEADING, attempt.restoreFailures());
         return text.toString();
     }
 

@@ -29,8 +29,5 @@ record CommandRequest(Attempt attempt, long timeoutSeconds) implements Runnable 
     @Override
     public void run() {
         Checkpointer.run(attempt, timeoutSeconds);
-        if (attempt.isRestored() && !Client.succeeded(attempt)) {
-            System.err.print(Client.report(attempt));
-        }
     }
 }

@@ -54,8 +54,11 @@ public final class RestoreCommand {
         return startMillis == -1 ? -1 : (System.nanoTime() - startNanos) / 1_000_000;
     }
 
-    void apply() {
+    void apply(Attempt attempt) {
         processChange.run();
+        for (String refusal : message.all("refusal")) {
+            attempt.fail(new IllegalArgumentException(refusal));
+        }
         startNanos = Long.parseLong(message.get("began-nanos"));
         startMillis = Long.parseLong(message.get("began-millis"));
         for (String property : message.all("property")) {

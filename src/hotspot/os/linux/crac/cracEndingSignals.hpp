@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef OS_LINUX_CRAC_CRACENDINGSIGNALS_HPP
+#define OS_LINUX_CRAC_CRACENDINGSIGNALS_HPP
+
+#include "memory/allocation.hpp"
+
+// Catches SIGTERM, SIGINT and SIGHUP for the length of a checkpoint, and raises
+// them again afterwards. Java's handler would only note the signal until the
+// safepoint ends: a held JVM could not be ended, and an image would keep the note.
+class CracEndingSignals : public StackObj {
+public:
+  CracEndingSignals();
+  ~CracEndingSignals();
+
+  // The signal that has come, or 0.
+  static int caught();
+
+  // Names an eventfd that a signal writes to, or -1.
+  static void set_wakeup(int fd);
+};
+
+#endif // OS_LINUX_CRAC_CRACENDINGSIGNALS_HPP
