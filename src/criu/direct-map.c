@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
 
@@ -16,7 +17,7 @@
 #include "xmalloc.h"
 
 /* Below this a copy is cheaper than a mapping and its faults. */
-#define MIN_EXTENT (32ul << 10)
+#define MIN_EXTENT (16ul << 10)
 
 /* A shorter hole is mapped along with the data around it, which saves two VMAs. */
 #define MIN_HOLE (256ul << 10)
@@ -26,6 +27,28 @@
 
 static struct restore_extent *extents;
 static unsigned int nr_extents;
+
+void direct_map_join_entries(struct page_read *pr)
+{
+	int nr = 0;
+
+	if (current != root_item || !pr->pieok)
+		return;
+
+	for (int i = 0; i < pr->nr_pmes; i++) {
+		PagemapEntry *pe = pr->pmes[i], *last = nr ? pr->pmes[nr - 1] : NULL;
+
+		if (last && last->vaddr + pagemap_len(last) == pe->vaddr && pagemap_present(last) &&
+		    pagemap_present(pe) && last->nr_pages < INT_MAX / 2 && mem_policy_at(pe->vaddr, NULL) == MEM_MAP) {
+			last->nr_pages += pe->nr_pages;
+			pagemap_entry__free_unpacked(pe, NULL);
+		} else {
+			pr->pmes[nr++] = pe;
+		}
+	}
+
+	pr->nr_pmes = nr;
+}
 
 static bool image_is_noexec(struct page_read *pr)
 {

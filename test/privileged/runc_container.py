@@ -16,7 +16,9 @@ def _seccomp():
     def applies(rule):
         needs, unless = rule.get("includes") or {}, rule.get("excludes") or {}
         arches = needs.get("arches", ["amd64"])
-        return not needs.get("caps") and "amd64" in arches and "amd64" not in unless.get("arches", [])
+        return (
+            not needs.get("caps") and "amd64" in arches and "amd64" not in unless.get("arches", [])
+        )
 
     keys = ("names", "action", "errnoRet", "args")
     return {
@@ -68,7 +70,9 @@ class Container:
             },
             "mounts": mounts,
             "linux": {
-                "namespaces": [{"type": kind} for kind in ("pid", "mount", "ipc", "uts", "network")],
+                "namespaces": [
+                    {"type": kind} for kind in ("pid", "mount", "ipc", "uts", "network")
+                ],
                 "seccomp": _seccomp(),
             },
         }

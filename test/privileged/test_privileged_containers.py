@@ -33,7 +33,9 @@ def classes(lab):
 
 def start(lab, classes, image, *arguments):
     flags = ["-XX:CRaCCheckpointTo=/image", "--enable-native-access=ALL-UNNAMED"]
-    return closing(Container(lab, classes, image, NOBODY, "java", *flags, "-cp", "/app", *arguments))
+    return closing(
+        Container(lab, classes, image, NOBODY, "java", *flags, "-cp", "/app", *arguments)
+    )
 
 
 @pytest.mark.parametrize("collector", ["-XX:+UseG1GC", "-XX:+UseZGC"])

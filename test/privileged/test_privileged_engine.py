@@ -55,7 +55,7 @@ def start_echo(lab, image, options):
 def checkpoint(lab, jvm):
     answer = lab.run([lab.tool("jcmd"), str(jvm.pid), "JDK.checkpoint"], privileged=True)
     assert "Checkpoint written" in answer
-    assert jvm.wait() in (CHECKPOINTED, -signal.SIGKILL)
+    assert jvm.wait() == CHECKPOINTED
 
 
 def restore(lab, image):
@@ -115,7 +115,7 @@ def test_a_jvm_that_keeps_its_pid_ends_with_the_restore_command(number):
         copy = restore(lab, image)
         os.kill(child, signal.SIGKILL)
         os.kill(copy.pid, number)
-        assert copy.wait() == (128 + number if number == signal.SIGTERM else -number)
+        assert copy.wait() == 128 + number
         await_free_pids(lab, image)
 
     in_own_network(scenario)

@@ -9,6 +9,9 @@ struct page_read;
 struct task_restore_args;
 struct vma_area;
 
+/* Dump ends a pagemap entry wherever a pipe is full. This joins those again. */
+extern void direct_map_join_entries(struct page_read *pr);
+
 /*
  * Decides about the @len bytes at @addr that @pr would read next, and cuts @len
  * down to the part that the decision holds for. Returns 1 if the restorer will

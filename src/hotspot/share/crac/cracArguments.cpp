@@ -8,6 +8,7 @@
 #include "crac/cracImagePath.hpp"
 #include "crac/cracSeccomp.hpp"
 #include "crac/crac_globals.hpp"
+#include "crac/mallocHeaps.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/globals_extension.hpp"
 #include "runtime/java.hpp"
@@ -73,6 +74,7 @@ jint Crac::initialize_arguments() {
   if (CracArguments::is_configured()) {
     CracDescriptors::note_inherited();
     CracSeccomp::note_inherited();
+    MallocHeaps::keep_trimmed();
 #if INCLUDE_CDS
     // Relocation writes to every page of the archive, which puts them all into the image.
     if (FLAG_IS_DEFAULT(ArchiveRelocationMode)) {

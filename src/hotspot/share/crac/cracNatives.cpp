@@ -9,6 +9,7 @@
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
+#include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/vmCheckpoint.hpp"
@@ -95,7 +96,8 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
 
   CracMessage result;
   if (CracEngine::for_request(request)->prepare(thread, &result)) {
-    VM_Checkpoint operation(&request, &result);
+    CracQuiet quiet(thread);
+    VM_Checkpoint operation(&request, &result, &quiet);
     VMThread::execute(&operation);
   }
   if (result.next("version") != nullptr) {

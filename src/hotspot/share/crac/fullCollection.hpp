@@ -9,6 +9,9 @@
 // heap's committed size, and ignores the flags that weaken System.gc().
 class FullCollection : AllStatic {
 public:
+  // On a Java thread.
+  static void now();
+
   // Collects if the collector does that in its own threads.
   static void before_safepoint();
 

@@ -1,41 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "compiler/compileBroker.hpp"
-#include "compiler/compilerThread.hpp"
 #include "crac/fullCollection.hpp"
 #include "crac/mallocHeaps.hpp"
 #include "crac/unusedMemory.hpp"
 #include "crac/unusedMemoryOperation.hpp"
-#include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/os.hpp"
-#include "runtime/threadSMR.hpp"
-
-// A busy application keeps the compilers busy for ever.
-static const int compiler_patience_millis = 500;
-
-static bool compilers_are_idle() {
-  for (JavaThreadIteratorWithHandle threads; JavaThread* thread = threads.next(); ) {
-    if (thread->is_Compiler_thread() && CompilerThread::cast(thread)->task() != nullptr) {
-      return false;
-    }
-  }
-  return CompileBroker::queue_size(CompLevel_simple) + CompileBroker::queue_size(CompLevel_full_optimization) == 0;
-}
-
-// A running compilation holds its arenas, and every copy would have to finish it.
-static void await_compilers(JavaThread* current) {
-  for (int waited = 0; waited < compiler_patience_millis && !compilers_are_idle(); waited += 5) {
-    ThreadBlockInVM blocked(current);
-    os::naked_short_sleep(5);
-  }
-}
 
 VM_UnusedMemoryOperation::VM_UnusedMemoryOperation(MemoryReleaser::Mode mode) :
   VM_GC_Operation(0, GCCause::_dcmd_gc_run, 0, true /* full */),
   _mode(mode) {}
 
 bool VM_UnusedMemoryOperation::doit_prologue() {
-  await_compilers(JavaThread::current());
   FullCollection::before_safepoint();
   return VM_GC_Operation::doit_prologue();
 }

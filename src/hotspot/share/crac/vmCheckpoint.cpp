@@ -3,6 +3,7 @@
 #include "crac/cracClock.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/crac_globals.hpp"
@@ -20,11 +21,12 @@ static MemoryReleaser::Mode release_mode(const CracEngine* engine) {
          strcmp(CRaCHeapRelease, "zero") == 0  ? MemoryReleaser::Mode::zero : MemoryReleaser::Mode::none;
 }
 
-VM_Checkpoint::VM_Checkpoint(CracRequest* request, CracMessage* result) :
+VM_Checkpoint::VM_Checkpoint(CracRequest* request, CracMessage* result, const CracQuiet* quiet) :
   VM_UnusedMemoryOperation(release_mode(CracEngine::for_request(*request))),
   _request(request),
   _engine(CracEngine::for_request(*request)),
-  _result(result) {}
+  _result(result),
+  _quiet(quiet) {}
 
 bool VM_Checkpoint::descriptors_fit() {
   CracDescriptors::Claims open;
@@ -43,6 +45,7 @@ void VM_Checkpoint::doit() {
   }
   stringStream report;
   collect_and_release(&report);
+  _quiet->after_collection();
   trim_native_heap(_engine->is_callbacks_only());
   log_info(crac)("%s", report.base());
 

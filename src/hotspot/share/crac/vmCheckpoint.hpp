@@ -7,6 +7,7 @@
 
 class CracEngine;
 class CracMessage;
+class CracQuiet;
 struct CracRequest;
 
 // The part of a checkpoint, and of each restore from it, for which the world is stopped.
@@ -14,11 +15,12 @@ class VM_Checkpoint : public VM_UnusedMemoryOperation {
   CracRequest* const _request;
   const CracEngine* const _engine;
   CracMessage* const _result;
+  const CracQuiet* const _quiet;
 
   bool descriptors_fit();
 
 public:
-  VM_Checkpoint(CracRequest* request, CracMessage* result);
+  VM_Checkpoint(CracRequest* request, CracMessage* result, const CracQuiet* quiet);
 
   const char* name() const override { return "Checkpoint"; }
   void doit() override;

@@ -53,6 +53,16 @@ void MallocHeaps::add_to(CracRanges* ranges) {
 
 #if defined(__GLIBC__) && __GLIBC_PREREQ(2, 33)
 
+void MallocHeaps::keep_trimmed() {
+  const char* const tunables = ::getenv("GLIBC_TUNABLES");
+  if (::getenv("MALLOC_TRIM_THRESHOLD_") == nullptr && ::getenv("MALLOC_MMAP_THRESHOLD_") == nullptr &&
+      (tunables == nullptr || strstr(tunables, "_threshold=") == nullptr)) {
+    // Setting one threshold stops malloc from raising the other by itself.
+    ::mallopt(M_TRIM_THRESHOLD, 128 * K);
+    ::mallopt(M_MMAP_THRESHOLD, 4 * M);
+  }
+}
+
 // Takes free chunks of the calling thread's arena, large ones first, for as long as that does not grow it.
 static void zero_own_arena() {
   // mallinfo2 walks all free chunks.
@@ -97,6 +107,7 @@ void MallocHeaps::zero_free_memory() {
 
 #else
 
+void MallocHeaps::keep_trimmed() {}
 void MallocHeaps::zero_free_memory() {}
 
 #endif

@@ -10,6 +10,10 @@ class CracRanges;
 // The memory of glibc's malloc.
 class MallocHeaps : AllStatic {
 public:
+  // malloc_trim leaves the free top of a thread arena alone, and malloc
+  // lets that grow to 64 MiB. This has free() give it back instead.
+  static void keep_trimmed();
+
   // Adds the heaps of the thread arenas. They can be mapped from an image:
   // calloc clears whatever a heap has once had, and nothing calls mremap on
   // them. That is not true of the chunks that malloc gets from mmap.

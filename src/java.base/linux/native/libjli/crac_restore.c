@@ -105,9 +105,9 @@ void CracRestoreIfAsked(const char* jdkroot, const JavaVMOption* options, int co
     if (what != NULL) {
         add_field(command, "launch-mode", mode);
         add_field(command, "main", what);
-    }
-    for (int i = 0; i < argc; i++) {
-        add_field(command, "arg", argv[i]);
+        for (int i = 0; i < argc; i++) {
+            add_field(command, "arg", argv[i]);
+        }
     }
     if (may_start_normally(all)) {
         add_field(command, "fallback-program", GetExecName());
