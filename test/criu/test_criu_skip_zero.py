@@ -53,6 +53,23 @@ def test_one_byte_anywhere_keeps_a_page(user):
     assert all(process.peek(address) == 1 for address in addresses)
 
 
+def test_zeros_after_a_long_run_of_data_become_holes(user):
+    # After megabytes without a zero page, CRIU writes first and looks afterwards.
+    process = user.start()
+    region = process.map(8192, seed=ZEROS)
+    process.fill(region[:3000], 1)
+    process.fill(region[3001:6000], 2)
+    last = region.start + 3001 * PAGE - 1
+
+    before = user.dump(process, "--skip-zero", "--leave-running")
+    process.poke(last, 1)
+    after = user.dump(process, "--skip-zero")
+
+    assert before.holes == after.holes + 1
+    assert after.holes >= 8192 - 6000
+    assert user.restore(after).peek(last) == 1
+
+
 def test_page_of_one_repeated_byte_is_kept(user):
     process = user.start()
     region = process.map(1, "file", user.file(b"\x01" * PAGE))

@@ -96,6 +96,7 @@ class _Measurement:
         """Takes the side's images in turn."""
         images = self._images[method.name, heap]
         images.append(images.pop(0))
+        _read_into_cache(images[0].folder)
         jvm = method.restore(images[0])
         self._first_response(jvm, method.name, heap)
         jvm.kill()
@@ -103,6 +104,14 @@ class _Measurement:
     def _first_response(self, jvm: Process, name: str, heap: str) -> None:
         self.rows[name, heap].response.append(self._service.first_response(jvm))
         self.rows[name, heap].rss.append(procfs.rss(jvm.pid))
+
+
+def _read_into_cache(folder: Path) -> None:
+    """A machine that reclaims idle pages would have dropped an image from minutes ago."""
+    for path in folder.rglob("*.img"):
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
 
 
 def run(lab: Lab, plan: Plan) -> None:
