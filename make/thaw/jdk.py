@@ -13,7 +13,14 @@ VERSION = "0.1.0"
 # Debian's tarball omits the bundled copies.
 _SYSTEM_LIBRARIES = ("zlib", "giflib", "libpng", "libjpeg", "lcms", "harfbuzz", "freetype")
 # That build is wanted for its assertions, and compiles much sooner with less optimization.
-_MAKE_VARIABLES = {"fastdebug": ("C_O_FLAG_HIGHEST_JVM=-O1", "CXX_O_FLAG_HIGHEST_JVM=-O1")}
+_MAKE_VARIABLES = {
+    "fastdebug": (
+        "C_O_FLAG_HIGHEST_JVM=-O1",
+        "CXX_O_FLAG_HIGHEST_JVM=-O1",
+        # A false alarm of gcc 12 at that level.
+        "BUILD_LIBJVM_DISABLED_WARNINGS_gcc_memReporter.cpp=stringop-overread",
+    )
+}
 
 
 def output(config: Config, level: str = "release") -> Path:

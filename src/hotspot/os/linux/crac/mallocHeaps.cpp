@@ -34,10 +34,12 @@ template <typename Function>
 static void for_each_heap(Function function) {
   const MemoryMap map;
   for (const MemoryMap::Mapping& mapping : map.mappings()) {
+    if (mapping.protection != (PROT_READ | PROT_WRITE) || mapping.backing == MemoryMap::Backing::shared) {
+      continue;
+    }
     // The heap before this one may be full, and then the kernel shows the two as one.
-    for (uintptr_t base = align_up(mapping.range.start, heap_reservation);
-         mapping.protection == (PROT_READ | PROT_WRITE) && mapping.backing != MemoryMap::Backing::shared &&
-         base < mapping.range.end; base += heap_reservation) {
+    for (uintptr_t base = align_up(mapping.range.start, heap_reservation); base < mapping.range.end;
+         base += heap_reservation) {
       if (is_heap(base)) {
         function(base);
       }

@@ -32,7 +32,7 @@ bool MemoryReleaser::unmap(AddressRange pages, const MemoryMap::Mapping& mapping
 // Not writing to what is zero already keeps shared zero pages shared.
 static size_t zero(AddressRange range) {
   char* const bytes = range.base();
-  if (bytes[0] == 0 && memcmp(bytes, bytes + 1, range.size() - 1) == 0) {
+  if (range.is_empty() || (bytes[0] == 0 && memcmp(bytes, bytes + 1, range.end - range.start - 1) == 0)) {
     return 0;
   }
   memset(bytes, 0, range.size());
