@@ -54,7 +54,6 @@ def test_one_byte_anywhere_keeps_a_page(user):
 
 
 def test_zeros_after_a_long_run_of_data_become_holes(user):
-    # After megabytes without a zero page, CRIU writes first and looks afterwards.
     process = user.start()
     region = process.map(8192, seed=ZEROS)
     process.fill(region[:3000], 1)
