@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The licences of CRIU and of the libraries that are linked into it."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from thaw import criu, process
+from thaw import tree as trees
+from thaw.config import Config
+from thaw.report import BuildError
+
+# Debian's copyright files point to these in place of quoting them.
+_COMMON_LICENCE = re.compile(rb"/usr/share/common-licenses/\w+(?:[-.]\w+)*")
+
+
+@dataclass(frozen=True, order=True)
+class Library:
+    """A Debian source package."""
+
+    name: str
+    version: str
+    copyright: Path
+
+
+def linked_libraries(config: Config) -> list[Library]:
+    """Returns the origin of each static archive that CRIU's build offered to the linker."""
+    folder = criu.executable(trees.criu(config)).with_name("libraries")
+    if not (archives := sorted(folder.glob("*.a"))):
+        raise BuildError(f"{folder} does not say what CRIU is linked with. Run `make criu`.")
+    if not shutil.which("dpkg-query"):
+        raise BuildError(
+            "The licences of CRIU's libraries come from Debian's packages, and dpkg-query is "
+            "missing. Run `make dist` on Debian."
+        )
+    return sorted({library.name: library for library in map(_origin, archives)}.values())
+
+
+def texts(config: Config, libraries: list[Library]) -> dict[str, bytes]:
+    """Returns the files of legal/criu in the archive."""
+    result = {"COPYING": (trees.criu(config).root / "COPYING").read_bytes()}
+    for library in libraries:
+        text = result[f"{library.name}.copyright"] = library.copyright.read_bytes()
+        for path in (Path(found.decode()) for found in _COMMON_LICENCE.findall(text)):
+            result[f"common-licenses/{path.name}"] = path.read_bytes()
+    return result
+
+
+def _origin(archive: Path) -> Library:
+    # dpkg may know the file under /lib, which is a link to /usr/lib.
+    for line in process.output(["dpkg-query", "--search", f"*/{archive.name}"]).splitlines():
+        package, _, path = line.partition(": ")
+        if Path(path).resolve() == archive.resolve():
+            fields = "${Package} ${source:Package} ${source:Version}"
+            binary, name, version = process.output(["dpkg-query", "-Wf", fields, package]).split()
+            if not (text := Path("/usr/share/doc", binary, "copyright")).exists():
+                raise BuildError(
+                    f"{text} is missing. Let dpkg install /usr/share/doc, and reinstall {binary}."
+                )
+            return Library(name, version, text)
+    raise BuildError(
+        f"No Debian package owns {archive.resolve()}, so its licence is unknown. "
+        "Remove it, so that CRIU is linked with Debian's copy."
+    )
