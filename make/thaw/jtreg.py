@@ -1,21 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Runs our jtreg tests, as an ordinary user."""
+"""Runs jtreg, and our tests with it."""
 
 import os
 import re
-import subprocess
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from thaw import debian, files, jdk, overlay, packages, pins, process, workdir
+from thaw import debian, files, jdk, overlay, packages, pins, process, unprivileged, workdir
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import BuildError, listing, say
 from thaw.tally import Tally
 
 _FOLDERS = ("test/hotspot/jtreg/crac", "test/jdk/jdk/crac")
-_NOBODY = 65534
 _WARNING = re.compile(r"^(/\S+\.java):\d+: warning: .*", re.MULTILINE)
 
 
@@ -26,22 +23,16 @@ def run(config: Config, selection: list[str], level: str = "release") -> Tally:
     options = [word for word in selection if word.startswith("-")]
     tests = [word for word in selection if word not in options]
     tests = tests or [folder for folder in _FOLDERS if (tree.root / folder).is_dir()]
+    if not tests:
+        return Tally().checked("jtreg", 0)
+    arguments = [
+        *(f"-jdk:{jdk.image(config, level)}", "-javacoption:-Xlint:all"),
+        *("-javacoption:-Xmaxwarns", "-javacoption:10000", "-verbose:summary,fail,error,time"),
+        *(f"-dir:{tree.root}", *options, *tests),
+    ]
+    home = config.work / "results/jtreg"
     with workdir.lock(config, "jtreg"):
-        jar = _install(config)
-        # A fresh folder has no old results, and makes javac look at every test again.
-        home = config.work / "results/jtreg"
-        files.remove_tree(home)
-        home.mkdir(parents=True)
-        command = [
-            *(str(jdk.image(config) / "bin/java"), f"-Duser.home={home}"),
-            *("-Djavatest.maxOutputSize=2000000", "-jar", str(jar)),
-            *(f"-jdk:{jdk.image(config, level)}", "-agentvm", "-concurrency:2", "-ea", "-esa"),
-            *("-javacoption:-Xlint:all", "-javacoption:-Xmaxwarns", "-javacoption:10000"),
-            *("-verbose:summary,fail,error,time", "-retain:fail,error", "-noreport"),
-            *(f"-workDir:{home}/work", f"-dir:{tree.root}", *options, *tests),
-        ]
-        status = _run_unprivileged(command, home) if tests else 0
-        results = [path.read_text(errors="replace") for path in home.glob("work/**/*.jtr")]
+        status, results = execute(config, jdk.image(config), arguments, home)
     tally = count(results).checked("jtreg", status)
     if warnings := own_warnings(results, {tree.root / name for name in overlay.find(tree)}):
         say(f"javac's warnings about our tests count as a failure:{listing(warnings, limit=100)}")
@@ -49,6 +40,24 @@ def run(config: Config, selection: list[str], level: str = "release") -> Tally:
     if tally.failed:
         say(f"Each test's full output is in a .jtr file below {home}/work")
     return tally
+
+
+def execute(
+    config: Config, runtime: Path, arguments: list[str], home: Path, isolated: bool = False
+) -> tuple[int, list[str]]:
+    """Runs jtreg on the JDK `runtime`. Returns its status and the texts of the .jtr files."""
+    jar = _install(config)
+    # A fresh folder has no old results, and makes javac look at every test again.
+    files.remove_tree(home)
+    home.mkdir(parents=True)
+    command = [
+        *(str(runtime / "bin/java"), f"-Duser.home={home}"),
+        *("-Djavatest.maxOutputSize=2000000", "-jar", str(jar)),
+        *("-agentvm", "-concurrency:2", "-ea", "-esa", "-retain:fail,error", "-noreport"),
+        *(f"-workDir:{home}/work", *arguments),
+    ]
+    status = (unprivileged.run_isolated if isolated else unprivileged.run)(command, home)
+    return status, [path.read_text(errors="replace") for path in home.glob("work/**/*.jtr")]
 
 
 def count(results: list[str]) -> Tally:
@@ -73,26 +82,10 @@ def _install(config: Config) -> Path:
             raise BuildError(f"--with-jtreg: {jar} does not exist. Name the folder above lib/.")
         return jar
     folder = config.work / "jtreg"
-    if files.read(folder / "stamp") != pins.JTREG.sha256.encode():
-        package = debian.fetch(config, pins.JTREG)
-        files.remove_tree(folder)
-        process.output(["dpkg-deb", "-x", package, folder])
-        files.write(folder / "stamp", pins.JTREG.sha256.encode())
+    with workdir.lock(config, "jtreg-install"):
+        if files.read(folder / "stamp") != pins.JTREG.sha256.encode():
+            package = debian.fetch(config, pins.JTREG)
+            files.remove_tree(folder)
+            process.output(["dpkg-deb", "-x", package, folder])
+            files.write(folder / "stamp", pins.JTREG.sha256.encode())
     return folder / "usr/share/jtreg/lib/jtreg.jar"
-
-
-def _run_unprivileged(command: list[str], home: Path) -> int:
-    identity: dict[str, Any] = {}
-    if os.geteuid() == 0:
-        os.chown(home, _NOBODY, _NOBODY)
-        identity = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
-    environment = {"HOME": str(home), "PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8"}
-    try:
-        return subprocess.run(
-            command, cwd=home, env=environment, stdin=subprocess.DEVNULL, **identity
-        ).returncode
-    except PermissionError as error:
-        raise BuildError(
-            f"jtreg runs as an ordinary user, who cannot reach {command[0]}. Open the folders "
-            "above it with `chmod o+x`, or choose another work directory."
-        ) from error
