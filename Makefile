@@ -3,8 +3,8 @@
 
 THAW := PYTHONPATH=make python3 -m thaw
 
-PLAIN_TARGETS := jdk fastdebug criu criu-stock examples assemble test-zdtm lint demo
-TEST_TARGETS := test-jtreg test-gtest test-python test-slow test-cycles
+PLAIN_TARGETS := jdk fastdebug criu criu-stock examples dist assemble test-zdtm lint demo
+TEST_TARGETS := test-jtreg test-gtest test-python test-slow test-soak test-cycles test-upstream
 
 .PHONY: all $(PLAIN_TARGETS) $(TEST_TARGETS) test patches discard-edits bench bench-vm help clean
 .NOTPARALLEL:

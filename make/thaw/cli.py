@@ -18,15 +18,12 @@ _COMMANDS: dict[str, list[str]] = {
     "criu": [],
     "criu-stock": [],
     "examples": [],
+    "dist": [],
     "assemble": [],
     "patches": ["--patch", "--message", "--files"],
     "discard-edits": ["--files"],
     "test": [],
-    "test-jtreg": ["--select"],
-    "test-gtest": ["--select"],
-    "test-python": ["--select"],
-    "test-slow": ["--select"],
-    "test-cycles": ["--select"],
+    **{f"test-{suite}": ["--select"] for suite in suites.NAMES},
     "test-zdtm": [],
     "lint": [],
     "bench": ["--args"],
@@ -92,6 +89,8 @@ def _run(config: Config, options: argparse.Namespace) -> int:
             targets.build_stock_criu(config)
         case "examples":
             maven.build_examples(config)
+        case "dist":
+            targets.build_archive(config)
         case "assemble":
             targets.assemble_trees(config)
         case "patches":
@@ -102,8 +101,7 @@ def _run(config: Config, options: argparse.Namespace) -> int:
                 edits.discard(config, _words(options.files))
         case "test":
             return 0 if suites.run(config, suites.DEFAULT, []) else 1
-        case "test-jtreg" | "test-gtest" | "test-python" | "test-slow" | "test-cycles":
-            suite = options.command.removeprefix("test-")
+        case command if (suite := command.removeprefix("test-")) in suites.NAMES:
             return 0 if suites.run(config, [suite], _words(options.select)) else 1
         case "test-zdtm":
             return 0 if zdtm.run(config) else 1

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from thaw import files, jdk, jtreg, packages, process, tally, targets, venv
+from thaw import files, jdk, jtreg, packages, process, regression, tally, targets, venv
 from thaw.config import Config
 from thaw.report import BuildError, say
 from thaw.tally import Tally
@@ -23,7 +23,7 @@ def _gtest(config: Config, selection: list[str]) -> Tally:
     return _run_junit("GoogleTest", command, "--gtest_output=xml:", folder, process.environment())
 
 
-def _pytest(config: Config, selection: list[str], marks: str = "not slow") -> Tally:
+def _pytest(config: Config, selection: list[str], marks: str = "not slow and not soak") -> Tally:
     packages.install(config, packages.PYTHON_TESTS)
     targets.build_companions(config)
     command = [str(venv.python(config)), "-m", "pytest", "-ra", "-m", marks, *selection]
@@ -54,8 +54,11 @@ _SUITES: dict[str, Callable[[Config, list[str]], Tally]] = {
     "gtest": _gtest,
     "python": _pytest,
     "cycles": _cycles,
-    "slow": lambda config, selection: _pytest(config, selection, marks="slow"),
+    "slow": lambda config, selection: _pytest(config, selection, marks="slow and not soak"),
+    "soak": lambda config, selection: _pytest(config, selection, marks="soak"),
+    "upstream": regression.run,
 }
+NAMES = list(_SUITES)
 DEFAULT = ["jtreg", "gtest", "python"]
 
 
@@ -78,7 +81,7 @@ def run(config: Config, names: list[str], selection: list[str]) -> bool:
     total = sum(results.values(), Tally())
     print()
     for name, result in results.items():
-        print(f"{name:<7}{'FAILED' if result.failed else 'ok':<7}({result})")
+        print(f"{name:<9}{'FAILED' if result.failed else 'ok':<7}({result})")
     print(total, flush=True)
     files.write(config.build / "test-summary.txt", f"{total}\n".encode())
     return not total.failed

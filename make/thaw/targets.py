@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What each build target consists of. One of them runs at a time in a work directory."""
 
-from thaw import assemble, bootjdk, criu, jdk, maven, packages, tree, workdir
+from thaw import assemble, bootjdk, criu, dist, jdk, maven, packages, tree, workdir
 from thaw.config import Config
+from thaw.report import say
 
 
 def assemble_trees(config: Config) -> None:
@@ -29,6 +30,13 @@ def build_jdk(config: Config, level: str = "release") -> None:
         _assemble(config)
         criu.build_bundled(config)
         jdk.build(config, level)
+
+
+def build_archive(config: Config) -> None:
+    build_jdk(config)
+    with workdir.lock(config):
+        archive = dist.build(config, jdk.image(config), config.build / "dist")
+    say(f"Built {archive.relative_to(config.checkout)}")
 
 
 def build_companions(config: Config) -> None:

@@ -4,6 +4,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from thaw import process
@@ -19,6 +20,7 @@ _JDK_CONFIGURE = r"""
 echo "CONFIGURE_COMMAND_LINE := $*" > spec.gmk
 echo configure >> calls
 printf 'jdk-image:\n\tmkdir -p images/jdk\n\tenv > environment\n' > Makefile
+printf '\tcp -a %s/. images/jdk\n' "$(dirname "$0")/image" >> Makefile
 """
 _CRIU_MAKEFILE = """\
 .PHONY: criu
@@ -32,13 +34,17 @@ int main(void) { uuid_t id; uuid_clear(id);
 return 0;
 }
 """
+_RELEASE = 'JAVA_VERSION="25.0.1"\nJAVA_VERSION_DATE="2025-10-21"\nOS_ARCH="x86_64"\n'
 _UPSTREAM = {
     "jdk/make/conf/version-numbers.conf": "25\n",
     "jdk/configure": _JDK_CONFIGURE,
     f"jdk/{OS_CPP}": LINES,
     f"jdk/{UPSTREAM_GTEST}": "upstream's test\n",
     "jdk/README.md": "OpenJDK\n",
-    "criu/Makefile.versions": "4\n",
+    "jdk/image/release": _RELEASE,
+    "jdk/image/legal/java.base/LICENSE": "OpenJDK's licence\n",
+    "criu/COPYING": "CRIU's licence\n",
+    "criu/Makefile.versions": "CRIU_VERSION_MAJOR := 4\nCRIU_VERSION_MINOR := 1\n",
     "criu/Makefile": _CRIU_MAKEFILE,
     "criu/criu/main.c": _CRIU_MAIN,
     "criu/criu/mem.c": LINES,
@@ -65,17 +71,22 @@ def times(root: Path) -> dict[Path, int]:
     return {path: path.stat().st_mtime_ns for path in root.rglob("*") if path.is_file()}
 
 
+def _copy_build_system(checkout: Path) -> None:
+    shutil.copytree(CHECKOUT / "make/thaw", checkout / "make/thaw")
+    for name in ("configure", "Makefile", "make/help.txt", "LICENSE"):
+        shutil.copy(CHECKOUT / name, checkout / name)
+
+
 class Sandbox:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, populate: Callable[[Path], object] = _copy_build_system) -> None:
+        """`populate` creates the checkout at the path that it is given."""
         self.checkout = root / "check out"
         self.work = root / "work"
         self.sources = root / "sources"
         self.jdk = self.work / "trees/jdk"
         self.criu = self.work / "trees/criu"
         self.config = Config(self.checkout, work_dir=self.work)
-        shutil.copytree(CHECKOUT / "make/thaw", self.checkout / "make/thaw")
-        for name in ("configure", "Makefile", "make/help.txt"):
-            shutil.copy(CHECKOUT / name, self.checkout / name)
+        populate(self.checkout)
         for name, text in _UPSTREAM.items():
             put(self.sources / name, text)
             os.utime(self.sources / name, (1e9, 1e9))

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`make dist`: the JDK's image, its licences and its source, as one archive."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from thaw import archive, files, jdk, licences, overlay
+from thaw import tree as trees
+from thaw.config import Config
+from thaw.report import say
+
+_BUILD_FILES = ("LICENSE", "Makefile", "configure")
+_BUILD_FOLDERS = ("criu-patches", "jdk-patches", "make", "src")
+_NOTE = """\
+# The source of Thaw JDK {thaw}
+
+It is OpenJDK and CRIU, changed by the files and patches in `source/`. Running `make` there,
+on Debian 12, downloads the two and builds this JDK. `source/make/thaw/pins.py` has the names and
+checksums of the tarballs that it asks Debian's archive for.
+
+| Part | Version | Source | Licence |
+|---|---|---|---|
+| Thaw JDK | {thaw} | `source/` | `source/LICENSE` |
+| OpenJDK | {java} | https://github.com/openjdk/jdk25u | `legal/`, by module |
+| CRIU, as `lib/criu` | {criu} | https://github.com/checkpoint-restore/criu | `legal/criu/COPYING` |
+
+These libraries are linked into `lib/criu`. Each is Debian's unchanged build, whose source
+`apt-get source PACKAGE=VERSION` fetches. The texts that their licences cite from
+`/usr/share/common-licenses` are in `legal/criu/common-licenses`.
+
+| Package | Version | Licence |
+|---|---|---|
+"""
+
+
+def build(config: Config, image: Path, folder: Path) -> Path:
+    """Writes the archive of `image` and its checksum file into `folder`, and returns the first."""
+    release = dict(re.findall(r'^(\w+)="(.*)"$', (image / "release").read_text(), re.MULTILINE))
+    name = f"thaw-jdk-{jdk.VERSION}-java{release['JAVA_VERSION']}-linux-{release['OS_ARCH']}"
+    # OpenJDK's build gives this date to the files in its own archives.
+    date = datetime.fromisoformat(release["JAVA_VERSION_DATE"]).replace(tzinfo=UTC)
+    libraries = licences.linked_libraries(config)
+    members: archive.Members = {
+        **{each: image / each for each in files.walk(image)},
+        **{f"legal/criu/{each}": text for each, text in licences.texts(config, libraries).items()},
+        **{f"source/{each}": config.checkout / each for each in _own_source(config.checkout)},
+        "SOURCE.md": _note(config, release["JAVA_VERSION"], libraries).encode(),
+    }
+    target = folder / f"{name}.tar.gz"
+    say(f"Writing {target.name}")
+    archive.write(target, name, members, int(date.timestamp()))
+    checksum = f"{files.digest_of_file(target)}  {target.name}\n"
+    files.write(folder / f"{target.name}.sha256", checksum.encode())
+    return target
+
+
+def _own_source(checkout: Path) -> list[str]:
+    names = (f"{top}/{name}" for top in _BUILD_FOLDERS for name in files.walk(checkout / top))
+    return [*_BUILD_FILES, *(name for name in names if not overlay.is_litter(name))]
+
+
+def _note(config: Config, java: str, libraries: list[licences.Library]) -> str:
+    versions = (trees.criu(config).root / "Makefile.versions").read_text()
+    numbers = re.findall(r"^CRIU_VERSION_(?:MAJOR|MINOR|SUBLEVEL) *:= *(\d+)", versions, re.M)
+    note = _NOTE.format(thaw=jdk.VERSION, java=java, criu=".".join(numbers))
+    for each in libraries:
+        note += f"| {each.name} | {each.version} | `legal/criu/{each.name}.copyright` |\n"
+    for part, given in (("OpenJDK", config.jdk_source), ("CRIU", config.criu_source)):
+        if given:
+            note += f"\nThe builder supplied the source of {part}, in place of Debian's tarball.\n"
+    return note

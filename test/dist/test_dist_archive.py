@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The archive of the real JDK, unpacked by an ordinary user into a folder with a space."""
+
+import filecmp
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from thaw import config, dist, files, process
+from thawbench import products
+from thawbench.crac import CHECKPOINTED, Crac
+from thawbench.lab import Lab
+from thawbench.method import Image
+
+
+@pytest.fixture(scope="module")
+def home() -> Iterator[Path]:
+    with Lab() as lab:
+        archive = dist.build(config.load(config.CHECKOUT), lab.jdk, lab.folder)
+        lab.run(["sha256sum", "--check", f"{archive.name}.sha256"])
+        folder = lab.new_folder("my tools")
+        lab.run(["tar", "-xpf", archive, "-C", folder])
+        (top,) = folder.iterdir()
+        yield top
+
+
+@pytest.fixture
+def lab(home: Path) -> Iterator[Lab]:
+    with Lab() as lab:
+        lab.jdk = home
+        yield lab
+
+
+def round_trip(lab: Lab, classes: Path) -> None:
+    crac, folder = Crac(lab), lab.new_path("my image")
+    jvm = lab.java(*crac.flags(folder), "-Xshare:on", "-cp", classes, "Greeter")
+    jvm.expect_exit(CHECKPOINTED)
+    (state,) = re.findall(r"^before (.*)", jvm.output(), re.MULTILINE)
+    assert state.endswith(f" in {lab.jdk}")
+    copy = crac.restore(Image(folder, jvm.pid, jvm.elapsed()))
+    copy.expect_exit()
+    assert f"after {state}\n" in copy.output()
+
+
+def test_checkpoints_and_restores(lab: Lab) -> None:
+    round_trip(lab, lab.compile(Path(__file__).with_name("Greeter.java")))
+
+
+def test_a_linked_runtime_checkpoints_and_restores(lab: Lab) -> None:
+    classes = lab.compile(Path(__file__).with_name("Greeter.java"))
+    runtime = lab.new_path("my runtime")
+    options = ["--add-modules=jdk.crac", "--generate-cds-archive", "--output", runtime]
+    lab.run([lab.tool("jlink"), *options])
+    lab.jdk = runtime
+    round_trip(lab, classes)
+
+
+def test_holds_the_whole_image(home: Path) -> None:
+    names = list(files.walk(products.jdk()))
+    assert "lib/criu" in names
+    assert filecmp.cmpfiles(products.jdk(), home, names, shallow=False)[0] == names
+
+
+def test_holds_every_licence(home: Path) -> None:
+    legal = home / "legal/criu"
+    assert "Classpath" in (home / "legal/java.base/LICENSE").read_text()
+    assert "GNU GENERAL PUBLIC LICENSE" in (legal / "COPYING").read_text()
+    for name in ("protobuf-c", "libnl3", "libnet", "util-linux", "xxhash", "lz4", "libzstd"):
+        assert "Copyright" in (legal / f"{name}.copyright").read_text()
+        assert f"| {name} | " in (home / "SOURCE.md").read_text()
+    assert "LESSER" in (legal / "common-licenses/LGPL-2.1").read_text()
+
+
+def test_the_manual_names_every_system_library(home: Path) -> None:
+    binaries = [home / name for name in files.walk(home, skip={"source"}) if is_elf(home / name)]
+    dynamic = process.output(["readelf", "--dynamic", *binaries])
+    needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic)) - {each.name for each in binaries}
+    assert "libc.so.6" in needed
+    manual = (config.CHECKOUT / "doc/building.md").read_text()
+    # The version in a library's name depends on the system that built the JDK.
+    assert [name for name in needed if f"`{name.partition('.so')[0]}.so" not in manual] == []
+    paths = re.findall(r"\(R(?:UN)?PATH\).*\[(.+)\]", dynamic)
+    assert all(part.startswith("$ORIGIN") for path in paths for part in path.split(":"))
+
+
+def is_elf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
