@@ -5,19 +5,7 @@ from contextlib import closing
 import pytest
 from framework_servers import KeepAliveServer, Postgres
 
-from thawbench.crac import Crac
 from thawbench.lab import Lab
-
-
-@pytest.fixture
-def lab() -> Iterator[Lab]:
-    with Lab() as lab:
-        yield lab
-
-
-@pytest.fixture
-def crac(lab: Lab) -> Crac:
-    return Crac(lab)
 
 
 @pytest.fixture
