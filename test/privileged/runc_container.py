@@ -4,9 +4,21 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
+import pytest
+
+from thawbench.lab import is_root
+
 PODMAN_PROFILE = Path("/usr/share/containers/seccomp.json")
+NOBODY = 65534
+_CPU_PERIOD = 100_000
+
+needs_runc = pytest.mark.skipif(
+    not (is_root() and shutil.which("runc") and PODMAN_PROFILE.exists()),
+    reason="needs root, runc and Podman's seccomp profile",
+)
 
 
 def _seccomp():
@@ -33,38 +45,54 @@ def _seccomp():
 
 
 class Container:
-    """The command is PID 1, with a read-only root, no network and `image` at /image."""
+    """The command is PID 1, with no network. Only /tmp and `volumes` can be written to.
 
-    def __init__(self, lab, classes, image, uid, *command):
+    `volumes` and `shared` map paths in the container to those outside; `shared` are read-only.
+    """
+
+    def __init__(
+        self,
+        lab,
+        root,
+        command,
+        *,
+        uid=NOBODY,
+        gid=None,
+        cwd="/",
+        volumes=None,
+        shared=None,
+        cpus=None,
+        memory=None,
+    ):
         self._lab = lab
         bundle = lab.new_folder("container")
         self._name = f"thaw-{os.getpid()}-{bundle.name}"
         self._runc = ["runc", "--root", lab.folder / "runc"]
-        (bundle / "rootfs").mkdir()
-        for link in ("bin", "lib", "lib64"):
-            (bundle / "rootfs" / link).symlink_to(f"usr/{link}")
-        shared = {"/usr": "/usr", "/opt/jdk": lab.jdk.resolve(), "/app": classes, "/image": image}
+        # runc gives a tmpfs the mode of its mount point.
+        (root / "tmp").mkdir(exist_ok=True)
+        (root / "tmp").chmod(0o1777)
         mounts = [
-            {"destination": "/proc", "type": "proc", "source": "proc"},
-            {"destination": "/dev", "type": "tmpfs", "source": "tmpfs", "options": ["mode=755"]},
-            {"destination": "/tmp", "type": "tmpfs", "source": "tmpfs", "options": ["mode=1777"]},
-            *(
-                {
-                    "destination": inside,
-                    "source": str(outside),
-                    "options": ["bind", "rw" if inside == "/image" else "ro"],
-                }
-                for inside, outside in shared.items()
-            ),
+            _mount("/proc", "proc"),
+            _mount("/dev", "tmpfs", "mode=755"),
+            _mount("/sys", "sysfs", "ro"),
+            _mount("/sys/fs/cgroup", "cgroup", "ro"),
+            _mount("/tmp", "tmpfs", "noexec"),
+            *_binds(volumes, "rw"),
+            *_binds(shared, "ro"),
         ]
+        resources = {}
+        if cpus:
+            resources["cpu"] = {"quota": cpus * _CPU_PERIOD, "period": _CPU_PERIOD}
+        if memory:
+            resources["memory"] = {"limit": memory}
         config = {
             "ociVersion": "1.0.2",
-            "root": {"path": "rootfs", "readonly": True},
+            "root": {"path": str(root), "readonly": True},
             "process": {
                 "args": command,
-                "cwd": "/",
-                "env": ["PATH=/opt/jdk/bin"],
-                "user": {"uid": uid, "gid": uid},
+                "cwd": cwd,
+                "env": ["PATH=/opt/jdk/bin:/usr/bin"],
+                "user": {"uid": uid, "gid": uid if gid is None else gid},
                 "capabilities": {},
                 "noNewPrivileges": True,
             },
@@ -73,14 +101,35 @@ class Container:
                 "namespaces": [
                     {"type": kind} for kind in ("pid", "mount", "ipc", "uts", "network")
                 ],
+                "resources": resources,
                 "seccomp": _seccomp(),
             },
         }
         (bundle / "config.json").write_text(json.dumps(config))
         self.process = lab.start([*self._runc, "run", "-b", bundle, self._name], privileged=True)
 
-    def execute(self, *command):
-        return self._lab.start([*self._runc, "exec", self._name, *command], privileged=True)
+    def __enter__(self):
+        return self
 
-    def close(self):
-        self._lab.start([*self._runc, "delete", "--force", self._name], privileged=True).wait()
+    def __exit__(self, *exception):
+        self._ask_runc("delete", "--force", self._name).wait()
+
+    def execute(self, *command):
+        return self._ask_runc("exec", self._name, *command)
+
+    def stop(self):
+        self._ask_runc("kill", self._name, "TERM").expect_exit()
+
+    def _ask_runc(self, *words):
+        return self._lab.start([*self._runc, *words], privileged=True)
+
+
+def _mount(destination, kind, *options):
+    return {"destination": destination, "type": kind, "source": kind, "options": options}
+
+
+def _binds(paths, access):
+    return [
+        {"destination": inside, "source": str(outside), "options": ["bind", access]}
+        for inside, outside in (paths or {}).items()
+    ]
