@@ -4,8 +4,10 @@
 import shlex
 from dataclasses import dataclass
 
+from thawbench.crac import CHECKPOINTED
 from thawvm.machine import Machine
 
+_JAVA = "/disk/jdk/bin/java"
 # An emulated JVM on a busy host can take longer to start its listener than jcmd's 10 s.
 _JCMD = ["/disk/jdk/bin/jcmd", "-J-Dsun.tools.attach.attachTimeout=300000"]
 
@@ -17,8 +19,19 @@ class App:
     machine: Machine
 
     def start(self, *options: str) -> None:
-        java = shlex.join(["/disk/jdk/bin/java", *options, "-cp", "/disk/app", "App"])
-        self.machine.run(f"start_app {shlex.quote(java)}")
+        self._launch(*options, "-cp", "/disk/app", "App")
+
+    def checkpoint(self) -> None:
+        """Writes an image with CRIU, which ends the application."""
+        self.jcmd("JDK.checkpoint")
+        self.machine.run(f'wait "$app_pid"; [ $? -eq {CHECKPOINTED} ]')
+
+    def restore(self, image: str) -> None:
+        self._launch(f"-XX:CRaCRestoreFrom={image}")
+
+    def refused_restore(self, image: str) -> str:
+        java = shlex.join([_JAVA, f"-XX:CRaCRestoreFrom={image}"])
+        return self.machine.run(f"su app -c {shlex.quote(java)}; [ $? -eq 1 ]")
 
     def ask(self, request: str) -> dict[str, str]:
         answer = self.machine.run(f"ask_app {shlex.quote(request)}")
@@ -37,3 +50,6 @@ class App:
     def set_clock(self) -> None:
         """The guest's wall clock stood still in the snapshot, and its RTC did not."""
         self.machine.run("hwclock -s -u")
+
+    def _launch(self, *arguments: str) -> None:
+        self.machine.run(f"start_app {shlex.quote(shlex.join([_JAVA, *arguments]))}")

@@ -31,6 +31,10 @@ class Settings:
     init_on_free: bool = False
     balloon: bool = False
     free_page_reporting: bool = False
+    # qemu64 has no RDRAND, which leaves clones the least to differ by.
+    cpu: str = "qemu64"
+    shared_disk: Path | None = None
+    """A file that the guest can write to as /dev/vdb, and a later guest can read."""
 
 
 @dataclass(frozen=True)
@@ -126,8 +130,7 @@ def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[M
 def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[str]:
     system = settings.system
     backend = f"memory-backend-file,id=ram,size={MEMORY},mem-path=/proc/self/fd/{ram}"
-    # qemu64 has no RDRAND, which leaves clones the least to differ by.
-    options = "-accel tcg -M q35,memory-backend=ram -cpu qemu64 -smp 1".split()
+    options = f"-accel tcg -M q35,memory-backend=ram -cpu {settings.cpu} -smp 1".split()
     options += "-nodefaults -nic none -display none -no-reboot -S".split()
     options += ["-m", f"{MEMORY}B", "-object", f"{backend},share={'off' if is_clone else 'on'}"]
     options += ["-kernel", str(system.kernel), "-initrd", str(system.initrd)]
@@ -135,6 +138,8 @@ def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[s
     kernel_options = "console=ttyS0 quiet panic=-1 no_timer_check"
     options += ["-append", f"{kernel_options} init_on_free={settings.init_on_free:d}"]
     options += ["-drive", f"file={system.disk},format=raw,if=virtio,readonly=on"]
+    if settings.shared_disk:
+        options += ["-drive", f"file={settings.shared_disk},format=raw,if=virtio"]
     options += ["-device", f"vmgenid,guid={guid}"]
     if settings.balloon:
         reporting = "on" if settings.free_page_reporting else "off"

@@ -7,7 +7,9 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from thaw import config as configuration
@@ -15,7 +17,7 @@ from thaw import files, process
 from thaw.report import BuildError
 from thawbench import products, report
 from thawbench.errors import BenchError
-from thawvm import kernel
+from thawvm.kernel import LINUX_6_12, Kernel, fetch
 
 _SOURCES = Path(__file__).with_name("guest")
 _MODULES = ["java.base", "jdk.attach", "jdk.crac", "jdk.internal.jvmstat", "jdk.jcmd"]
@@ -28,7 +30,7 @@ class System:
     disk: Path
 
 
-def build() -> System:
+def build(kernel: Kernel = LINUX_6_12) -> System:
     """Returns the system for the project's JDK. It is rebuilt only when its content changes."""
     try:
         config = configuration.load(products.CHECKOUT)
@@ -36,11 +38,12 @@ def build() -> System:
         cache.mkdir(parents=True, exist_ok=True)
         with (cache / "lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            linux = kernel.fetch(config, cache)
-            folder = _cached_root(cache, products.jdk(), linux)
+            linux = fetch(config, cache, kernel)
+            initrd = _initrd(cache, kernel, linux)
+            disk = _disk(cache, products.jdk())
     except BuildError as error:
         raise BenchError(str(error)) from error
-    return System(linux / "vmlinuz", folder / "initrd", folder / "disk")
+    return System(linux / "vmlinuz", initrd, disk)
 
 
 def tool(name: str) -> Path:
@@ -49,39 +52,47 @@ def tool(name: str) -> Path:
     raise BenchError(f"{name} is missing. `make bench-vm` and `make test-python` install it.")
 
 
-def _cached_root(cache: Path, jdk: Path, linux: Path) -> Path:
+def _initrd(cache: Path, kernel: Kernel, linux: Path) -> Path:
+    modules = [linux / f"{module}.ko" for module in kernel.modules]
+    inputs = [tool("busybox"), _SOURCES / "init", *modules]
+    return _cached(cache / f"initrd-{kernel.series}", inputs, partial(_write_initrd, modules))
+
+
+def _disk(cache: Path, jdk: Path) -> Path:
     libraries = _system_libraries(jdk)
-    inputs = [Path(__file__), tool("busybox"), *libraries]
-    inputs += [*sorted(_SOURCES.iterdir()), *sorted(linux.iterdir())]
+    inputs = [*libraries, *sorted(_SOURCES.glob("*.java"))]
     inputs += [jdk / "jmods" / f"{module}.jmod" for module in _MODULES]
-    key = files.digest("".join(map(files.digest_of_file, inputs)).encode())
-    folder = cache / f"root-{key[:16]}"
-    if not folder.exists():
-        report.progress("building the guest's root")
-        for old in cache.glob("root-*"):
-            files.remove_tree(old)
-        with tempfile.TemporaryDirectory(dir=cache) as name:
-            scratch = Path(name)
-            (scratch / "result").mkdir()
-            _write_initrd(scratch / "result/initrd", scratch / "initrd", linux)
-            _write_disk(scratch / "result/disk", scratch / "disk", jdk, libraries)
-            (scratch / "result").rename(folder)
-    return folder
+    return _cached(cache / "disk", inputs, partial(_write_disk, jdk, libraries))
+
+
+def _cached(stem: Path, inputs: list[Path], write: Callable[[Path, Path], None]) -> Path:
+    """`write` is given the file to make, and a place for the tree that goes into it."""
+    key = files.digest("".join(map(files.digest_of_file, [Path(__file__), *inputs])).encode())
+    file = stem.with_name(f"{stem.name}-{key[:16]}")
+    if not file.exists():
+        report.progress(f"building the guest's {stem.name}")
+        for old in stem.parent.glob(f"{stem.name}-*"):
+            old.unlink()
+        with tempfile.TemporaryDirectory(dir=stem.parent) as scratch:
+            write(Path(scratch, "result"), Path(scratch, "tree"))
+            Path(scratch, "result").rename(file)
+    return file
 
 
 def _system_libraries(jdk: Path) -> list[Path]:
     users = ["bin/java", "lib/server/libjvm.so", "lib/libjimage.so", "lib/libzip.so"]
+    users += ["lib/libsyslookup.so"]
     listing = process.output(["ldd", *(jdk / name for name in users)])
     needed = {Path(name) for name in re.findall(r"(/\S+) \(0x", listing)}
     return sorted(path for path in needed if not path.is_relative_to(jdk))
 
 
-def _write_initrd(initrd: Path, tree: Path, linux: Path) -> None:
+def _write_initrd(modules: list[Path], initrd: Path, tree: Path) -> None:
     files.write(tree / "init", (_SOURCES / "init").read_bytes(), executable=True)
     files.write(tree / "bin/busybox", tool("busybox").read_bytes(), executable=True)
     files.link(tree / "bin/sh", Path("busybox"))
-    for module in kernel.MODULES:
-        shutil.copy(linux / f"{module}.ko", tree)
+    for position, module in enumerate(modules):
+        shutil.copy(module, tree / f"{position:02}-{module.name}")
     _open_to_all(tree)
     names = "\n".join(["bin", *files.walk(tree)])
     with initrd.open("wb") as archive:
@@ -89,7 +100,7 @@ def _write_initrd(initrd: Path, tree: Path, linux: Path) -> None:
         subprocess.run(command, cwd=tree, input=names.encode(), stdout=archive, check=True)
 
 
-def _write_disk(disk: Path, tree: Path, jdk: Path, libraries: list[Path]) -> None:
+def _write_disk(jdk: Path, libraries: list[Path], disk: Path, tree: Path) -> None:
     for library in libraries:
         files.write(tree / library.relative_to("/"), library.read_bytes(), executable=True)
     runtime = tree / "jdk"

@@ -34,6 +34,7 @@ public final class App implements Resource {
             case "verify" -> "intact=" + heap.isIntact();
             case "warm" -> generators().warm();
             case "draw" -> generators().draw();
+            case "loops" -> Loops.run();
             case "state" -> String.join(" ",
                     "callbacks=" + callbacks,
                     "user=" + System.getProperty("user.name"),
