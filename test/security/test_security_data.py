@@ -48,8 +48,9 @@ def test_a_file_that_is_being_appended_to(lab, witness):
     assert file.read_text() == f"{CONTENT}+"
 
 
-def test_a_mapped_file(lab, witness):
-    file = lab.write(AWKWARD.replace("\n", ""), CONTENT)
+@pytest.mark.parametrize("name", [AWKWARD.replace("\n", ""), AWKWARD], ids=["one-line", "newlines"])
+def test_a_mapped_file(lab, witness, name):
+    file = lab.write(name, CONTENT)
     witness.checkpoint(use=["map", file])
     assert seen_by(witness.restore())["file"] == CONTENT
     assert_is_needed(witness, file)
