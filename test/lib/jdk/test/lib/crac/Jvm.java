@@ -24,8 +24,10 @@ public final class Jvm implements AutoCloseable {
     private final List<String> lines = new ArrayList<>();
     private int consumed;
     private boolean ended;
+    private boolean restoring;
 
     Jvm(ProcessBuilder builder) throws IOException {
+        restoring = builder.command().stream().anyMatch(word -> word.startsWith("-XX:CRaCRestoreFrom="));
         System.out.println("$ " + String.join(" ", builder.command()));
         process = builder.redirectErrorStream(true).start();
         reader = Thread.ofPlatform().daemon().start(this::read);
@@ -88,8 +90,16 @@ public final class Jvm implements AutoCloseable {
         process.getOutputStream().flush();
     }
 
-    /** Sends a command to a {@link Console}, and returns its answer. */
+    /** Sends a command to a {@link Console}, and returns its answer. A copy finishes its restore first. */
     public String ask(String command) throws IOException, InterruptedException {
+        if (restoring) {
+            awaitRestore();
+        }
+        return askAtOnce(command);
+    }
+
+    /** Like {@link #ask}, but a copy may answer before or between its callbacks. */
+    public String askAtOnce(String command) throws IOException, InterruptedException {
         send(command);
         return await(Console.ANSWER);
     }
@@ -99,7 +109,8 @@ public final class Jvm implements AutoCloseable {
      * callbacks. Its other threads do not wait for that, and may answer earlier.
      */
     public void awaitRestore() throws IOException, InterruptedException {
-        ask(Console.AWAIT_RESTORE);
+        restoring = false;
+        askAtOnce(Console.AWAIT_RESTORE);
     }
 
     /** Runs jcmd on this JVM; it must end with the given status. Returns its output. */
