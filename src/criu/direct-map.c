@@ -3,11 +3,14 @@
 #include <limits.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
+#include <sys/vfs.h>
 
 #include "types.h"
 #include "cr_options.h"
 #include "direct-map.h"
+#include "fs-magic.h"
 #include "image.h"
+#include "map-server.h"
 #include "mem-ranges.h"
 #include "pagemap.h"
 #include "pstree.h"
@@ -39,7 +42,8 @@ void direct_map_join_entries(struct page_read *pr)
 		PagemapEntry *pe = pr->pmes[i], *last = nr ? pr->pmes[nr - 1] : NULL;
 
 		if (last && last->vaddr + pagemap_len(last) == pe->vaddr && pagemap_present(last) &&
-		    pagemap_present(pe) && last->nr_pages < INT_MAX / 2 && mem_policy_at(pe->vaddr, NULL) == MEM_MAP) {
+		    pagemap_present(pe) && last->nr_pages < INT_MAX / 2 &&
+		    mem_policy_maps(mem_policy_at(pe->vaddr, NULL))) {
 			last->nr_pages += pe->nr_pages;
 			pagemap_entry__free_unpacked(pe, NULL);
 		} else {
@@ -72,6 +76,14 @@ static bool vma_can_be_mapped(struct page_read *pr, struct vma_area *vma)
 	return !(e->prot & PROT_EXEC) || !image_is_noexec(pr);
 }
 
+/* A fault in a hole of a tmpfs file takes a block, and gives SIGBUS if none is left. */
+static bool holes_can_be_mapped(struct page_read *pr)
+{
+	struct statfs fs;
+
+	return !fstatfs(img_raw_fd(pr->pi), &fs) && !(fs.f_type == TMPFS_MAGIC && fs.f_blocks);
+}
+
 /* The length of the data at the position of @pr, with the short holes within it. */
 static unsigned long data_length(struct page_read *pr, unsigned long len)
 {
@@ -82,7 +94,7 @@ static unsigned long data_length(struct page_read *pr, unsigned long len)
 		bool hole;
 		unsigned long run = page_read_run(pr, len - done, &hole);
 
-		if (hole && (!done || run >= MIN_HOLE))
+		if (hole && (!done || run >= MIN_HOLE || !holes_can_be_mapped(pr)))
 			break;
 		done += run;
 		pr->pi_off += run;
@@ -99,7 +111,7 @@ int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long add
 	unsigned long data;
 
 	/* Deduplication punches out of the image what has been restored. */
-	if (current != root_item || opts.auto_dedup || mem_policy_at(addr, len) != MEM_MAP)
+	if (current != root_item || opts.auto_dedup || !mem_policy_maps(mem_policy_at(addr, len)))
 		return 0;
 	if (*len < MIN_EXTENT || nr_extents == MAX_EXTENTS || !vma_can_be_mapped(pr, vma))
 		return 0;
@@ -117,9 +129,15 @@ int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long add
 		.off = pr->pi_off,
 		.prot = vma->e->prot,
 		.flags = MAP_PRIVATE | MAP_FIXED | (vma->e->flags & MAP_NORESERVE),
+		.lazy = opts.map_server && mem_policy_at(addr, NULL) == MEM_LAZY,
 	};
 	*len = data;
 	return 1;
+}
+
+int direct_map_finish(void)
+{
+	return opts.map_server ? map_server_hand_over(extents, nr_extents) : 0;
 }
 
 bool direct_map_used(void)
@@ -132,6 +150,7 @@ int direct_map_prepare(struct task_restore_args *ta)
 	void *copy;
 
 	ta->extents = (struct restore_extent *)rst_mem_align_cpos(RM_PRIVATE);
+	ta->extents_uffd = opts.map_server;
 	if (!direct_map_used())
 		return 0;
 

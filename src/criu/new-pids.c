@@ -19,9 +19,9 @@ int new_pids_check_options(void)
 	const char *conflict = NULL;
 
 	if (!opts.new_pids) {
-		if (!opts.on_failure)
+		if (!opts.on_failure && !opts.map_server)
 			return 0;
-		pr_err("--on-failure only makes sense with --new-pids\n");
+		pr_err("--on-failure and --map-server only make sense with --new-pids\n");
 		return -1;
 	}
 

@@ -7,6 +7,7 @@
 #include "types.h"
 #include "cr_options.h"
 #include "image.h"
+#include "mem-ranges.h"
 #include "page.h"
 #include "page-holes.h"
 #include "pagemap.h"
@@ -41,6 +42,10 @@ unsigned long page_read_run(struct page_read *pr, unsigned long len, bool *hole)
 
 	*hole = false;
 	if (opts.stream || !pagemap_present(pr->pe))
+		return len;
+
+	/* A hole there has only not been written yet. */
+	if (opts.map_server && mem_policy_at(pr->cvaddr, &len) == MEM_LAZY)
 		return len;
 
 	if (pr->pi_off < e->start || pr->pi_off >= e->end)

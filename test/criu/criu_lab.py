@@ -51,6 +51,7 @@ class Mapping:
     protection: str
     path: str
     kib: dict[str, int]
+    flags: set[str]
 
 
 class Workload:
@@ -94,7 +95,10 @@ class Workload:
         found = []
         for line in Path(f"/proc/{self.pid}/smaps").read_text().splitlines():
             if head := re.match(r"(\w+)-(\w+) (\S+) \S+ \S+ \S+ *(.*)", line):
-                found.append(Mapping(int(head[1], 16), int(head[2], 16), head[3], head[4], {}))
+                start, end = int(head[1], 16), int(head[2], 16)
+                found.append(Mapping(start, end, head[3], head[4], {}, set()))
+            elif line.startswith("VmFlags:"):
+                found[-1].flags.update(line.split()[1:])
             elif size := re.fullmatch(r"(\w+): +(\d+) kB", line):
                 found[-1].kib[size[1]] = int(size[2])
         return [m for m in found if not region or (m.start < region.end and region.start < m.end)]

@@ -268,3 +268,18 @@ def test_bad_line_is_named(user, line):
 def test_unreadable_file_is_refused(user, name, cause):
     with pytest.raises(Failed, match=cause):
         user.dump(user.start(), f"--memory-ranges={name}")
+
+
+def test_a_pages_image_can_come_from_a_descriptor(user):
+    process = user.start()
+    region = process.map(PAGES, seed=1)
+    image = user.dump(process)
+    (pages,) = image.page_files
+    with pages.open("rb") as file:
+        pages.unlink()
+        fd = file.fileno()
+        copy = user.restore(
+            image, f"--image-fd={pages.name}={fd}", f"--keep-fd={fd}", pass_fds=[fd]
+        )
+
+    assert copy.holds(region, 1)

@@ -96,6 +96,12 @@ static long map_shared(void)
 	return map(MAP_SHARED | MAP_ANONYMOUS, -1);
 }
 
+/* Returns -1 on a kernel without MAP_DROPPABLE. */
+static long map_droppable(void)
+{
+	return (long)mmap(NULL, arg[0] * PAGE, PROT_READ | PROT_WRITE, 0x08 | MAP_ANONYMOUS, -1, 0);
+}
+
 static int memfd;
 
 static long map_memfd(void)
@@ -126,6 +132,21 @@ static long protect(void)
 {
 	CHECK(mprotect((void *)arg[0], arg[1] * PAGE, arg[2]) == 0);
 	return 0;
+}
+
+/* Returns -1 on a kernel without MADV_GUARD_INSTALL. */
+static long guard(void)
+{
+	return madvise((void *)arg[0], arg[1] * PAGE, 102);
+}
+
+static long is_readable(void)
+{
+	int fd = memfd_create("sink", 0);
+	long written = write(fd, (void *)arg[0], 1);
+
+	close(fd);
+	return written == 1;
 }
 
 static long advise(void)
@@ -403,7 +424,7 @@ static const struct {
 	COMMAND(thread_id),	 COMMAND(signal_thread), COMMAND(create_timer),	 COMMAND(fire_timer),
 	COMMAND(dirty_arena),	 COMMAND(nonzero_after_trim), COMMAND(listen_tcp), COMMAND(accept_tcp),
 	COMMAND(read_byte),	 COMMAND(watch),	 COMMAND(await_readable), COMMAND(start_child),
-	COMMAND(quit),
+	COMMAND(quit),		 COMMAND(map_droppable), COMMAND(guard),	 COMMAND(is_readable),
 };
 
 static long obey(char *line)

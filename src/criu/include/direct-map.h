@@ -19,6 +19,9 @@ extern void direct_map_join_entries(struct page_read *pr);
  */
 extern int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long addr, unsigned long *len);
 
+/* Call after the last direct_map_try(), and before any page is read. */
+extern int direct_map_finish(void);
+
 extern bool direct_map_used(void);
 
 /* Hands the extents to the restorer. */
