@@ -28,6 +28,9 @@ RUN = ["util-linux", "procps", "curl"]
 VM = ["qemu-system-x86", "busybox-static", "e2fsprogs"]
 CONTAINERS = ["runc", "golang-github-containers-common"]
 PYTHON_TESTS = [*RUN, *MAVEN, *VM, *CONTAINERS, "git", "iproute2", "iptables", "postgresql"]
+PYTHON_TESTS += ["strace"]
+BENCH = [*RUN, *MAVEN, *VENV, "wrk"]
+FUZZ = ["clang", "libclang-rt-dev"]
 ZDTM = [*RUN, "python3-protobuf", "python3-yaml", "iproute2", "iptables"]
 
 

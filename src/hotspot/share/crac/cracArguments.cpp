@@ -3,9 +3,12 @@
 #include "cds/cds_globals.hpp"
 #include "crac/crac.hpp"
 #include "crac/cracArguments.hpp"
+#include "crac/cracCpuFeatures.hpp"
+#include "crac/cracCriuEngine.hpp"
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/cracMergePages.hpp"
 #include "crac/cracSeccomp.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/mallocHeaps.hpp"
@@ -30,25 +33,13 @@ static bool check_choice(const char* flag, const char* value, const char* choice
 bool CracArguments::check(outputStream* error) {
   return check_choice("CRaCEngine", CRaCEngine, "criu criuengine warp sim simengine pause pauseengine", error)
       && check_choice("CRaCHeapRelease", CRaCHeapRelease, "auto unmap zero none", error)
+      && check_choice("CPUFeatures", CPUFeatures, "native generic x86-64-v2 x86-64-v3 x86-64-v4 ignore", error)
       && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error)
       && (!is_configured() || CracImagePath::check_pattern(error));
 }
 
 bool CracArguments::is_configured() {
   return CRaCCheckpointTo != nullptr && *CRaCCheckpointTo != '\0';
-}
-
-// These are accepted so that command lines written for other JDKs start.
-static void warn_of_inert_flags() {
-  if (CRaCImageCompression) {
-    warning("CRaCImageCompression is not supported: images are written uncompressed");
-  }
-  if (CRaCMergePages) {
-    warning("CRaCMergePages is not supported");
-  }
-  if (ShowCPUFeatures || (CPUFeatures != nullptr && strcmp(CPUFeatures, "native") != 0)) {
-    warning("CPUFeatures is not supported: an image needs the features of the CPU that made it");
-  }
 }
 
 jint Crac::initialize_arguments() {
@@ -58,7 +49,8 @@ jint Crac::initialize_arguments() {
       !CRaCIgnoreRestoreIfUnavailable) {
     error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
   }
-  if (error.size() > 0 || !CracArguments::check(&error) || !CracImagePath::check_writable(&error)) {
+  if (error.size() > 0 || !CracArguments::check(&error) || !CracCpuFeatures::check_libc(&error) ||
+      !CracImagePath::check_writable(&error)) {
     jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
     return JNI_EINVAL;
   }
@@ -69,7 +61,10 @@ jint Crac::initialize_arguments() {
       case CracEngine::OptionsCheck::help_printed: vm_exit(0);
     }
   }
-  warn_of_inert_flags();
+  if (ShowCPUFeatures) {
+    CracCriuEngine::print_cpu_features();
+  }
+  CracMergePages::apply();
 
   if (CracArguments::is_configured()) {
     CracDescriptors::note_inherited();

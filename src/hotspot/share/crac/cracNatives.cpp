@@ -9,6 +9,7 @@
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
+#include "crac/cracLoader.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
@@ -83,6 +84,15 @@ JVM_ENTRY(void, Crac_logPhase(JNIEnv* env, jclass, jstring name))
   CracRestore::log_phase(as_text(name));
 JVM_END
 
+JVM_ENTRY(void, Crac_awaitMemory(JNIEnv* env, jclass))
+  ThreadBlockInVM blocked(thread);
+  CracLoader::await();
+JVM_END
+
+JVM_ENTRY(void, Crac_reportReady(JNIEnv* env, jclass))
+  CracLoader::report_ready();
+JVM_END
+
 JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jbyteArray options, jint client))
   CracEndingSignals signals;
   CracRequest request;
@@ -131,6 +141,8 @@ static JNINativeMethod methods[] = {
   METHOD(ownDescriptors,   "()[I"),
   METHOD(dumpHeap,         "()V"),
   METHOD(logPhase,         "(Ljava/lang/String;)V"),
+  METHOD(awaitMemory,      "()V"),
+  METHOD(reportReady,      "()V"),
   METHOD(checkpoint,       "([J[BI)[B"),
   METHOD(reply,            "(IZ[B)V"),
   METHOD(execute,          "(Ljava/lang/String;)V"),

@@ -3,6 +3,7 @@
 #include "code/codeCache.hpp"
 #include "code/nmethod.hpp"
 #include "compiler/compileBroker.hpp"
+#include "crac/cracLoader.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/fullCollection.hpp"
 #include "gc/shared/gc_globals.hpp"
@@ -71,7 +72,8 @@ public:
   ResumeCompilers() : PeriodicTask(50) {}
 
   void task() override {
-    if (os::javaTimeNanos() >= _deadline) {
+    // A copy in training is slow, and what the compilers touch later is not part of its working set.
+    if (os::javaTimeNanos() >= _deadline && !CracLoader::is_training()) {
       CompileBroker::set_should_compile_new_jobs(CompileBroker::run_compilation);
       delete this;
     }

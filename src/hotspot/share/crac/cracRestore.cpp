@@ -4,6 +4,7 @@
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracMergePages.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/cracRestoreOptions.hpp"
@@ -52,6 +53,7 @@ void CracRestore::run(CracMessage* message) {
     }
     for_java.add("refusal=%s", options.error());
   }
+  CracMergePages::apply();
   CracEpoch::advance(message->get("entropy"));
 
   command_began = new_process ? message->number("launched") - message->number("launcher-cpu") : resumed;

@@ -48,7 +48,8 @@ static bool has_value(const JVMFlag* flag, const char* text) {
 }
 
 static bool is_crac_flag(const JVMFlag* flag) {
-  return after(flag->name(), "CRaC") != nullptr || strcmp(flag->name(), "CheckCPUFeatures") == 0;
+  return after(flag->name(), "CRaC") != nullptr || strcmp(flag->name(), "CheckCPUFeatures") == 0 ||
+         strcmp(flag->name(), "ShowCPUFeatures") == 0;
 }
 
 bool CracRestoreOptions::refuse(const char* option) {

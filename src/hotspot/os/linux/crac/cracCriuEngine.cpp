@@ -3,6 +3,7 @@
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/cracLoader.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracSeccomp.hpp"
@@ -66,14 +67,23 @@ static int await_engine(pid_t pid) {
   return status;
 }
 
-CracEngine::OptionsCheck CracCriuEngine::check_options() const {
+// For a command that prints its own answer. Returns its wait status.
+static int ask_engine(const char* command, const char* argument) {
   stringStream error;
-  const pid_t pid = spawn_engine("check", CRaCEngineOptions, Claims(), &error);
+  const pid_t pid = spawn_engine(command, argument, Claims(), &error);
   if (pid < 0) {
     jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
-    return OptionsCheck::invalid;
+    return W_EXITCODE(1, 0);
   }
-  const int status = await_engine(pid);
+  return await_engine(pid);
+}
+
+void CracCriuEngine::print_cpu_features() {
+  ask_engine("cpu-features", CPUFeatures);
+}
+
+CracEngine::OptionsCheck CracCriuEngine::check_options() const {
+  const int status = ask_engine("check", CRaCEngineOptions);
   return status == 0 ? OptionsCheck::valid : status == W_EXITCODE(2, 0) ? OptionsCheck::help_printed : OptionsCheck::invalid;
 }
 
@@ -124,7 +134,10 @@ void EngineSession::describe(CracMessage* message) const {
   message->add("directory=%s", directory.base());
   message->add("jdk=%s %s", VM_Version::vm_vendor(), VM_Version::vm_release());
   message->add("options=%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
+  message->add("compression=%s", BOOL_TO_STR(CRaCImageCompression));
+  message->add("cpu-features=%s", CPUFeatures);
   message->add("began=%s", _request.options.get("began"));
+  message->add("pid=%d", os::current_process_id());
   message->add("channel=%d", _channel);
   message->add("client=%d", _request.client);
   for (const CracDescriptors::Claim& claim : _open) {
@@ -163,8 +176,10 @@ void EngineSession::run(CracMessage* result) {
   if (!raced && start()) {
     CracMessage message;
     describe(&message);
+    CracLoader::prepare();
     // The image is taken during the first receive. In a copy, it yields the restore command.
     answered = message.send(_channel) && result->receive(_channel);
+    CracLoader::start(*result);
     if (answered && result->is("outcome", "dumped")) {
       raced = !descriptors_unchanged();
       message.clear();

@@ -12,6 +12,9 @@ public:
   bool keeps_connections() const override { return is_option_on("tcp_established"); }
   void checkpoint(const CracRequest& request, CracMessage* result) const override;
 
+  // Those that an image of this process would need.
+  static void print_cpu_features();
+
   // Hands this process back to the engine, which reports the cause, or starts normally if the command allows it.
   [[noreturn]] static void abandon_restore(const CracMessage& command, const char* cause);
 };

@@ -20,6 +20,7 @@
 #include "needs.h"
 #include "problem.h"
 #include "recipe.h"
+#include "spans.h"
 
 /* How long jcmd gets to read its answer and exit. */
 #define CLIENT_PATIENCE_MS 2000
@@ -47,8 +48,8 @@ static bool add_descriptor(Manifest* manifest, const char* claim) {
 
 static bool describe(Manifest* manifest, const Strings* request, const Options* options) {
     manifest->jdk = format_text("%s", strings_last(request, "jdk=", ""));
-    manifest->cpu_features = cpu_features();
-    manifest->pid = (uint64_t) getppid();
+    manifest->cpu_features = cpu_features(strings_last(request, "cpu-features=", "native"));
+    manifest->pid = (uint64_t) number(request, "pid=");
     manifest->created = (uint64_t) time(NULL);
     manifest->channel = (uint64_t) number(request, "channel=");
     manifest->free_fd = manifest->channel + 1;
@@ -71,7 +72,11 @@ static bool describe(Manifest* manifest, const Strings* request, const Options* 
 }
 
 static bool dump(const Manifest* manifest, const Options* options, const ImageWriter* writer, bool leave_running) {
-    int ranges = criu_ranges(manifest, true);
+    /* The wait for the directory's lock has no limit, and a pid can be used again. */
+    if ((uint64_t) getppid() != manifest->pid) {
+        return problem("the JVM has gone");
+    }
+    int ranges = criu_ranges(manifest, true, LAZY_NOTHING);
     if (ranges < 0) {
         return false;
     }
@@ -133,6 +138,7 @@ int checkpoint(int channel) {
     int client = (int) number(&request, "client=");
 
     Options options = options_default();
+    options.codec = strcmp(strings_last(&request, "compression=", ""), "true") == 0 ? CODEC_LZ4 : CODEC_NONE;
     Manifest manifest = { 0 };
     ImageWriter writer = { 0 };
     bool begun = options_parse(&options, strings_last(&request, "options=", ""))
@@ -141,7 +147,8 @@ int checkpoint(int channel) {
     /* A JVM that exits by itself would close its connections and leave its children, so CRIU ends those. */
     bool jvm_survives = options.keep_running || !options.keep_pids;
     bool dumped = begun && dump(&manifest, &options, &writer, jvm_survives);
-    if (!dumped || (jvm_survives && !jvm_approves(channel)) || !image_publish(&writer, &manifest)) {
+    if (!dumped || (jvm_survives && !jvm_approves(channel)) || !spans_describe(&manifest, writer.generation)
+            || !image_pack(&writer, options.codec) || !image_publish(&writer, &manifest)) {
         char* text = format_text("Cannot write an image to %s: %s", directory, problem_text());
         if (begun) {
             image_abandon(&writer);

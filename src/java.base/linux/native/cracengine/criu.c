@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "criu.h"
+#include "pages.h"
 #include "problem.h"
 
 char* engine_path(void) {
@@ -34,7 +35,8 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
     strings_add(&command, "--libdir=/proc/self/ns");
     strings_add(&command, "--images-dir=/proc/self/fd/%d", generation);
     strings_add(&command, "--memory-ranges=/proc/self/fd/%d", ranges);
-    /* The manifest has better fingerprints than CRIU's. */
+    /* The manifest has better fingerprints than CRIU's, and knows which CPU features are in use. */
+    strings_add(&command, "--cpu-cap=none");
     strings_add(&command, "--file-validation=filesize");
     strings_add(&command, "--skip-file-rwx-check");
     strings_add(&command, "--file-locks");
@@ -63,14 +65,15 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
     return command;
 }
 
-int criu_ranges(const Manifest* manifest, bool direct_map) {
+int criu_ranges(const Manifest* manifest, bool direct_map, Laziness laziness) {
     int fd = memfd_create("ranges", 0);
     FILE* out = fd < 0 ? NULL : fdopen(dup(fd), "w");
     for (size_t i = 0; out != NULL && i < manifest->range_count; i++) {
         const Range* range = &manifest->ranges[i];
         /* CRIU puts memory back into huge pages by itself, as long as it copies it. */
         bool copy = strcmp(range->policy, "huge") == 0 || (strcmp(range->policy, "map") == 0 && !direct_map);
-        fprintf(out, "%" PRIx64 "-%" PRIx64 " %s\n", range->start, range->end, copy ? "copy" : range->policy);
+        fprintf(out, "%" PRIx64 "-%" PRIx64 " %s\n", range->start, range->end,
+                copy ? "copy" : pages_are_lazy(range, laziness) ? "lazy" : range->policy);
     }
     if (out == NULL || fclose(out) != 0) {
         system_problem("cannot pass the memory ranges to CRIU");

@@ -3,6 +3,7 @@
 #ifndef CRAC_CRIU_H
 #define CRAC_CRIU_H
 
+#include "laziness.h"
 #include "manifest.h"
 #include "options.h"
 #include "strings_list.h"
@@ -18,7 +19,7 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
                      int generation, int ranges);
 
 /* Writes the manifest's ranges in CRIU's terms to a new descriptor, or returns -1. */
-int criu_ranges(const Manifest* manifest, bool direct_map);
+int criu_ranges(const Manifest* manifest, bool direct_map, Laziness laziness);
 
 /* Becomes CRIU. Returns only if that fails. */
 void criu_exec(Strings* command, const Options* options);

@@ -7,6 +7,7 @@
 
 #include "crac_restore.h"
 #include "fallback.h"
+#include "handover.h"
 #include "problem.h"
 
 static Strings values(const Strings* message, const char* key) {
@@ -30,6 +31,7 @@ static bool undo_restore(const Strings* message) {
 void fail_or_start_normally(const Strings* message, bool begun) {
     const char* directory = strings_last(message, "directory=", "the image");
     const char* java = strings_last(message, "fallback-program=", NULL);
+    handover_end_helpers(message);
     if (java == NULL) {
         fprintf(stderr, "Error: cannot restore from %s: %s\n", directory, problem_text());
         exit(1);

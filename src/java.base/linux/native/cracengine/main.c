@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "checkpoint.h"
+#include "cpu_features.h"
 #include "criu.h"
 #include "options.h"
 #include "problem.h"
@@ -32,6 +33,9 @@ int main(int argc, char** argv) {
     const char* command = argc >= 3 ? argv[1] : "";
     if (strcmp(command, "check") == 0) {
         return check_options(argv[2]);
+    } else if (strcmp(command, "cpu-features") == 0) {
+        cpu_features_print(cpu_features(argv[2]));
+        return 0;
     } else if (strcmp(command, "checkpoint") == 0) {
         return checkpoint(atoi(argv[2]));
     } else if (strcmp(command, "restore") == 0) {

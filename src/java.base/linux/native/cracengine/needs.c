@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "fingerprint.h"
 #include "needs.h"
@@ -45,13 +48,19 @@ bool needs_add_mapped(Manifest* manifest) {
     char* line = NULL;
     size_t capacity = 0;
     while (ok && getline(&line, &capacity, maps) > 0) {
-        uint64_t start;
+        uint64_t start, end;
         char mode[5];
-        char* path = strchr(line, '/');
-        if (path == NULL || sscanf(line, "%" SCNx64 "-%*x %4s", &start, mode) != 2) {
+        if (strchr(line, '/') == NULL || sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s", &start, &end, mode) != 3) {
             continue;
         }
-        path[strcspn(path, "\n")] = '\0';
+        /* The line has the path too, but with a newline escaped in a way that cannot be undone. */
+        char link[96], path[PATH_MAX] = "";
+        snprintf(link, sizeof(link), "/proc/%" PRIu64 "/map_files/%" PRIx64 "-%" PRIx64, manifest->pid, start, end);
+        if (readlink(link, path, sizeof(path) - 1) < 0) {
+            /* Native code may have unmapped it meanwhile. */
+            ok = errno == ENOENT || system_problem("cannot read the JVM's mappings");
+            continue;
+        }
         bool shared_and_writable = mode[1] == 'w' && mode[3] == 's';
         ok = shared_and_writable || is_captured(manifest, start, path) || add(manifest, path);
     }

@@ -21,6 +21,8 @@ typedef struct {
 static const Key KEYS[] = {
     KEY(keep_running, NULL, "go on running after the checkpoint (default: false)"),
     KEY(direct_map, NULL, "map the image at a restore instead of reading it (default: true)"),
+    KEY(compression, "<lz4|zstd>", "pack the image, or with none do not (default: lz4 under CRaCImageCompression)"),
+    KEY(lazy, NULL, "unpack a packed image while the JVM runs, where the kernel allows it (default: true)"),
     KEY(keep_pids, NULL, "keep process and thread ids, and child processes; needs privileges (default: false)"),
     KEY(tcp_established, NULL, "keep TCP connections; implies keep_pids (default: false)"),
     KEY(criu_location, "<path>", "the CRIU to run, which needs this JDK's patches (default: the bundled one)"),
@@ -34,6 +36,7 @@ static const Key KEYS[] = {
 Options options_default(void) {
     return (Options) {
         .direct_map = true,
+        .lazy = true,
         .keep_running = getenv("CRAC_CRIU_LEAVE_RUNNING") != NULL,
         .criu_location = getenv("CRAC_CRIU_PATH"),
         .args = getenv("CRAC_CRIU_OPTS"),
@@ -70,6 +73,9 @@ bool options_parse(Options* options, const char* list) {
     /* CRIU only repairs connections when it runs with its privileges, and then it keeps the ids. */
     options->keep_pids |= options->tcp_established;
 
+    if (options->compression != NULL && !codec_parse(options->compression, &options->codec)) {
+        return false;
+    }
     const char* level = options->log_level;
     return level == NULL || (level[0] >= '0' && level[0] <= '4' && level[1] == '\0')
         || problem("the CRaC engine option log_level is 0 to 4, not '%s'", level);

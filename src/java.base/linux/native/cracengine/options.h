@@ -5,17 +5,22 @@
 
 #include <stdbool.h>
 
+#include "codec.h"
+
 /* -XX:CRaCEngineOptions */
 typedef struct {
     bool help;
     bool keep_running;
     bool direct_map;
+    bool lazy;
     bool print_command;
     bool keep_pids;
     bool tcp_established;
     const char* args;
+    const char* compression;
     const char* criu_location;
     const char* log_level;
+    Codec codec;            /* what compression names */
 } Options;
 
 /* The defaults, as the older environment variables change them. */

@@ -12,7 +12,10 @@
 #include "cpu_features.h"
 #include "criu.h"
 #include "fallback.h"
+#include "image_layout.h"
 #include "image_reader.h"
+#include "pages.h"
+#include "prefetch.h"
 #include "problem.h"
 #include "recipe.h"
 #include "restore.h"
@@ -37,6 +40,9 @@ static bool parse_options(Options* options, const Strings* message) {
 
 static bool check_cpu(const Manifest* manifest, const Strings* message) {
     const char* how = strings_last(message, "option=-XX:CheckCPUFeatures=", "compatible");
+    if (strings_last(message, "option=-XX:+ShowCPUFeatures", NULL) != NULL) {
+        cpu_features_print(manifest->cpu_features);
+    }
     return strcmp(how, "skip") == 0 || cpu_features_check(manifest->cpu_features, strcmp(how, "exact") == 0);
 }
 
@@ -87,19 +93,45 @@ static bool provide_message(int channel, Strings* message) {
     return move_descriptor(fd, channel);
 }
 
-static void run_criu(const Manifest* manifest, const Options* options, int image, Strings* message) {
-    /* Both go above the JVM's own descriptors. It releases the generation once it runs. */
-    int generation = (int) manifest->free_fd, ranges = generation + 1;
-    strings_add(message, "close=%d", generation);
-    strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
+static Laziness choose_laziness(const Manifest* manifest, const Options* options) {
+    bool wanted = manifest_is_packed(manifest) && options->lazy && options->direct_map && !manifest->keep_pids;
+    return wanted ? probe_laziness() : LAZY_NOTHING;
+}
+
+/* Returns only with a problem. */
+static void run_criu(const Manifest* manifest, const Options* options, int image, int trainer, Strings* message) {
+    Handover handover = { .floor = (int) manifest->free_fd, .message = message };
     raise_descriptor_limit();
-    if (!move_descriptor(image, generation) || !move_descriptor(criu_ranges(manifest, options->direct_map), ranges)
-            || !provide_descriptors(manifest, message) || !provide_message((int) manifest->channel, message)) {
+    /* The JVM releases the generation once it runs. */
+    int generation = handover_descriptor(&handover, "close", image);
+    WorkingSet set = { 0 };
+    if (generation < 0 || (trainer < 0 && !working_set_read(&set, generation, manifest))) {
+        return;
+    }
+    /* The JVM has to be this process to reap a helper. */
+    if (!manifest->keep_pids) {
+        prefetch_from_disk(&handover, generation, manifest, &set);
+    }
+    if (!image_check_needs(manifest)) {
+        return;
+    }
+
+    Laziness laziness = trainer < 0 ? choose_laziness(manifest, options) : LAZY_NOTHING;
+    bool has_pages = trainer < 0
+        ? pages_unpack(&handover, generation, manifest, &set, laziness) && prefetch_into_jvm(&handover, &set)
+        : pages_provide_uncached(&handover, generation, manifest) && prefetch_nothing(&handover, manifest)
+          && handover_descriptor(&handover, "trainer", trainer) >= 0;
+    int ranges = has_pages ? handover_descriptor(&handover, "close", criu_ranges(manifest, options->direct_map, laziness))
+                           : -1;
+    strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
+    if (ranges < 0 || !provide_descriptors(manifest, message) || !provide_message((int) manifest->channel, message)) {
         return;
     }
 
     Strings command = criu_command("restore", options, manifest, generation, ranges);
-    strings_add(&command, "--keep-fd=%d", generation);
+    for (size_t i = 0; i < handover.arguments.count; i++) {
+        strings_add(&command, "%s", handover.arguments.items[i]);
+    }
     if (manifest->keep_pids) {
         supervise(&command, options, (pid_t) manifest->pid);
         return;
@@ -123,6 +155,8 @@ static void fill_stdio(void) {
 
 void restore(char** fields) {
     fill_stdio();
+    int trainer = getenv(TRAINER_VARIABLE) != NULL ? atoi(getenv(TRAINER_VARIABLE)) : -1;
+    unsetenv(TRAINER_VARIABLE);
     Strings message = { 0 };
     for (; *fields != NULL; fields++) {
         strings_add(&message, "%s", *fields);
@@ -153,8 +187,8 @@ void restore(char** fields) {
 
     if (image < 0) {
         problem("%s", image_problem);
-    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message) && image_check_needs(&manifest)) {
-        run_criu(&manifest, &options, image, &message);
+    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message)) {
+        run_criu(&manifest, &options, image, trainer, &message);
         fail_or_start_normally(&message, true);
     }
     fail_or_start_normally(&message, false);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <errno.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "checksum.h"
+#include "file_io.h"
+#include "progress.h"
 
 uint64_t checksum_bytes(const void* bytes, size_t length) {
     return XXH3_64bits(bytes, length);
@@ -17,14 +18,14 @@ bool checksum_file(int fd, uint64_t offset, uint64_t length, uint64_t* sum) {
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
     while (length > 0) {
-        ssize_t count = pread(fd, buffer, length < sizeof(buffer) ? length : sizeof(buffer), (off_t) offset);
-        if (count <= 0) {
-            errno = count == 0 ? ENODATA : errno;
+        size_t count = MIN(length, sizeof(buffer));
+        if (!read_at(fd, buffer, count, offset)) {
             return false;
         }
-        XXH3_64bits_update(&state, buffer, (size_t) count);
-        offset += (uint64_t) count;
-        length -= (uint64_t) count;
+        XXH3_64bits_update(&state, buffer, count);
+        progress_advance(count);
+        offset += count;
+        length -= count;
     }
     *sum = XXH3_64bits_digest(&state);
     return true;

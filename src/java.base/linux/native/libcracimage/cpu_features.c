@@ -1,25 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cpu_features.h"
 #include "problem.h"
 
-#define FEATURES(f) \
-    f("sse3") f("ssse3") f("sse4.1") f("sse4.2") f("popcnt") f("lzcnt") f("movbe") f("bmi") f("bmi2") f("adx") \
-    f("aes") f("pclmul") f("sha") f("gfni") f("vaes") f("vpclmulqdq") f("f16c") f("fma") f("fma4") f("avx") \
-    f("avx2") f("avx512f") f("avx512cd") f("avx512dq") f("avx512bw") f("avx512vl") f("avx512ifma") \
+#define V2(f) f("sse3") f("ssse3") f("sse4.1") f("sse4.2") f("popcnt")
+#define V3(f) f("avx") f("avx2") f("bmi") f("bmi2") f("f16c") f("fma") f("lzcnt") f("movbe")
+#define V4(f) f("avx512f") f("avx512cd") f("avx512dq") f("avx512bw") f("avx512vl")
+#define OTHERS(f) \
+    f("adx") f("aes") f("pclmul") f("sha") f("gfni") f("vaes") f("vpclmulqdq") f("fma4") f("avx512ifma") \
     f("avx512vbmi") f("avx512vbmi2") f("avx512vnni") f("avx512bitalg") f("avx512vpopcntdq") f("avx512fp16") \
     f("clflushopt") f("clwb") f("rdpid") f("rtm") f("serialize") f("xsave") f("xsavec")
 
 #define SPACED(name) name " "
 #define ADD_IF_PRESENT(name) if (__builtin_cpu_supports(name)) { strcat(list, SPACED(name)); }
 
-char* cpu_features(void) {
-    char list[sizeof(FEATURES(SPACED))] = "";
-    FEATURES(ADD_IF_PRESENT)
+char* cpu_features(const char* limit) {
+    char list[sizeof(V2(SPACED) V3(SPACED) V4(SPACED) OTHERS(SPACED))] = "";
+    int level = strcmp(limit, "native") == 0 ? 5 : strncmp(limit, "x86-64-v", 8) == 0 ? atoi(limit + 8) : 1;
+    if (level >= 2) { V2(ADD_IF_PRESENT) }
+    if (level >= 3) { V3(ADD_IF_PRESENT) }
+    if (level >= 4) { V4(ADD_IF_PRESENT) }
+    if (level >= 5) { OTHERS(ADD_IF_PRESENT) }
     return format_text("%.*s", (int) strlen(list) - 1, list);
+}
+
+void cpu_features_print(const char* list) {
+    printf("CPU features that the image needs: %s\n", *list != '\0' ? list : "none beyond x86-64");
+    fflush(stdout);
 }
 
 /* The words of one list that the other lacks, each after a space. */
@@ -41,12 +52,13 @@ static char* difference(const char* words, const char* others) {
 }
 
 bool cpu_features_check(const char* needed, bool exact) {
-    char* present = cpu_features();
+    char* present = cpu_features("native");
     char* missing = difference(needed, present);
     char* extra = difference(present, needed);
     bool ok = true;
     if (*missing != '\0') {
-        ok = problem("this CPU lacks%s; take the checkpoint on a CPU like this one", missing);
+        ok = problem("this CPU lacks%s; take the checkpoint on a CPU like this one, or with "
+                     "-XX:CPUFeatures=x86-64-v2 or another level that both have", missing);
     } else if (exact && *extra != '\0') {
         ok = problem("this CPU also has%s, and -XX:CheckCPUFeatures=exact is set", extra);
     }

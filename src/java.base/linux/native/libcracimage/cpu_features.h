@@ -5,8 +5,14 @@
 
 #include <stdbool.h>
 
-/* The instruction set extensions of this host that a JIT or libc may have chosen, separated by spaces. */
-char* cpu_features(void);
+/*
+ * The instruction set extensions of this host that a JIT or libc may have chosen
+ * under that value of -XX:CPUFeatures, separated by spaces.
+ */
+char* cpu_features(const char* limit);
+
+/* For -XX:+ShowCPUFeatures. */
+void cpu_features_print(const char* list);
 
 /* Whether this host has all the features in the list and, if exact, no others. */
 bool cpu_features_check(const char* needed, bool exact);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "checksum.h"
+#include "file_io.h"
 #include "fingerprint.h"
 #include "problem.h"
 
@@ -24,9 +25,8 @@
 /* What is read of a file whose format says nothing about its content. */
 #define UNKNOWN_LIMIT (1 << 20)
 
-typedef struct {
-    uint64_t offset, length;
-} Part;
+/* A checkpoint does not wait to read all of a larger file. */
+#define CHECKSUM_LIMIT (1 << 30)
 
 static uint32_t word_at(const unsigned char* bytes, size_t index) {
     uint32_t word;
@@ -46,7 +46,7 @@ static bool has_build_id(const unsigned char* head) {
 }
 
 /* The central directory has the CRC of every entry. A jar may follow a launch script. */
-static bool find_zip_directory(int fd, uint64_t size, Part* part) {
+static bool find_zip_directory(int fd, uint64_t size, Section* part) {
     static unsigned char tail[ZIP_END_SIZE + ZIP_COMMENT_MAX];
     size_t length = MIN(size, sizeof(tail));
     if (pread(fd, tail, length, (off_t) (size - length)) != (ssize_t) length) {
@@ -64,9 +64,9 @@ static bool find_zip_directory(int fd, uint64_t size, Part* part) {
     return false;
 }
 
-static Part telling_part(int fd, uint64_t size) {
+static Section telling_part(int fd, uint64_t size) {
     unsigned char head[HEAD_SIZE] = { 0 };
-    Part part = { 0, MIN(size, UNKNOWN_LIMIT) };
+    Section part = { 0, MIN(size, UNKNOWN_LIMIT) };
     if (pread(fd, head, sizeof(head), 0) < 0) {
         return part;
     }
@@ -85,14 +85,15 @@ static Part telling_part(int fd, uint64_t size) {
     return part;
 }
 
-static bool measure(const char* path, uint64_t* size, uint64_t* hash) {
+static bool measure(const char* path, FileRecord* file, bool whole) {
     struct stat status;
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     bool ok = fd >= 0 && fstat(fd, &status) == 0;
     if (ok) {
-        *size = (uint64_t) status.st_size;
-        Part part = telling_part(fd, *size);
-        ok = checksum_file(fd, part.offset, part.length, hash);
+        file->size = (uint64_t) status.st_size;
+        Section part = telling_part(fd, file->size);
+        ok = checksum_file(fd, part.offset, part.length, &file->fingerprint)
+          && (!whole || file->size > CHECKSUM_LIMIT || checksum_file(fd, 0, file->size, &file->checksum));
     }
     if (!ok) {
         system_problem("it needs %s", path);
@@ -105,15 +106,15 @@ static bool measure(const char* path, uint64_t* size, uint64_t* hash) {
 
 bool fingerprint_take(FileRecord* file, const char* path) {
     file->path = format_text("%s", path);
-    return measure(path, &file->size, &file->hash);
+    return measure(path, file, true);
 }
 
-bool fingerprint_check(const FileRecord* file) {
-    uint64_t size, hash;
-    if (!measure(file->path, &size, &hash)) {
+bool fingerprint_check(const FileRecord* file, bool whole) {
+    FileRecord now = *file;
+    if (!measure(file->path, &now, whole)) {
         return problem("%s; put that file back, or take a new checkpoint", problem_text());
     }
-    return (size == file->size && hash == file->hash)
+    return (now.size == file->size && now.fingerprint == file->fingerprint && now.checksum == file->checksum)
         || problem("%s has changed since the checkpoint; put the old file back, or take a new checkpoint",
                    file->path);
 }

@@ -12,6 +12,7 @@
  */
 bool fingerprint_take(FileRecord* file, const char* path);
 
-bool fingerprint_check(const FileRecord* file);
+/* With whole, it also reads all of the file and compares its checksum. */
+bool fingerprint_check(const FileRecord* file, bool whole);
 
 #endif

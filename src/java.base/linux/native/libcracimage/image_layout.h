@@ -16,4 +16,13 @@
 /* Within a generation: the proof that it is ours, created first and removed last. */
 #define MARKER_NAME "crac-marker"
 
+#define WORKING_SET_NAME "crac-working-set"
+
+/* The parts that hold memory, and what their names end with when they are packed. */
+#define PAGES_PATTERN "pages-[0-9]*.img"
+#define PACKED_SUFFIX ".packed"
+
+/* Names the descriptor on which a JVM that jcrac trains says that it is ready. */
+#define TRAINER_VARIABLE "JDK_CRAC_TRAINER"
+
 #endif

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "checksum.h"
 #include "fingerprint.h"
 #include "image_layout.h"
 #include "image_reader.h"
@@ -102,9 +103,19 @@ bool image_check_parts(int generation, const Manifest* manifest) {
     return true;
 }
 
+bool image_verify_part(int generation, const FileRecord* part) {
+    uint64_t checksum;
+    int fd = openat(generation, part->path, O_RDONLY | O_CLOEXEC);
+    bool read = (fd >= 0 && checksum_file(fd, 0, part->size, &checksum)) || system_problem("cannot read %s", part->path);
+    if (fd >= 0) {
+        close(fd);
+    }
+    return read && (checksum == part->checksum || problem("the image is damaged: %s is not as it was written", part->path));
+}
+
 bool image_check_needs(const Manifest* manifest) {
     for (size_t i = 0; i < manifest->need_count; i++) {
-        if (!fingerprint_check(&manifest->needs[i])) {
+        if (!fingerprint_check(&manifest->needs[i], false)) {
             return false;
         }
     }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 #include "image_layout.h"
 #include "image_reader.h"
 #include "image_writer.h"
+#include "packed_file.h"
 #include "problem.h"
 
 static const char SIGNPOST_TEXT[] = "The image in this directory is described by " MANIFEST_NAME ".\n";
@@ -37,9 +39,20 @@ static bool for_each_entry(int directory, Visitor visit, void* context) {
     return ok;
 }
 
-static bool write_new_file(int directory, const char* name, const char* text) {
-    int fd = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool ok = (fd >= 0 && dprintf(fd, "%s", text) >= 0 && (*text == '\0' || fsync(fd) == 0))
+/* Who may not give a file away can still give it to the group. A group that it cannot have gets no access. */
+static bool set_access(int fd, const struct stat* access) {
+    bool has_group = fchown(fd, access->st_uid, access->st_gid) == 0 || fchown(fd, (uid_t) -1, access->st_gid) == 0;
+    return fchmod(fd, access->st_mode & (has_group ? 0777 : 0707)) == 0;
+}
+
+static int create_file(int directory, const char* name) {
+    return openat(directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static bool write_new_file(const ImageWriter* writer, int directory, const char* name, const char* text) {
+    int fd = create_file(directory, name);
+    bool ok = (fd >= 0 && set_access(fd, &writer->access) && dprintf(fd, "%s", text) >= 0
+               && (*text == '\0' || fsync(fd) == 0))
            || system_problem("cannot write %s", name);
     if (fd >= 0) {
         close(fd);
@@ -109,6 +122,7 @@ static void remove_unpublished(int directory, const char* path) {
 }
 
 bool image_begin(ImageWriter* writer, const char* path) {
+    writer->access = (struct stat) { .st_uid = (uid_t) -1, .st_gid = (gid_t) -1, .st_mode = 0600 };
     if (!make_directories(path)) {
         return false;
     }
@@ -130,12 +144,59 @@ bool image_begin(ImageWriter* writer, const char* path) {
         return system_problem("cannot write to the directory");
     }
     writer->generation = openat(writer->directory, writer->name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (writer->generation < 0 || !write_new_file(writer->generation, MARKER_NAME, "")) {
+    if (writer->generation < 0 || !write_new_file(writer, writer->generation, MARKER_NAME, "")) {
         system_problem("cannot write to the directory");
         unlinkat(writer->directory, writer->name, AT_REMOVEDIR);
         return false;
     }
     return true;
+}
+
+bool image_inherit_access(ImageWriter* writer, int published) {
+    struct stat folder;
+    return (fstat(published, &folder) == 0 && set_access(writer->generation, &folder)
+            && fstatat(writer->directory, MANIFEST_NAME, &writer->access, 0) == 0)
+        || system_problem("cannot keep the image's permissions");
+}
+
+int image_create_part(const ImageWriter* writer, const char* name) {
+    int fd = create_file(writer->generation, name);
+    if (fd < 0) {
+        system_problem("cannot write %s", name);
+    }
+    return fd;
+}
+
+bool image_pack_part(const ImageWriter* writer, int generation, const char* name, Codec codec, uint32_t chunk_size) {
+    int from = openat(generation, name, O_RDONLY | O_CLOEXEC);
+    if (from < 0) {
+        return system_problem("cannot open %s", name);
+    }
+    char* packed_name = format_text("%s" PACKED_SUFFIX, name);
+    int to = image_create_part(writer, packed_name);
+    bool ok = to >= 0 && packed_write(from, to, codec, chunk_size);
+    if (to >= 0) {
+        close(to);
+    }
+    free(packed_name);
+    close(from);
+    return ok;
+}
+
+typedef struct {
+    const ImageWriter* writer;
+    Codec codec;
+} Packing;
+
+static bool pack_in_place(int generation, const char* name, void* context) {
+    Packing* packing = context;
+    return fnmatch(PAGES_PATTERN, name, 0) != 0
+        || (image_pack_part(packing->writer, generation, name, packing->codec, packed_default_chunk_size(packing->codec))
+            && (unlinkat(generation, name, 0) == 0 || system_problem("cannot remove %s", name)));
+}
+
+bool image_pack(const ImageWriter* writer, Codec codec) {
+    return codec == CODEC_NONE || for_each_entry(writer->generation, pack_in_place, &(Packing) { writer, codec });
 }
 
 /* Every fsync waits for the disk, so all files are sent on their way before the first. */
@@ -155,18 +216,22 @@ typedef struct {
 
 static bool seal_part(int generation, const char* name, void* context) {
     Sealing* sealing = context;
-    FileRecord* part = APPEND(sealing->manifest->parts, sealing->manifest->part_count);
-    part->path = format_text("%s", name);
-
     struct stat status;
     int fd = openat(generation, name, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         return system_problem("cannot open %s", name);
     }
-    bool ok = fchmod(fd, 0600) == 0 && fstat(fd, &status) == 0
-           && checksum_file(fd, 0, (uint64_t) status.st_size, &part->hash) && fsync(fd) == 0;
-    if (ok) {
+    bool ok = fstat(fd, &status) == 0;
+    /* A part that comes from an earlier generation keeps its checksum, so that damage stays visible. */
+    if (ok && manifest_find_part(sealing->manifest, name) == NULL) {
+        FileRecord* part = APPEND(sealing->manifest->parts, sealing->manifest->part_count);
+        part->path = format_text("%s", name);
         part->size = (uint64_t) status.st_size;
+        ok = checksum_file(fd, 0, part->size, &part->checksum);
+    }
+    /* One with two names is published already, and must not change. */
+    ok = ok && (status.st_nlink > 1 || set_access(fd, &sealing->writer->access)) && fsync(fd) == 0;
+    if (ok) {
         sealing->writer->allocated += (uint64_t) status.st_blocks * 512;
     } else {
         system_problem("cannot write %s", name);
@@ -184,7 +249,7 @@ bool image_publish(ImageWriter* writer, Manifest* manifest) {
     }
 
     char* text = manifest_format(manifest);
-    bool written = write_new_file(writer->generation, MANIFEST_NAME, text);
+    bool written = write_new_file(writer, writer->generation, MANIFEST_NAME, text);
     free(text);
     if (!written) {
         return false;
@@ -195,7 +260,7 @@ bool image_publish(ImageWriter* writer, Manifest* manifest) {
     }
 
     /* The image is published: nothing below may fail the checkpoint. */
-    write_new_file(writer->directory, SIGNPOST_NAME, SIGNPOST_TEXT);
+    write_new_file(writer, writer->directory, SIGNPOST_NAME, SIGNPOST_TEXT);
     if (fsync(writer->directory) == 0) {
         for_each_entry(writer->directory, remove_generation, writer->name);
     }

@@ -3,6 +3,9 @@
 #ifndef CRAC_IMAGE_WRITER_H
 #define CRAC_IMAGE_WRITER_H
 
+#include <sys/stat.h>
+
+#include "codec.h"
 #include "manifest.h"
 
 /* A generation that is being written. Its directory is locked against other writers. */
@@ -10,15 +13,28 @@ typedef struct {
     int directory;
     int generation;
     char* name;
+    struct stat access;     /* the owner and mode of new files */
     uint64_t allocated;     /* bytes on disk, once it is published */
 } ImageWriter;
 
 /* Creates the directory if need be, and an empty generation in it. */
 bool image_begin(ImageWriter* writer, const char* directory);
 
+/* Gives the generation the access that has been granted to the published one. It starts out private. */
+bool image_inherit_access(ImageWriter* writer, int published);
+
+/* Opens a new part for writing, or returns -1. */
+int image_create_part(const ImageWriter* writer, const char* name);
+
+/* Writes the packed form of a part that is in some generation. */
+bool image_pack_part(const ImageWriter* writer, int generation, const char* name, Codec codec, uint32_t chunk_size);
+
+/* Replaces the generation's own parts that hold memory by their packed form. */
+bool image_pack(const ImageWriter* writer, Codec codec);
+
 /*
- * Lists the generation's files in the manifest, makes them durable, and then
- * replaces the published image in one step.
+ * Adds the generation's files to those that the manifest lists, makes them
+ * durable, and then replaces the published image in one step.
  */
 bool image_publish(ImageWriter* writer, Manifest* manifest);
 

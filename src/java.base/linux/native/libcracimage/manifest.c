@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "checksum.h"
+#include "image_layout.h"
 #include "manifest.h"
 #include "problem.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #define CHECKSUM_FORMAT "checksum %016" PRIx64 "\n"
 #define CHECKSUM_LENGTH (sizeof("checksum \n") - 1 + 16)
@@ -26,6 +26,7 @@ static const Scalar TEXTS[] = {
     { "generation", offsetof(Manifest, generation) },
     { "jdk", offsetof(Manifest, jdk) },
     { "cpu", offsetof(Manifest, cpu_features) },
+    { "memory", offsetof(Manifest, memory) },
 };
 
 static const Scalar NUMBERS[] = {
@@ -68,14 +69,16 @@ static char* parse_last(const char* escaped) {
 
 static void print_files(FILE* out, const char* key, const FileRecord* files, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        fprintf(out, "%s %" PRIu64 " %016" PRIx64 " ", key, files[i].size, files[i].hash);
+        fprintf(out, "%s %" PRIu64 " %" PRIx64 " %" PRIx64 " ", key, files[i].size, files[i].checksum,
+                files[i].fingerprint);
         print_last(out, files[i].path);
     }
 }
 
 static bool parse_file(FileRecord* file, const char* value) {
     int path = 0;
-    if (sscanf(value, "%" SCNu64 " %" SCNx64 " %n", &file->size, &file->hash, &path) != 2 || path == 0) {
+    if (sscanf(value, "%" SCNu64 " %" SCNx64 " %" SCNx64 " %n", &file->size, &file->checksum, &file->fingerprint,
+               &path) != 3 || path == 0) {
         return false;
     }
     file->path = parse_last(value + path);
@@ -91,12 +94,40 @@ static bool parse_descriptor(Descriptor* descriptor, const char* value) {
     return descriptor->fd >= 0;
 }
 
-bool manifest_add_range(Manifest* manifest, const char* text) {
-    uint64_t floor = manifest->range_count > 0 ? manifest->ranges[manifest->range_count - 1].end : 0;
-    Range* range = APPEND(manifest->ranges, manifest->range_count);
+static void print_ranges(FILE* out, const char* key, const Range* ranges, size_t count) {
+    for (const Range* range = ranges; range < ranges + count; range++) {
+        fprintf(out, "%s %" PRIx64 " %" PRIx64 " %s %s\n", key, range->start, range->end, range->kind, range->policy);
+    }
+}
+
+static bool parse_range(Range** ranges, size_t* count, const char* text) {
+    uint64_t floor = *count > 0 ? (*ranges)[*count - 1].end : 0;
+    Range* range = APPEND(*ranges, *count);
     return sscanf(text, "%" SCNx64 " %" SCNx64 " %15[a-z] %15[a-z]",
                   &range->start, &range->end, range->kind, range->policy) == 4
         && floor <= range->start && range->start < range->end;
+}
+
+bool manifest_add_range(Manifest* manifest, const char* text) {
+    return parse_range(&manifest->ranges, &manifest->range_count, text);
+}
+
+const FileRecord* manifest_find_part(const Manifest* manifest, const char* name) {
+    for (size_t i = 0; i < manifest->part_count; i++) {
+        if (strcmp(manifest->parts[i].path, name) == 0) {
+            return &manifest->parts[i];
+        }
+    }
+    return NULL;
+}
+
+bool manifest_is_packed(const Manifest* manifest) {
+    return manifest_find_part(manifest, manifest->memory) == NULL;
+}
+
+char* unpacked_name(const char* part) {
+    return fnmatch(PAGES_PATTERN PACKED_SUFFIX, part, 0) != 0
+        ? NULL : format_text("%.*s", (int) (strlen(part) - strlen(PACKED_SUFFIX)), part);
 }
 
 static bool parse_line(Manifest* manifest, char* key) {
@@ -107,6 +138,8 @@ static bool parse_line(Manifest* manifest, char* key) {
     *value++ = '\0';
     if (strcmp(key, "range") == 0) {
         return manifest_add_range(manifest, value);
+    } else if (strcmp(key, "span") == 0) {
+        return parse_range(&manifest->spans, &manifest->span_count, value);
     } else if (strcmp(key, "part") == 0) {
         return parse_file(APPEND(manifest->parts, manifest->part_count), value);
     } else if (strcmp(key, "needs") == 0) {
@@ -134,7 +167,12 @@ static bool is_consistent(const Manifest* manifest) {
             return false;
         }
     }
-    return manifest->generation != NULL && strchr(manifest->generation, '/') == NULL
+    for (size_t i = 0; i < manifest->part_count; i++) {
+        if (strchr(manifest->parts[i].path, '/') != NULL) {
+            return false;
+        }
+    }
+    return manifest->memory != NULL && manifest->generation != NULL && strchr(manifest->generation, '/') == NULL
         && manifest->jdk != NULL && manifest->cpu_features != NULL && manifest->part_count > 0
         && manifest->channel < manifest->free_fd && manifest->free_fd < ID_LIMIT && manifest->pid < ID_LIMIT;
 }
@@ -177,10 +215,7 @@ bool manifest_parse(Manifest* manifest, const char* text, size_t length) {
 char* manifest_format(const Manifest* manifest) {
     char* text;
     size_t length;
-    FILE* out = open_memstream(&text, &length);
-    if (out == NULL) {
-        abort();
-    }
+    FILE* out = allocated(open_memstream(&text, &length));
 
     fprintf(out, MANIFEST_MAGIC "%d\n", MANIFEST_VERSION);
     for (size_t i = 0; i < COUNT(TEXTS); i++) {
@@ -190,10 +225,8 @@ char* manifest_format(const Manifest* manifest) {
     for (size_t i = 0; i < COUNT(NUMBERS); i++) {
         fprintf(out, "%s %" PRIu64 "\n", NUMBERS[i].key, MEMBER(uint64_t, manifest, NUMBERS[i]));
     }
-    for (size_t i = 0; i < manifest->range_count; i++) {
-        const Range* range = &manifest->ranges[i];
-        fprintf(out, "range %" PRIx64 " %" PRIx64 " %s %s\n", range->start, range->end, range->kind, range->policy);
-    }
+    print_ranges(out, "range", manifest->ranges, manifest->range_count);
+    print_ranges(out, "span", manifest->spans, manifest->span_count);
     print_files(out, "part", manifest->parts, manifest->part_count);
     print_files(out, "needs", manifest->needs, manifest->need_count);
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
@@ -219,6 +252,7 @@ void manifest_free(Manifest* manifest) {
         free(MEMBER(char*, manifest, TEXTS[i]));
     }
     free(manifest->ranges);
+    free(manifest->spans);
     free_files(manifest->parts, manifest->part_count);
     free_files(manifest->needs, manifest->need_count);
     for (size_t i = 0; i < manifest->descriptor_count; i++) {

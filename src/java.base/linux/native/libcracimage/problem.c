@@ -8,7 +8,7 @@
 
 #include "problem.h"
 
-static char* text;
+static _Thread_local char* text;
 
 __attribute__((format(printf, 1, 0)))
 static char* format_list(const char* format, va_list args) {
@@ -56,13 +56,21 @@ char* format_text(const char* format, ...) {
     return result;
 }
 
+void* allocated(void* memory_or_null) {
+    if (memory_or_null == NULL) {
+        abort();
+    }
+    return memory_or_null;
+}
+
+void* allocate(size_t size) {
+    return allocated(calloc(1, size > 0 ? size : 1));
+}
+
 void* grow_array(void* array, size_t count, size_t element_size) {
     /* The capacity is the next power of two, so it need not be stored. */
     if ((count & (count - 1)) == 0) {
-        array = reallocarray(array, count == 0 ? 1 : 2 * count, element_size);
-        if (array == NULL) {
-            abort();
-        }
+        array = allocated(reallocarray(array, count == 0 ? 1 : 2 * count, element_size));
     }
     memset((char*) array + count * element_size, 0, element_size);
     return array;

@@ -8,7 +8,7 @@
 
 /*
  * A function that can fail returns false or -1, and leaves a sentence for the
- * user here. Both setters return false, and may be given problem_text().
+ * user here, for its thread. Both setters return false, and may be given problem_text().
  */
 bool problem(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -17,9 +17,13 @@ bool system_problem(const char* format, ...) __attribute__((format(printf, 1, 2)
 
 const char* problem_text(void);
 
-/* These end the process when memory runs out. */
+/* These end the process when memory runs out. What allocate returns is zeroed. */
 char* format_text(const char* format, ...) __attribute__((format(printf, 1, 2)));
+void* allocate(size_t size);
+void* allocated(void* memory_or_null);
 void* grow_array(void* array, size_t count, size_t element_size);
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A new, zeroed element at the end of an array whose length is in count. */
 #define APPEND(array, count) \

@@ -74,13 +74,8 @@ static void add_variable(JLI_List options, const char* name) {
 
 /* Replaces -XX:Flags by the flags in its file, which go first. */
 static JLI_List expand_flags_file(JLI_List options) {
-    const char* path = "";
-    for (size_t i = 0; i < options->size; i++) {
-        if (JLI_StrCCmp(options->elements[i], FLAGS_FILE) == 0) {
-            path = options->elements[i] + strlen(FLAGS_FILE);
-        }
-    }
-    JLI_List all = *path != '\0' ? split_file(path, JNI_TRUE) : JLI_List_new(8);
+    const char* path = CracLastOption(options, FLAGS_FILE);
+    JLI_List all = path != NULL ? split_file(path, JNI_TRUE) : JLI_List_new(8);
     for (size_t i = 0; i < all->size; i++) {
         size_t size = strlen(all->elements[i]) + sizeof("-XX:");
         char* option = JLI_MemAlloc(size);
@@ -113,4 +108,29 @@ JLI_List CracOptionsFromVariables(void) {
     add_variable(all, "JDK_JAVA_OPTIONS");
     add_variable(all, "_JAVA_OPTIONS");
     return expand_flags_file(all);
+}
+
+JLI_List CracTypedArguments(void) {
+    JLI_List arguments = JLI_List_new(16);
+    FILE* in = fopen("/proc/self/cmdline", "re");
+    char* argument = NULL;
+    size_t capacity = 0;
+    while (in != NULL && getdelim(&argument, &capacity, '\0', in) > 0) {
+        JLI_List_add(arguments, JLI_StringDup(argument));
+    }
+    free(argument);
+    if (in != NULL) {
+        fclose(in);
+    }
+    return arguments;
+}
+
+const char* CracLastOption(JLI_List options, const char* prefix) {
+    const char* value = NULL;
+    for (size_t i = 0; i < options->size; i++) {
+        if (JLI_StrCCmp(options->elements[i], prefix) == 0) {
+            value = options->elements[i] + strlen(prefix);
+        }
+    }
+    return value;
 }

@@ -17,4 +17,10 @@ JLI_List CracAllOptions(const JavaVMOption* options, int count);
 /* The options in all the variables that a child process inherits. */
 JLI_List CracOptionsFromVariables(void);
 
+/* The arguments as they were typed, before files and variables were expanded into them. */
+JLI_List CracTypedArguments(void);
+
+/* What follows the prefix in the last option that has it, or NULL. */
+const char* CracLastOption(JLI_List options, const char* prefix);
+
 #endif

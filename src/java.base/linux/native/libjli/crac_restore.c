@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "crac_cpu.h"
 #include "crac_options.h"
 #include "crac_restore.h"
 #include "java.h"
@@ -21,12 +22,7 @@ static void add_field(JLI_List fields, const char* key, const char* value) {
 }
 
 static const char* restore_directory(JLI_List options) {
-    const char* directory = NULL;
-    for (size_t i = 0; i < options->size; i++) {
-        if (JLI_StrCCmp(options->elements[i], RESTORE_FROM) == 0) {
-            directory = options->elements[i] + strlen(RESTORE_FROM);
-        }
-    }
+    const char* directory = CracLastOption(options, RESTORE_FROM);
     return directory != NULL && *directory != '\0' ? directory : NULL;
 }
 
@@ -42,22 +38,6 @@ static jboolean may_start_normally(JLI_List options) {
     return result;
 }
 
-/* The arguments as they were typed, before files and variables were expanded into them. */
-static JLI_List typed_arguments(void) {
-    JLI_List arguments = JLI_List_new(16);
-    FILE* in = fopen("/proc/self/cmdline", "re");
-    char* argument = NULL;
-    size_t capacity = 0;
-    while (in != NULL && getdelim(&argument, &capacity, '\0', in) > 0) {
-        JLI_List_add(arguments, JLI_StringDup(argument));
-    }
-    free(argument);
-    if (in != NULL) {
-        fclose(in);
-    }
-    return arguments;
-}
-
 /* Whether the request only came in an option variable, from a JVM that has already served it. */
 static jboolean is_inherited(const char* directory, JLI_List typed) {
     const char* served = getenv(CRAC_SERVED_VARIABLE);
@@ -69,16 +49,14 @@ static jboolean is_inherited(const char* directory, JLI_List typed) {
     return requested != NULL && strcmp(requested, directory) == 0;
 }
 
-void CracRestoreIfAsked(const char* jdkroot, const JavaVMOption* options, int count,
-                        const char* mode, const char* what, int argc, char** argv) {
-    if (getenv(CRAC_FALLBACK_VARIABLE) != NULL) {
-        unsetenv(CRAC_FALLBACK_VARIABLE);
-        return;
-    }
+void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count,
+                const char* mode, const char* what, int argc, char** argv) {
     JLI_List all = CracAllOptions(options, count);
-    const char* directory = restore_directory(all);
-    JLI_List typed = directory != NULL ? typed_arguments() : NULL;
+    const char* directory = may_restore && getenv(CRAC_FALLBACK_VARIABLE) == NULL ? restore_directory(all) : NULL;
+    JLI_List typed = directory != NULL ? CracTypedArguments() : NULL;
     if (directory == NULL || is_inherited(directory, typed)) {
+        CracLimitLibcIfAsked(all);
+        unsetenv(CRAC_FALLBACK_VARIABLE);
         JLI_List_free(all);
         return;
     }

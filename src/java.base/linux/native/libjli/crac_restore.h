@@ -16,9 +16,10 @@
 
 /*
  * If the options, with those that the VM would add from variables and files,
- * ask for a restore, turns this process into the engine. Otherwise returns.
+ * ask for a restore, turns this process into the engine. Otherwise sees to
+ * -XX:CPUFeatures, and returns.
  */
-void CracRestoreIfAsked(const char* jdkroot, const JavaVMOption* options, int count,
-                        const char* mode, const char* what, int argc, char** argv);
+void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count,
+                const char* mode, const char* what, int argc, char** argv);
 
 #endif

@@ -78,6 +78,7 @@ public final class Checkpointer {
                     attempt.fail(new CheckpointFailure("Another checkpoint was taken while this request waited"));
                     return;
                 }
+                CracVM.awaitMemory();
                 APPLICATION.beforeCheckpoint(attempt);
                 JDK.beforeCheckpoint(attempt);
                 try {
@@ -89,6 +90,7 @@ public final class Checkpointer {
                 logPhase("JDK callbacks");
                 APPLICATION.afterRestore(attempt);
                 logPhase("application callbacks");
+                CracVM.reportReady();
             } finally {
                 LOCK.unlock();
             }

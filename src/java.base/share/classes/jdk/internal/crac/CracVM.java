@@ -33,6 +33,12 @@ public final class CracVM {
     /** Writes a line of {@code -Xlog:crac} that says how long a phase of the restore took. */
     static native void logPhase(String name);
 
+    /** Waits until a copy has all of its memory, and what loaded it has left no descriptor or process. */
+    static native void awaitMemory();
+
+    /** Tells whoever trains the image that the callbacks have run. */
+    static native void reportReady();
+
     /** Whether the engine itself leaves the process and its descriptors as they are. */
     static native boolean isCallbacksOnly();
 

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracLoader.hpp"
+#include "crac/cracMessage.hpp"
+#include "os_posix.hpp"
+#include "runtime/os.hpp"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// These threads are not the VM's: they start at a safepoint, and touch nothing but their stacks and malloc.
+
+static int advice = -1;
+static int server_status = -1;
+static int faults = -1;
+static int trainer = -1;
+static bool training = false;
+static pid_t helpers[4];
+static size_t helper_count = 0;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static volatile bool pages_missing = false;
+static int running_threads = 0;
+
+static int take_descriptor(const CracMessage& message, const char* key) {
+  const int fd = message.next(key) == nullptr ? -1 : checked_cast<int>(message.number(key));
+  ::fcntl(fd, F_SETFD, FD_CLOEXEC);
+  return fd;
+}
+
+static void close_descriptor(int* fd) {
+  if (*fd >= 0) {
+    ::close(*fd);
+    *fd = -1;
+  }
+}
+
+template <typename Change>
+static void announce(Change change) {
+  pthread_mutex_lock(&lock);
+  change();
+  pthread_cond_broadcast(&changed);
+  pthread_mutex_unlock(&lock);
+}
+
+template <typename Condition>
+static void wait_until(Condition condition) {
+  pthread_mutex_lock(&lock);
+  while (!condition()) {
+    pthread_cond_wait(&changed, &lock);
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+// A call that fails costs a fault later: the range has gone, or the page is not there yet, or the kernel is old.
+static void follow_advice() {
+  struct { uint64_t start, length, advice; } list[512];
+  for (ssize_t size; (size = ::read(advice, list, sizeof(list))) > 0; ) {
+    for (size_t i = 0; i < size / sizeof(list[0]); i++) {
+      ::madvise((void*)list[i].start, list[i].length, (int)list[i].advice);
+    }
+  }
+  close_descriptor(&advice);
+}
+
+// Other threads may hold any lock while they wait for a page, so this takes none.
+[[noreturn]] static void end_process(const char* cause) {
+  char text[1024];
+  const int length = os::snprintf(text, sizeof(text), "Error: the restored JVM cannot get its memory: %s\n", cause);
+  os::write(STDERR_FILENO, text, MIN2((size_t)length, sizeof(text) - 1));
+  os::_exit(1);
+}
+
+// While this process holds the userfaultfd, a missing page blocks. Without it, it would read as zeros.
+static void watch_server() {
+  char cause[900] = "";
+  ssize_t length;
+  RESTARTABLE(::read(server_status, cause, sizeof(cause) - 1), length);
+  if (length <= 0 || cause[0] != '\0') {
+    end_process(length <= 0 ? "its page server has died" : cause);
+  }
+  close_descriptor(&faults);
+  close_descriptor(&server_status);
+  announce([] { pages_missing = false; });
+}
+
+// The thread that finishes last reaps the engine's helpers.
+static void* run(void* task) {
+  pthread_setname_np(pthread_self(), "CRaC Loader");
+  reinterpret_cast<void (*)()>(task)();
+  bool last;
+  announce([&] { last = running_threads == 1; running_threads -= last ? 0 : 1; });
+  if (last) {
+    for (size_t i = 0; i < helper_count; i++) {
+      ::waitpid(helpers[i], nullptr, 0);
+    }
+    announce([] { running_threads = 0; });
+  }
+  return nullptr;
+}
+
+static bool start_thread(void (*task)()) {
+  // The JVM's signal handlers expect its own threads.
+  sigset_t all, old;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &old);
+  pthread_t thread;
+  const bool started = pthread_create(&thread, nullptr, run, reinterpret_cast<void*>(task)) == 0;
+  pthread_sigmask(SIG_SETMASK, &old, nullptr);
+  return started && pthread_detach(thread) == 0;
+}
+
+// A child would not be served, and what it touched would become zeros for its parent too.
+static void before_fork() {
+  // A child has a copy of the lock, in any state.
+  if (pages_missing) {
+    wait_until([] { return !pages_missing; });
+  }
+}
+
+void CracLoader::prepare() {
+  static const int status = pthread_atfork(before_fork, nullptr, nullptr);
+  guarantee(status == 0, "cannot register a fork handler");
+  announce([] { pages_missing = true; });
+}
+
+void CracLoader::start(const CracMessage& message) {
+  advice = take_descriptor(message, "advice");
+  server_status = take_descriptor(message, "server-status");
+  faults = take_descriptor(message, "faults");
+  trainer = take_descriptor(message, "trainer");
+  training = trainer >= 0;
+  helper_count = 0;
+  for (const char* pid = message.next("helper"); pid != nullptr && helper_count < ARRAY_SIZE(helpers);
+       pid = message.next("helper", pid)) {
+    helpers[helper_count++] = atoi(pid);
+  }
+  if (training) {
+    follow_advice();
+  }
+
+  const bool has_advice = advice >= 0, has_server = server_status >= 0;
+  announce([&] { pages_missing = has_server; running_threads = has_advice + has_server; });
+  if ((has_server && !start_thread(watch_server)) || (has_advice && !start_thread(follow_advice))) {
+    end_process("it cannot start a thread");
+  }
+}
+
+void CracLoader::await() {
+  wait_until([] { return running_threads == 0; });
+}
+
+bool CracLoader::is_training() {
+  return training;
+}
+
+void CracLoader::report_ready() {
+  if (trainer >= 0) {
+    os::write(trainer, "", 1);
+    close_descriptor(&trainer);
+  }
+}

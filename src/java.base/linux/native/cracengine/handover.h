@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_HANDOVER_H
+#define CRAC_HANDOVER_H
+
+#include <sys/types.h>
+
+#include "strings_list.h"
+
+/* What a restore passes on to CRIU and to the JVM, beside the image. */
+typedef struct {
+    int floor;              /* above the JVM's own descriptors */
+    Strings arguments;      /* for CRIU */
+    Strings* message;       /* for the JVM */
+} Handover;
+
+/*
+ * Moves a descriptor to where it survives CRIU, and names it in the message
+ * under the key. Returns its new number. Passes on -1, with errno as the problem.
+ */
+int handover_descriptor(Handover* handover, const char* key, int fd);
+
+/*
+ * Like fork. The child ignores signals, ends with this process, and has none of
+ * its descriptors but the listed ones. The JVM reaps it.
+ */
+pid_t handover_fork(Handover* handover, const int* kept, size_t kept_count);
+
+/* Ends those children, when the restore has failed. */
+void handover_end_helpers(const Strings* message);
+
+#endif

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "image_layout.h"
+#include "page_server.h"
+#include "pages.h"
+#include "problem.h"
+
+bool pages_are_lazy(const Range* range, Laziness laziness) {
+    /* Native code hands Java arrays to system calls. The thread that watches the server needs malloc. */
+    bool is_internal = strcmp(range->kind, "metaspace") == 0 || strcmp(range->kind, "code") == 0;
+    return laziness != LAZY_NOTHING && strcmp(range->policy, "map") == 0
+        && (is_internal || (laziness == LAZY_ALL_FAULTS && strcmp(range->kind, "heap") == 0));
+}
+
+static int substitute(Handover* handover, const char* name, int fd) {
+    fd = handover_descriptor(handover, "close", fd);
+    strings_add(&handover->arguments, "--image-fd=%s=%d", name, fd);
+    return fd;
+}
+
+/* The slash makes it look like any other image to the next dump, which then saves what is mapped from it. */
+static int substitute_memory_file(Handover* handover, const char* name) {
+    return substitute(handover, name, memfd_create(format_text("crac/%s", name), 0));
+}
+
+static bool unpack_lazily(Handover* handover, Unpacker* unpacker, const Manifest* manifest, const WorkingSet* set,
+                          Laziness laziness) {
+    Section* eager = NULL;
+    size_t count = 0;
+    for (const Range* span = manifest->spans; span < manifest->spans + manifest->span_count; span++) {
+        if (!pages_are_lazy(span, laziness)) {
+            *APPEND(eager, count) = (Section) { span->start, span->end - span->start };
+        }
+    }
+    return unpacker_fill_parallel(unpacker, eager, count) && page_server_start(handover, unpacker, set);
+}
+
+bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set,
+                  Laziness laziness) {
+    bool ok = true;
+    for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
+        const char* name = unpacked_name(part->path);
+        if (name == NULL) {
+            continue;
+        }
+        int target = substitute_memory_file(handover, name);
+        if (target < 0 || laziness == LAZY_NOTHING || strcmp(name, manifest->memory) != 0) {
+            ok = target >= 0 && unpack_part(generation, part->path, target);
+        } else {
+            Unpacker unpacker;
+            ok = unpacker_open(&unpacker, generation, part->path, target)
+              && unpack_lazily(handover, &unpacker, manifest, set, laziness);
+            unpacker_close(&unpacker);
+        }
+    }
+    return ok;
+}
+
+static void evict(int fd) {
+    fdatasync(fd);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+bool pages_provide_uncached(Handover* handover, int generation, const Manifest* manifest) {
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        const char* name = unpacked_name(part->path);
+        if (name != NULL) {
+            /* It keeps its name in /proc, where jcrac looks for it. */
+            char* path = format_text("../" GENERATION_PREFIX "%d-%s", getpid(), name);
+            int fd = openat(generation, path, O_RDWR | O_CREAT | O_EXCL, 0600);
+            if (fd < 0 || unlinkat(generation, path, 0) != 0) {
+                return system_problem("cannot write to the directory");
+            }
+            fd = substitute(handover, name, fd);
+            if (fd < 0 || !unpack_part(generation, part->path, fd)) {
+                return false;
+            }
+            evict(fd);
+        } else if (strcmp(part->path, manifest->memory) == 0) {
+            int fd = openat(generation, part->path, O_RDONLY);
+            evict(fd);
+            close(fd);
+        }
+    }
+    return true;
+}

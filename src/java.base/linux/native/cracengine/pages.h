@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PAGES_H
+#define CRAC_PAGES_H
+
+#include "handover.h"
+#include "laziness.h"
+#include "working_set.h"
+
+/* Makes the parts that hold memory fit for CRIU, which knows nothing of packed files. */
+
+/* Whether a range or span is only unpacked once the JVM runs. */
+bool pages_are_lazy(const Range* range, Laziness laziness);
+
+/* Unpacks them into memory, and leaves what is lazy to a page server. */
+bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set,
+                  Laziness laziness);
+
+/*
+ * For training. The kernel maps the cached neighbours of each page that faults,
+ * and those would look touched. So the JVM's memory gets a file that is not cached.
+ */
+bool pages_provide_uncached(Handover* handover, int generation, const Manifest* manifest);
+
+#endif

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "file_io.h"
+#include "prefetch.h"
+#include "problem.h"
+
+/* Reading across a gap of this size is cheaper than another request to the disk. */
+#define READ_GAP (64 << 10)
+
+/* The kernel cuts a longer request short. */
+#define READ_LIMIT (128 << 10)
+
+static void read_ahead(int fd, uint64_t start, uint64_t end) {
+    for (; start < end; start += READ_LIMIT) {
+        posix_fadvise(fd, (off_t) start, (off_t) MIN(end - start, READ_LIMIT), POSIX_FADV_WILLNEED);
+    }
+}
+
+static int by_place(const void* first, const void* second) {
+    const PageRun *a = first, *b = second;
+    return a->source != b->source ? a->source - b->source : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Returns the first run of the next source. */
+static const PageRun* read_runs(int fd, const PageRun* run, const PageRun* limit) {
+    uint64_t start = 0, end = 0;
+    for (uint16_t source = run->source; run < limit && run->source == source; run++) {
+        if (run->offset > end + READ_GAP) {
+            read_ahead(fd, start, end);
+            start = run->offset;
+        }
+        end = MAX(end, run->offset + run->pages * (uint64_t) PAGE_BYTES);
+    }
+    read_ahead(fd, start, end);
+    return run;
+}
+
+/* First what CRIU reads, and then what the JVM touches. */
+static void read_image(int generation, const Manifest* manifest, const WorkingSet* set) {
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        if (strcmp(part->path, manifest->memory) != 0) {
+            int fd = openat(generation, part->path, O_RDONLY);
+            read_ahead(fd, 0, part->size);
+            close(fd);
+        }
+    }
+    int memory = openat(generation, manifest->memory, O_RDONLY);
+    for (const Range* span = manifest->spans; memory >= 0 && span < manifest->spans + manifest->span_count; span++) {
+        if (strcmp(span->policy, "map") != 0) {
+            read_ahead(memory, span->start, span->end);
+        }
+    }
+
+    qsort(set->runs, set->count, sizeof(PageRun), by_place);
+    for (const PageRun* run = set->runs; run < set->runs + set->count; ) {
+        int fd = run->source == SOURCE_NONE ? -1 : run->source == SOURCE_MEMORY ? memory
+               : open(manifest->needs[run->source - SOURCE_FIRST_NEED].path, O_RDONLY | O_NONBLOCK);
+        run = read_runs(fd, run, set->runs + set->count);
+        close(fd);
+    }
+}
+
+void prefetch_from_disk(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set) {
+    if (set->count > 0 && handover_fork(handover, &generation, 1) == 0) {
+        read_image(generation, manifest, set);
+        _exit(0);
+    }
+}
+
+/* The arguments of a call to madvise, as the JVM reads them. */
+typedef struct {
+    uint64_t start, length, advice;
+} Advice;
+
+static bool pass_advice(Handover* handover, const Advice* list, size_t count) {
+    int fd = handover_descriptor(handover, "advice", memfd_create("advice", 0));
+    return fd >= 0 && (write_at(fd, list, count * sizeof(*list), 0) || system_problem("cannot pass the working set"));
+}
+
+bool prefetch_into_jvm(Handover* handover, const WorkingSet* set) {
+    Advice* list = allocate(set->count * sizeof(*list));
+    for (size_t i = 0; i < set->count; i++) {
+        const PageRun* run = &set->runs[i];
+        list[i] = (Advice) { run->address, run->pages * (uint64_t) PAGE_BYTES,
+                             run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
+    }
+    return set->count == 0 || pass_advice(handover, list, set->count);
+}
+
+bool prefetch_nothing(Handover* handover, const Manifest* manifest) {
+    Advice* list = allocate(manifest->range_count * sizeof(*list));
+    for (size_t i = 0; i < manifest->range_count; i++) {
+        list[i] = (Advice) { manifest->ranges[i].start, manifest->ranges[i].end - manifest->ranges[i].start, MADV_RANDOM };
+    }
+    return pass_advice(handover, list, manifest->range_count);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PREFETCH_H
+#define CRAC_PREFETCH_H
+
+#include "handover.h"
+#include "working_set.h"
+
+/* What a restore does with the working set of a trained image. */
+
+/* Starts a process that brings it into the page cache, in the order of the files. Failure only costs time. */
+void prefetch_from_disk(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set);
+
+/* Has the JVM fault it in, on a thread of its own. */
+bool prefetch_into_jvm(Handover* handover, const WorkingSet* set);
+
+/* For training: has the JVM read no page from the image but those that it touches. */
+bool prefetch_nothing(Handover* handover, const Manifest* manifest);
+
+#endif

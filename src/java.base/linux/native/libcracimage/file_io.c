@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "file_io.h"
+
+bool read_at(int fd, void* bytes, size_t length, uint64_t offset) {
+    for (size_t done = 0; done < length; ) {
+        ssize_t count = pread(fd, (char*) bytes + done, length - done, (off_t) (offset + done));
+        if (count <= 0) {
+            errno = count == 0 ? ENODATA : errno;
+            return false;
+        }
+        done += (size_t) count;
+    }
+    return true;
+}
+
+bool write_at(int fd, const void* bytes, size_t length, uint64_t offset) {
+    for (size_t done = 0; done < length; ) {
+        ssize_t count = pwrite(fd, (const char*) bytes + done, length - done, (off_t) (offset + done));
+        if (count < 0) {
+            return false;
+        }
+        done += (size_t) count;
+    }
+    return true;
+}
+
+bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset) {
+    for (size_t start = 0; start < length; ) {
+        size_t end = start;
+        while (end < length && !is_zero(bytes + end, MIN(PAGE_BYTES, length - end))) {
+            end = MIN(end + PAGE_BYTES, length);
+        }
+        if (!write_at(fd, bytes + start, end - start, offset + start)) {
+            return false;
+        }
+        start = end + PAGE_BYTES;
+    }
+    return true;
+}
+
+bool is_zero(const char* bytes, size_t length) {
+    return length == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, length - 1) == 0);
+}

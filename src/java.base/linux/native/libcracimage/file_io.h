@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_FILE_IO_H
+#define CRAC_FILE_IO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PAGE_BYTES 4096
+
+/* A part of a file, in bytes. */
+typedef struct {
+    uint64_t offset, length;
+} Section;
+
+/* These move all of the bytes, or set errno. */
+bool read_at(int fd, void* bytes, size_t length, uint64_t offset);
+bool write_at(int fd, const void* bytes, size_t length, uint64_t offset);
+
+/* Like write_at, but passes over the pages that are all zeros. */
+bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset);
+
+bool is_zero(const char* bytes, size_t length);
+
+#endif

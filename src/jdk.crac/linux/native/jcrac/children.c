@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "children.h"
+#include "problem.h"
+
+char* java_path(void) {
+    return format_text("%s/java", dirname(realpath("/proc/self/exe", NULL)));
+}
+
+pid_t child_start(char** command, int output) {
+    int report[2], error;
+    pid_t pid = pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
+    if (pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        signal(SIGXFSZ, SIG_DFL);
+        if (output >= 0) {
+            dup2(output, STDOUT_FILENO);
+            dup2(output, STDERR_FILENO);
+        }
+        execvp(command[0], command);
+        error = errno;
+        _exit(write(report[1], &error, sizeof(error)) > 0);
+    } else if (pid > 0) {
+        close(report[1]);
+        bool failed = read(report[0], &error, sizeof(error)) > 0;
+        close(report[0]);
+        if (!failed) {
+            return pid;
+        }
+        waitpid(pid, NULL, 0);
+        errno = error;
+    }
+    system_problem("cannot run %s", command[0]);
+    return -1;
+}
+
+bool child_ended(pid_t pid, bool wait, int* status) {
+    if (waitpid(pid, status, wait ? 0 : WNOHANG) != pid) {
+        return false;
+    }
+    *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+    return true;
+}

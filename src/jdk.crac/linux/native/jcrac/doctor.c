@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "children.h"
+#include "commands.h"
+#include "file_io.h"
+#include "laziness.h"
+#include "problem.h"
+
+#define CHECKPOINTED 137
+
+static void report(const char* what, bool available, const char* advice) {
+    printf("%-34s %s%s\n", what, available ? "yes" : "no: ", available ? "" : advice);
+}
+
+/* The first line, or nothing. */
+static char* first_line(int fd) {
+    char text[1024] = "";
+    ssize_t length = pread(fd, text, sizeof(text) - 1, 0);
+    close(fd);
+    return format_text("%.*s", length > 0 ? (int) strcspn(text, "\n") : 0, text);
+}
+
+static char* setting(const char* path) {
+    return first_line(open(path, O_RDONLY));
+}
+
+/* The problem is the first thing that java says. */
+static bool run_java(char* option, bool with_main, int expected) {
+    char* command[] = { java_path(), option, with_main ? "-m" : NULL, "jdk.crac/jdk.crac.internal.Trial", NULL };
+    int output = memfd_create("output", MFD_CLOEXEC), status;
+    pid_t pid = child_start(command, output);
+    if (pid < 0 || !child_ended(pid, true, &status)) {
+        return false;
+    }
+    char* said = first_line(output);
+    return status == expected || (*said != '\0' ? problem("%s", said) : problem("java ended with status %d", status));
+}
+
+static const char* ptrace_advice(void) {
+    return atoi(setting("/proc/sys/kernel/yama/ptrace_scope")) > 1
+        ? ". Set kernel.yama.ptrace_scope to 1" : ". A checkpoint needs ptrace on the JVM's own process, and /proc";
+}
+
+static bool try_it(const char* image) {
+    /* The trial is of the host, not of the options that an application is given. */
+    unsetenv("JAVA_TOOL_OPTIONS");
+    unsetenv("JDK_JAVA_OPTIONS");
+    unsetenv("_JAVA_OPTIONS");
+    bool written = run_java(format_text("-XX:CRaCCheckpointTo=%s", image), true, CHECKPOINTED);
+    report("Checkpoint", written, format_text("%s%s", problem_text(), ptrace_advice()));
+    if (!written) {
+        printf("%-34s not tried, for want of an image. It needs no ptrace\n", "Restore");
+        return false;
+    }
+    bool restored = run_java(format_text("-XX:CRaCRestoreFrom=%s", image), false, 0);
+    report("Restore", restored, problem_text());
+    return restored;
+}
+
+static bool keeps_holes(const char* folder) {
+    struct stat status;
+    int fd = open(format_text("%s/holes", folder), O_WRONLY | O_CREAT, 0600);
+    return write_at(fd, "x", 1, 8 << 20) && fsync(fd) == 0 && fstat(fd, &status) == 0 && close(fd) == 0
+        && status.st_blocks * 512 < status.st_size;
+}
+
+static void report_fast_paths(const char* folder) {
+    struct statvfs mount;
+    report("jcmd and jps", access("/tmp", W_OK) == 0, "mount something writable on /tmp, or checkpoint through the API");
+    report("Mapping compiled code", statvfs(folder, &mount) == 0 && !(mount.f_flag & ST_NOEXEC),
+           "it is read instead; keep images on a mount without noexec");
+    report("Zero pages take no space", keeps_holes(folder), "this file system has no holes; use jcrac pack");
+    report("Faulting in a trained image", madvise(NULL, 0, MADV_POPULATE_READ) == 0,
+           "it is only read ahead; that needs Linux 5.14");
+
+    Laziness laziness = probe_laziness();
+    report("Lazy unpacking", laziness != LAZY_NOTHING,
+           format_text("%s; all is unpacked first, on all cores. It needs Linux 5.11, a seccomp profile that allows "
+                       "userfaultfd, and small pages for shared memory", problem_text()));
+    report("Lazy unpacking of the heap too", laziness == LAZY_ALL_FAULTS,
+           "that also needs vm.unprivileged_userfaultfd=1 or CAP_SYS_PTRACE");
+
+    const char* huge_pages = setting("/sys/kernel/mm/transparent_hugepage/enabled");
+    report("Huge pages", *huge_pages != '\0' && strstr(huge_pages, "[never]") == NULL,
+           "write madvise to /sys/kernel/mm/transparent_hugepage/enabled");
+    report("Merging pages (CRaCMergePages)", atoi(setting("/sys/kernel/mm/ksm/run")) == 1,
+           "write 1 to /sys/kernel/mm/ksm/run");
+}
+
+static int remove_entry(const char* path, const struct stat* status, int type, struct FTW* place) {
+    return remove(path);
+}
+
+bool doctor(Image* place, const Request* request) {
+    if (place->directory == NULL) {
+        place->directory = getenv("TMPDIR") != NULL ? getenv("TMPDIR") : "/tmp";
+    }
+    int directory = open(place->directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    char folder[] = "jcrac-XXXXXX";
+    /* From inside, because CRaCCheckpointTo would expand a percent sign in the path. */
+    if (directory < 0 || fchdir(directory) != 0 || mkdtemp(folder) == NULL) {
+        return system_problem("cannot write to the directory; name one where images are to go");
+    }
+    bool works = try_it(folder);
+    report_fast_paths(folder);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return works || problem("this user cannot checkpoint and restore here");
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "sizes.h"
+#include "working_set.h"
+
+static const char* created(const Manifest* manifest) {
+    static char text[64];
+    const struct tm* time = gmtime(&(time_t) { (time_t) manifest->created });
+    return time != NULL && strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", time) > 0 ? text : "unknown";
+}
+
+static void print_row(const char* kind, const Size* size) {
+    printf("%-10s %10.1f %10.1f %10.1f %10.1f %10.1f\n", kind, in_mib(size_memory(size)), in_mib(size->zero),
+           in_mib(size->raw), in_mib(size->compressed), in_mib(size->stored));
+}
+
+static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t working_set) {
+    printf("Made by:      %s, as process %" PRIu64 ", at %s\n", manifest->jdk, manifest->pid, created(manifest));
+    printf("Format:       version %d, %s\n", MANIFEST_VERSION, manifest->generation);
+    printf("On disk:      %.1f MiB\n", in_mib(sizes->on_disk));
+    if (sizes->codec != CODEC_NONE) {
+        printf("Packed:       %s, in chunks of %" PRIu32 " KiB\n", codec_name(sizes->codec), sizes->chunk_size >> 10);
+    } else {
+        printf("Packed:       no\n");
+    }
+    if (working_set > 0) {
+        printf("Trained:      a working set of %.1f MiB\n", in_mib(working_set));
+    } else {
+        printf("Trained:      no\n");
+    }
+    printf("Privileges:   %s\n", manifest->keep_pids ? "root, because it keeps its pids" : "none");
+    printf("CPU features: %s\n", *manifest->cpu_features != '\0' ? manifest->cpu_features : "none beyond x86-64");
+
+    printf("\n%-10s %10s %10s %10s %10s %10s\n", "MiB", "memory", "zero", "raw", "compressed", "stored");
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        print_row(KINDS[i], &sizes->kinds[i]);
+    }
+    print_row("total", &sizes->total);
+
+    printf("\nFiles that it needs:\n");
+    for (size_t i = 0; i < manifest->need_count; i++) {
+        printf("  %s\n", manifest->needs[i].path);
+    }
+}
+
+static void print_string(const char* before, const char* text) {
+    printf("%s\"", before);
+    for (const unsigned char* c = (const unsigned char*) text; *c != '\0'; c++) {
+        printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+    }
+    putchar('"');
+}
+
+static void print_member(const char* kind, const Size* size, const char* after) {
+    printf("    \"%s\": {\"memory\": %" PRIu64 ", \"zero\": %" PRIu64 ", \"raw\": %" PRIu64 ", \"compressed\": %" PRIu64
+           ", \"stored\": %" PRIu64 "}%s\n", kind, size_memory(size), size->zero, size->raw, size->compressed,
+           size->stored, after);
+}
+
+static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t working_set) {
+    printf("{\n  \"format\": %d", MANIFEST_VERSION);
+    print_string(",\n  \"generation\": ", manifest->generation);
+    print_string(",\n  \"jdk\": ", manifest->jdk);
+    print_string(",\n  \"created\": ", created(manifest));
+    print_string(",\n  \"cpuFeatures\": ", manifest->cpu_features);
+    print_string(",\n  \"compression\": ", codec_name(sizes->codec));
+    printf(",\n  \"chunkSize\": %" PRIu32 ",\n  \"pid\": %" PRIu64 ",\n  \"keepsPids\": %s,\n  \"onDisk\": %" PRIu64
+           ",\n  \"workingSet\": %" PRIu64 ",\n  \"sizes\": {\n", sizes->chunk_size, manifest->pid,
+           manifest->keep_pids ? "true" : "false", sizes->on_disk, working_set);
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        print_member(KINDS[i], &sizes->kinds[i], ",");
+    }
+    print_member("total", &sizes->total, "");
+    printf("  },\n  \"needs\": [");
+    for (size_t i = 0; i < manifest->need_count; i++) {
+        print_string(i > 0 ? ",\n    {\"path\": " : "\n    {\"path\": ", manifest->needs[i].path);
+        printf(", \"size\": %" PRIu64 "}", manifest->needs[i].size);
+    }
+    printf("\n  ]\n}\n");
+}
+
+bool inspect(Image* image, const Request* request) {
+    Sizes sizes;
+    WorkingSet set;
+    if (!sizes_measure(image, &sizes) || !working_set_read(&set, image->generation, &image->manifest)) {
+        return false;
+    }
+    (request->json ? print_json : print_text)(&image->manifest, &sizes, working_set_bytes(&set));
+    return true;
+}

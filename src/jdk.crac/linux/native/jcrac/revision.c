@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "image_layout.h"
+#include "image_reader.h"
+#include "problem.h"
+#include "revision.h"
+
+static bool is_still_published(const Image* image) {
+    Manifest now = { 0 };
+    int generation = image_open(image->directory, &now);
+    if (generation < 0) {
+        return false;
+    }
+    close(generation);
+    return strcmp(now.generation, image->manifest.generation) == 0
+        || problem("the image has been replaced meanwhile; try again");
+}
+
+static bool copy_part(const Image* image, const ImageWriter* writer, const FileRecord* part) {
+    int to = image_create_part(writer, part->path);
+    if (to < 0) {
+        return false;
+    }
+    int from = openat(image->generation, part->path, O_RDONLY | O_CLOEXEC);
+    ssize_t count;
+    while ((count = sendfile(to, from, NULL, 1 << 30)) > 0) {
+        continue;
+    }
+    bool ok = count == 0 || system_problem("cannot copy %s", part->path);
+    close(from);
+    close(to);
+    return ok;
+}
+
+static bool carry_parts(const Image* image, const ImageWriter* writer, const Revision* revision, Manifest* next) {
+    for (size_t i = 0; i < image->manifest.part_count; i++) {
+        const FileRecord* part = &image->manifest.parts[i];
+        if (strcmp(part->path, MARKER_NAME) == 0 || revision->replaces(part->path)) {
+            continue;
+        }
+        if (linkat(image->generation, part->path, writer->generation, part->path, 0) != 0
+                && !copy_part(image, writer, part)) {
+            return false;
+        }
+        *APPEND(next->parts, next->part_count) = *part;
+    }
+    return true;
+}
+
+bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated) {
+    ImageWriter writer = { 0 };
+    if (!image_begin(&writer, image->directory)) {
+        return false;
+    }
+    Manifest next = image->manifest;
+    next.parts = NULL;
+    next.part_count = 0;
+    bool ok = is_still_published(image) && image_inherit_access(&writer, image->generation)
+           && carry_parts(image, &writer, revision, &next) && revision->write(image, &writer, revision->context);
+    /* An open generation would not be removed. */
+    close(image->generation);
+    if (!ok || !image_publish(&writer, &next)) {
+        char* cause = format_text("%s", problem_text());
+        image_abandon(&writer);
+        return problem("%s", cause);
+    }
+    *allocated = writer.allocated;
+    return true;
+}

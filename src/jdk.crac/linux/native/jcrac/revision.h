@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef JCRAC_REVISION_H
+#define JCRAC_REVISION_H
+
+#include "commands.h"
+#include "image_writer.h"
+
+/* A new generation that is made from the published one. Copies that run from the old one are not disturbed. */
+
+typedef struct {
+    /* Whether a part is left out. */
+    bool (*replaces)(const char* part);
+    /* Writes what comes instead. */
+    bool (*write)(const Image* image, const ImageWriter* writer, const void* context);
+    const void* context;
+} Revision;
+
+/* Sets the new image's bytes on disk. If this fails, the published image stays as it is. */
+bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+
+/* For libFuzzer. The input gets a right checksum, and what parses must survive being written again. */
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "checksum.h"
+#include "manifest.h"
+#include "problem.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    char* text = allocate(size + 64);
+    memcpy(text, data, size);
+    size += (size_t) sprintf(text + size, "checksum %016" PRIx64 "\n", checksum_bytes(data, size));
+
+    Manifest first = { 0 }, second = { 0 };
+    if (manifest_parse(&first, text, size)) {
+        char* again = manifest_format(&first);
+        if (!manifest_parse(&second, again, strlen(again)) || second.part_count != first.part_count) {
+            abort();
+        }
+        free(again);
+    }
+    manifest_free(&first);
+    manifest_free(&second);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""An image of Keeper.java, and what a user does with it."""
+
+import json
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+from thawbench.crac import CHECKPOINTED
+from thawbench.lab import Lab
+
+HEADER = struct.Struct("<8sIIQQQQ")
+ENTRY = struct.Struct("<QI")
+
+
+@dataclass
+class Image:
+    lab: Lab
+    folder: Path
+
+    @classmethod
+    def make(cls, lab, classes, *flags, java=None):
+        image = cls(lab, lab.new_path("image"))
+        options = [f"-XX:CRaCCheckpointTo={image.folder}", "-Xmx128m", *flags]
+        command = [java or lab.tool("java"), *options, "-cp", classes, "Keeper"]
+        lab.start(command).expect_exit(CHECKPOINTED)
+        return image
+
+    def copy(self, *options):
+        copy = Image(self.lab, self.lab.new_path("image"))
+        self.lab.run(["cp", "-r", *options, self.folder, copy.folder])
+        return copy
+
+    def jcrac(self, command, *options, after=(), status=0):
+        tool = self.lab.start([self.lab.tool("jcrac"), command, *options, self.folder, *after])
+        tool.expect_exit(status)
+        return tool.output()
+
+    def inspect(self):
+        return json.loads(self.jcrac("inspect", "--json"))
+
+    def train(self, *command, status=0):
+        after = ["-Dthen=check,wait", "--", *(command or ["true"])]
+        return self.jcrac("train", after=after, status=status)
+
+    def restore(self, *flags, under=()):
+        return self.lab.start(
+            [*under, self.lab.tool("java"), f"-XX:CRaCRestoreFrom={self.folder}", *flags]
+        )
+
+    def output(self, *flags, status=0):
+        copy = self.restore(*flags)
+        copy.expect_exit(status)
+        return copy.output()
+
+    def assert_restores(self, *flags):
+        assert self.output(*flags) == "CHECKED\n"
+
+    @property
+    def manifest(self):
+        return self.folder / "crac-manifest"
+
+    @property
+    def generation(self):
+        (generation,) = self.folder.glob("crac-generation-*")
+        return generation
+
+    @property
+    def memory(self):
+        (file,) = self.generation.glob(self._records("memory")[0][0] + "*")
+        return file
+
+    def longest_span(self, kind):
+        spans = (range(int(s[0], 16), int(s[1], 16)) for s in self._records("span") if s[2] == kind)
+        return max(spans, key=len)
+
+    def damage_chunk(self, kind):
+        """Flips a bit in the middle of the packed memory of that kind."""
+        data = self.memory.read_bytes()
+        _, _, _, chunk_size, size, _, _ = HEADER.unpack_from(data)
+        count = -(-size // chunk_size)
+        stored = [length for _, length in ENTRY.iter_unpack(data[-count * ENTRY.size :])]
+        span = self.longest_span(kind)
+        middle = span[len(span) // 2] // chunk_size
+        chunk = next(number for number in range(middle, count) if stored[number])
+        flip(self.memory, HEADER.size + sum(stored[:chunk]))
+
+    def _records(self, key):
+        lines = map(str.split, self.manifest.read_text().splitlines())
+        return [words[1:] for words in lines if words[0] == key]
+
+
+def flip(path, offset):
+    data = bytearray(path.read_bytes())
+    data[offset] ^= 4
+    path.write_bytes(data)

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+
+/* Seeded properties of the packed format. The argument is the seed. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "file_io.h"
+#include "packed_file.h"
+#include "problem.h"
+
+#define CASES     40
+#define MUTATIONS 25
+
+#define CHECK(condition) \
+    do { \
+        if (!(condition)) { \
+            printf("line %d: %s (%s)\n", __LINE__, #condition, problem_text()); \
+            exit(1); \
+        } \
+    } while (0)
+
+static size_t below(size_t limit) {
+    return (size_t) random() % limit;
+}
+
+/* Runs of zeros, of text and of noise, which end anywhere. */
+static void invent(char* data, size_t size) {
+    for (size_t i = 0; i < size; ) {
+        size_t kind = below(3);
+        for (size_t end = i + 1 + below(100000); i < MIN(end, size); i++) {
+            data[i] = (char) (kind == 0 ? 0 : kind == 1 ? 'a' + i % 7 : below(256));
+        }
+    }
+}
+
+/* Whether the file can be read. If it can, it must have the data. */
+static bool reads_back(int fd, const char* data, size_t size) {
+    static char out[PACKED_MAX_CHUNK];
+    PackedFile file;
+    bool ok = packed_open(&file, dup(fd), "the file");
+    CHECK(!ok || file.size == size);
+    for (uint64_t first = 0, count; ok && first < file.count; first += count) {
+        count = 1 + below(MIN(file.count - first, PACKED_MAX_CHUNK / file.chunk_size));
+        ok = packed_read(&file, first, count, out);
+        CHECK(!ok || memcmp(out, data + first * file.chunk_size, packed_length(&file, first, count)) == 0);
+    }
+    packed_close(&file);
+    return ok;
+}
+
+static void flip(int fd, size_t offset, int bit) {
+    char byte;
+    CHECK(read_at(fd, &byte, 1, offset));
+    byte ^= (char) (1 << bit);
+    CHECK(write_at(fd, &byte, 1, offset));
+}
+
+static void try_case(size_t size) {
+    char* data = allocate(size);
+    invent(data, size);
+    int plain = memfd_create("plain", 0), packed = memfd_create("packed", 0);
+    CHECK(ftruncate(plain, (off_t) size) == 0 && write_sparse_at(plain, data, size, 0));
+    CHECK(packed_write(plain, packed, below(2) ? CODEC_LZ4 : CODEC_ZSTD, PACKED_MIN_CHUNK << below(7)));
+    CHECK(reads_back(packed, data, size));
+
+    size_t length = (size_t) lseek(packed, 0, SEEK_END);
+    CHECK(length <= 48 + size + 12 * howmany(size, PACKED_MIN_CHUNK));
+    for (int i = 0; i < MUTATIONS; i++) {
+        /* The header and the index are a small part, and get their share. */
+        size_t offsets[] = { below(48), length - 1 - below(MIN(length, 100)), below(length) };
+        int bit = (int) below(8);
+        flip(packed, offsets[i % 3], bit);
+        CHECK(!reads_back(packed, data, size));
+        flip(packed, offsets[i % 3], bit);
+    }
+    CHECK(ftruncate(packed, (off_t) below(length)) == 0 && !reads_back(packed, data, size));
+    close(plain);
+    close(packed);
+    free(data);
+}
+
+int main(int argc, char** argv) {
+    CHECK(argc == 2);
+    srandom((unsigned) atoi(argv[1]));
+    for (size_t i = 0; i < CASES; i++) {
+        try_case(i < 4 ? i * PAGE_BYTES : below(1 << 20));
+    }
+    printf("%d cases\n", CASES);
+    return 0;
+}

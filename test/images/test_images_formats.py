@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Images of earlier releases. Those in formats/ are never changed: a new version adds its own."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import pytest
+from keeper_image import Image
+
+SAMPLES = sorted(Path(__file__).with_name("formats").iterdir())
+MEMORY_SHA256 = "6efd78e399abc03dce437b27bf55b6890226487f85524abf0d55ee68b5e3c720"
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+def test_a_sample_of_each_version_opens_whole(lab, sample):
+    image = Image(lab, lab.copy_in(sample))
+    version, compression = sample.name.split("-")
+
+    report = image.inspect()
+    assert (report["format"], report["compression"]) == (int(version), compression)
+    assert report["workingSet"] == 3 * 4096
+    assert report["sizes"]["heap"]["memory"] == 4 * 4096
+    assert report["needs"] == [{"path": "/opt/thaw/an\nold.jar", "size": 1000}]
+    assert "the image is whole, but" in image.jcrac("verify", status=1)
+    assert "it needs /opt/thaw/an\nold.jar" in image.output(status=1)
+
+    image.jcrac("unpack")
+    assert hashlib.sha256(image.memory.read_bytes()).hexdigest() == MEMORY_SHA256
+
+
+@pytest.mark.parametrize("flags", [[], ["-XX:+CRaCImageCompression"]])
+def test_an_image_of_another_jdk_restores_while_that_is_in_place(lab, classes, flags):
+    """Set THAW_EARLIER_JDK to an unpacked release. Without it, a copy of this JDK stands in."""
+    earlier = lab.new_path("jdk")
+    earlier.mkdir(mode=0o755)
+    source = Path(os.environ.get("THAW_EARLIER_JDK", lab.jdk))
+    lab.run(
+        ["cp", "-r", *(source / name for name in ("bin", "conf", "lib")), earlier], privileged=True
+    )
+    image = Image.make(lab, classes, *flags, java=earlier / "bin/java")
+
+    image.train()
+    image.assert_restores()
+
+    earlier.rename(lab.new_path("moved"))
+    assert f"it needs {earlier}/" in image.output(status=1)

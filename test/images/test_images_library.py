@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The image library by itself, under the sanitizers."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from keeper_image import ENTRY, HEADER
+
+HERE = Path(__file__).parent
+LIBRARY = HERE.parents[1] / "src/java.base/linux/native/libcracimage"
+FUZZ_SECONDS = 60
+# A worker thread's compression context lasts as long as the process.
+ENVIRONMENT = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
+    sources = [HERE / source, *(LIBRARY / f"{part}.c" for part in parts)]
+    sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io", "progress")]
+    strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
+    checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
+    command = [compiler, *strict, *checks, f"-I{LIBRARY}", *sources, "-llz4", "-lzstd"]
+    subprocess.run([*command, "-o", folder / "program"], check=True)
+    return folder / "program"
+
+
+@pytest.fixture(scope="module")
+def properties(tmp_path_factory):
+    parts = ["packed_file", "codec", "parallel", "checksum"]
+    return build("gcc", tmp_path_factory.mktemp("library"), "library_test.c", *parts)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_files_come_back_and_any_damage_is_noticed(properties, seed):
+    run = subprocess.run([properties, str(seed)], env=ENVIRONMENT, capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("40 cases\n", "")
+
+
+def fuzz(folder, source, parts, seeds):
+    program = build("clang", folder, source, *parts, sanitizers="fuzzer,address,undefined")
+    (corpus := folder / "corpus").mkdir()
+    for number, seed in enumerate(seeds):
+        (corpus / str(number)).write_bytes(seed)
+    limits = [f"-max_total_time={FUZZ_SECONDS}", "-timeout=10", "-malloc_limit_mb=16"]
+    run = subprocess.run([program, *limits, corpus], cwd=folder, capture_output=True, text=True)
+    print(run.stderr[-3000:])
+    assert run.returncode == 0
+    assert len(os.listdir(corpus)) > len(seeds)
+
+
+@pytest.mark.slow
+def test_fuzz_the_manifest(tmp_path):
+    manifests = (path.read_bytes() for path in HERE.glob("formats/*/crac-manifest"))
+    seeds = [text[: text.rindex(b"checksum ")] for text in manifests]
+    fuzz(tmp_path, "fuzz_manifest.c", ["manifest", "checksum"], seeds)
+
+
+@pytest.mark.slow
+def test_fuzz_the_packed_file(tmp_path):
+    def without_checksums(data):
+        *fields, _, _ = HEADER.unpack_from(data)
+        index = -(-fields[4] // fields[3]) * ENTRY.size
+        entries = (ENTRY.pack(0, stored) for _, stored in ENTRY.iter_unpack(data[-index:]))
+        return HEADER.pack(*fields, 0, 0) + data[HEADER.size : -index] + b"".join(entries)
+
+    seeds = [without_checksums(path.read_bytes()) for path in HERE.glob("formats/*/*/*.packed")]
+    fuzz(tmp_path, "fuzz_packed.c", ["packed_file", "codec", "parallel"], seeds)
