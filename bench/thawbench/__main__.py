@@ -12,18 +12,33 @@ from thawbench.errors import BenchError, exit_status
 from thawbench.lab import Lab
 from thawbench.plan import Plan
 from thawbench.procfs import GIB
-from thawbench.sections import collectors, huge_pages, jmh, memory, scaling, service, skip_zero
+from thawbench.sections import (
+    collectors,
+    copies,
+    huge_pages,
+    jmh,
+    memory,
+    restore,
+    scaling,
+    service,
+    skip_zero,
+    throughput,
+)
 
 _SECTIONS = {
     "service": service.run,
+    "restore": restore.run,
+    "copies": copies.run,
+    "throughput": throughput.run,
     "memory": memory.run,
     "collectors": collectors.run,
     "scaling": scaling.run,
     "huge-pages": huge_pages.run,
     "skip-zero": skip_zero.run,
     "jmh": jmh.run,
+    "chunk-sizes": restore.run_chunk_sizes,
 }
-_DEFAULT = [name for name in _SECTIONS if name != "jmh"]
+_DEFAULT = [name for name in _SECTIONS if name not in ("jmh", "chunk-sizes")]
 
 
 def main() -> int:
@@ -45,7 +60,7 @@ def _parse() -> argparse.Namespace:
         "sections",
         nargs="*",
         metavar="SECTION",
-        help=f"{', '.join(_SECTIONS)} (default: all but jmh)",
+        help=f"{', '.join(_SECTIONS)} (default: all but the last two)",
     )
     parser.add_argument(
         "--rounds",

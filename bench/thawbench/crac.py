@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Checkpoint and restore with Thaw JDK, as an ordinary user."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from thawbench.errors import BenchError
@@ -37,3 +38,10 @@ class Crac:
     def restore(self, image: Image, *options: str) -> Process:
         java = self._lab.tool("java")
         return self._lab.start([java, f"-XX:CRaCRestoreFrom={image.folder}", *options])
+
+    def derive(self, image: Image, command: str, *arguments: str) -> Image:
+        """Returns a copy of the image that jcrac has worked on."""
+        copy = replace(image, folder=self._lab.new_path("image"))
+        self._lab.run(["cp", "--recursive", image.folder, copy.folder])
+        self._lab.run([self._lab.tool("jcrac"), command, copy.folder, *arguments])
+        return copy

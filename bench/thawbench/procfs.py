@@ -18,6 +18,32 @@ def rss(pid: int) -> int:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def pss(pid: int) -> int:
+    return smaps_total(pid, "Pss", range(1 << 63))
+
+
+def name(pid: int | str) -> str:
+    """Is empty for a process or thread that has gone."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+    return ""
+
+
+def thread_names(pid: int) -> set[str]:
+    return {name(thread) for thread in os.listdir(f"/proc/{pid}/task")}
+
+
+def cpu_ticks(pid: int, thread_prefix: str = "") -> int:
+    """Sums the user and system time of the living threads whose names start so."""
+    total = 0
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            head, _, fields = (thread / "stat").read_text().rpartition(")")
+            if head.partition("(")[2].startswith(thread_prefix):
+                total += sum(map(int, fields.split()[11:13]))
+    return total
+
+
 def descendants(pid: int) -> list[int]:
     found = []
     with suppress(FileNotFoundError, ProcessLookupError):

@@ -2,14 +2,17 @@
 """The example service as a workload."""
 
 import itertools
+import os
 from pathlib import Path
 
 from thawbench import products, web
 from thawbench.lab import Lab
+from thawbench.method import Image, Method
 from thawbench.process import Process
 
 FIRST_REQUEST = "/books/1"
 WARM_UP_REQUESTS = 300
+HEAP = "-Xmx512m"
 # Left alone, the JVM picks Serial on a small machine.
 COLLECTOR = "-XX:+UseG1GC"
 
@@ -30,15 +33,38 @@ class Service:
 
     def first_response(self, jvm: Process) -> float:
         """Returns the seconds from starting the command to the last byte of the first 200."""
-        web.first_response(jvm, self.port, FIRST_REQUEST)
+        self.await_answer(jvm, self.port)
         return jvm.elapsed()
 
     def warm(self, jvm: Process) -> None:
         self.first_response(jvm)
+        self.send(jvm, self.port, WARM_UP_REQUESTS)
+        web.wait_until_idle(jvm, self.port)
+
+    def checkpoint(self, method: Method, *flags: str) -> Image:
+        """Starts, warms and saves a JVM."""
+        folder = self._lab.new_path("image")
+        jvm = self.start(*flags, *method.flags(folder), privileged=method.privileged)
+        self.warm(jvm)
+        image = method.checkpoint(jvm, folder)
+        os.sync()
+        return image
+
+    def training(self) -> list[str]:
+        """Returns what follows the image in `jcrac train`."""
+        url = f"http://{web.HOST}:{self.port}{FIRST_REQUEST}"
+        return ["--", "curl", "--silent", "--fail", "--noproxy", "*", url]
+
+    @staticmethod
+    def await_answer(jvm: Process, port: int) -> None:
+        web.first_response(jvm, port, FIRST_REQUEST)
+
+    @staticmethod
+    def send(jvm: Process, port: int, count: int) -> None:
+        """Sends that many of the example's mix of requests."""
         mix = itertools.cycle(_MIX.read_text().splitlines())
-        for line in itertools.islice(mix, WARM_UP_REQUESTS):
+        for line in itertools.islice(mix, count):
             method, path, *json = line.split(maxsplit=2)
-            response = web.request(self.port, path, method, "".join(json))
+            response = web.request(port, path, method, "".join(json))
             if response.status // 100 != 2:
                 raise jvm.failure(f"answered {response.status} to {line}")
-        web.wait_until_idle(jvm, self.port)

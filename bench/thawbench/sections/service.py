@@ -6,16 +6,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thawbench import criu, procfs, report
+from thawbench import criu, page_cache, procfs, report
 from thawbench.crac import Crac
 from thawbench.lab import Lab
 from thawbench.method import Image, Method
 from thawbench.plan import Plan, interleave
 from thawbench.process import Process
 from thawbench.report import Target
-from thawbench.service import FIRST_REQUEST, WARM_UP_REQUESTS, Service
+from thawbench.service import FIRST_REQUEST, HEAP, WARM_UP_REQUESTS, Service
 
-_GROWING = "-Xmx512m"
+_GROWING = HEAP
 _FIXED = "-Xms512m -Xmx512m"
 _HEAPS = (_GROWING, _FIXED)
 _COLD = "Cold start"
@@ -96,7 +96,7 @@ class _Measurement:
         """Takes the side's images in turn."""
         images = self._images[method.name, heap]
         images.append(images.pop(0))
-        _read_into_cache(images[0].folder)
+        page_cache.load(images[0].folder)
         jvm = method.restore(images[0])
         self._first_response(jvm, method.name, heap)
         jvm.kill()
@@ -104,14 +104,6 @@ class _Measurement:
     def _first_response(self, jvm: Process, name: str, heap: str) -> None:
         self.rows[name, heap].response.append(self._service.first_response(jvm))
         self.rows[name, heap].rss.append(procfs.rss(jvm.pid))
-
-
-def _read_into_cache(folder: Path) -> None:
-    """A machine that reclaims idle pages would have dropped an image from minutes ago."""
-    for path in folder.rglob("*.img"):
-        with path.open("rb") as file:
-            while file.read(1 << 20):
-                pass
 
 
 def run(lab: Lab, plan: Plan) -> None:

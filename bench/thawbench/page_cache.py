@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Puts files into the page cache, or takes them out, without touching any others."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+# No JVM reads these, and they are most of a JDK.
+_UNUSED = {".jmod", ".zip", ".sym"}
+
+
+def load(*places: Path) -> None:
+    """A machine that reclaims idle pages would have dropped an image from minutes ago."""
+    buffer = bytearray(1 << 20)
+    for file in _files(places):
+        while os.readv(file.fileno(), [buffer]):
+            pass
+
+
+def evict(*places: Path) -> None:
+    for file in _files(places):
+        os.fdatasync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _files(places: tuple[Path, ...]) -> Iterator[BinaryIO]:
+    for place in places:
+        for path in (place, *place.rglob("*")):
+            if path.is_file() and path.suffix not in _UNUSED:
+                with path.open("rb") as file:
+                    yield file
