@@ -22,8 +22,8 @@ class App:
         self._launch(*options, "-cp", "/disk/app", "App")
 
     def checkpoint(self) -> None:
-        """Writes an image with CRIU, which ends the application."""
-        self.jcmd("JDK.checkpoint")
+        """Has the application write its image, which spares the emulation of a jcmd."""
+        self.machine.run("tell_app checkpoint")
         self.machine.run(f'wait "$app_pid"; [ $? -eq {CHECKPOINTED} ]')
 
     def restore(self, image: str) -> None:

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 import java.io.BufferedReader;
-import java.io.IOException;
 import java.io.InputStreamReader;
 import java.security.GeneralSecurityException;
 
@@ -9,7 +8,7 @@ import jdk.crac.Context;
 import jdk.crac.Core;
 import jdk.crac.Resource;
 
-/** Answers each line of its input with a line of {@code name=value} words. */
+/** Answers each line of its input with a line of {@code name=value} words, except for {@code checkpoint}. */
 public final class App implements Resource {
     private static final App INSTANCE = new App();
 
@@ -19,11 +18,15 @@ public final class App implements Resource {
 
     private App() { }
 
-    public static void main(String[] args) throws IOException, GeneralSecurityException {
+    public static void main(String[] args) throws Exception {
         Core.getGlobalContext().register(INSTANCE);
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in));
         for (String request; (request = requests.readLine()) != null; ) {
-            System.out.println(INSTANCE.answer(request));
+            if (request.equals("checkpoint")) {
+                Core.checkpointRestore();
+            } else {
+                System.out.println(INSTANCE.answer(request));
+            }
         }
     }
 

@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
 
 /** Hot code for which the compilers and the C library choose instructions by the CPU. */
 final class Loops {
-    private static final int CALLS = 2000;
+    private static final int CALLS = 600;
     private static final int[] NUMBERS = IntStream.range(0, 256).map(i -> i * 0x9e3779b9).toArray();
     private static final String TEXT = "the quick brown fox jumps over the lazy dog ".repeat(6);
     private static final byte[] BYTES = TEXT.getBytes(StandardCharsets.UTF_8);
