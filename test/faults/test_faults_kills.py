@@ -16,6 +16,7 @@ from fault_steps import (
 )
 
 from thawbench.crac import CHECKPOINTED
+from thawbench.errors import BenchError
 
 LATER = "later"
 KILLED = 128 + signal.SIGKILL
@@ -67,13 +68,15 @@ def test_the_jvm_outlives_its_engine(site, cleanup, step):
 def test_the_jvm_outlives_criu(site, cleanup, step):
     held = kill_at(site, cleanup, step, "criu")
     held.jcmd.expect_exit(1)
-    if step == "criu-inside" and "CRIU was ended" not in held.jcmd.output():
+    try:
+        assert held.server.name() == LATER
+    except BenchError:
         # Threads that were left in CRIU's code may end the JVM. They must not hang it.
-        assert held.server.process.wait() != 0
+        if step != "criu-inside" or held.server.process.is_running():
+            raise
         site.assert_recovers(EARLIER)
     else:
         assert "CRIU was ended by signal 9" in held.jcmd.output()
-        assert held.server.name() == LATER
         site.assert_recovers(EARLIER, held.server)
 
 
