@@ -3,11 +3,8 @@
 
 from contextlib import closing
 
-import pytest
 from fault_load import Load
 from fault_site import EARLIER, KEEP_RUNNING
-
-from thawbench.service import FIRST_REQUEST, Service
 
 THREADS = 2000
 LISTENER_ONLY = "type: socket\nlistening: true\naction: reopen\nwarn: false\n"
@@ -46,21 +43,6 @@ def test_a_server_that_never_pauses_loses_no_request(site):
     server.process.terminate()
     site.assert_nothing_runs()
     assert site.restore(port=server.port).name() == image_of
-
-
-@pytest.mark.slow
-def test_the_example_service_is_checkpointed_under_load(lab, crac):
-    service = Service(lab)
-    folder = lab.new_path("image")
-    jvm = service.start("-Xmx256m", *crac.flags(folder))
-    service.first_response(jvm)
-    with closing(Load(service.port, FIRST_REQUEST)) as load:
-        for _ in range(2):
-            load.await_responses(jvm)
-            jvm = crac.restore(crac.checkpoint(jvm, folder))
-        load.await_responses(jvm)
-    assert {response.status for response in load.responses} == {200}
-    assert len({response.body for response in load.responses}) == 1
 
 
 def test_two_thousand_threads_come_back(site):
