@@ -54,3 +54,8 @@ def test_an_isolated_command_has_only_loopback_and_no_privileges():
 def test_a_home_that_the_private_tmp_would_hide_is_refused():
     with pytest.raises(BuildError, match="--with-work-dir"):
         unprivileged.run_isolated(["true"], Path("/tmp/work/results"))
+
+
+def test_the_target_reports_an_unknown_part(box):
+    put(box.checkout / "test/upstream/parts/net.txt", "test/a\n")
+    assert "no part `nett`" in box.make("test-upstream", "TEST=nett", ok=False)
