@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Puts files into the page cache, or takes them out, without touching any others."""
+"""Puts files into the page cache, or takes them out, and readies free memory for a timing."""
 
+import mmap
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,14 @@ def load(*places: Path) -> None:
     for file in _files(places):
         while os.readv(file.fileno(), [buffer]):
             pass
+
+
+def touch_free_memory() -> None:
+    """A virtual machine gives its free pages back to its host, and their next use is slow.
+
+    That would double the time of stock CRIU in some rounds, and not in others.
+    """
+    mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
 
 
 def evict(*places: Path) -> None:

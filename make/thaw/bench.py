@@ -9,7 +9,7 @@ from thaw.config import Config
 
 
 def benchmark(config: Config, arguments: list[str]) -> int:
-    packages.install(config, [*packages.RUN, *packages.MAVEN, *packages.VENV])
+    packages.install(config, packages.BENCH)
     targets.build_jdk(config)
     targets.build_companions(config)
     return _run(config, [str(venv.python(config)), "-m", "thawbench", *arguments])

@@ -30,6 +30,11 @@ def _pytest(config: Config, selection: list[str], marks: str = "not slow and not
     return _run_junit("pytest", command, "--junitxml=", config.checkout, venv.environment(config))
 
 
+def _slow(config: Config, selection: list[str]) -> Tally:
+    packages.install(config, packages.FUZZ)
+    return _pytest(config, selection, marks="slow and not soak")
+
+
 def _cycles(config: Config, selection: list[str]) -> Tally:
     targets.build_jdk(config, "fastdebug")
     return jtreg.run(config, selection or ["test/hotspot/jtreg/crac/CyclesTest.java"], "fastdebug")
@@ -54,7 +59,7 @@ _SUITES: dict[str, Callable[[Config, list[str]], Tally]] = {
     "gtest": _gtest,
     "python": _pytest,
     "cycles": _cycles,
-    "slow": lambda config, selection: _pytest(config, selection, marks="slow and not soak"),
+    "slow": _slow,
     "soak": lambda config, selection: _pytest(config, selection, marks="soak"),
     "upstream": regression.run,
 }

@@ -79,9 +79,12 @@ static bool vma_can_be_mapped(struct page_read *pr, struct vma_area *vma)
 /* A fault in a hole of a tmpfs file takes a block, and gives SIGBUS if none is left. */
 static bool holes_can_be_mapped(struct page_read *pr)
 {
-	struct statfs fs;
+	static struct statfs fs;
 
-	return !fstatfs(img_raw_fd(pr->pi), &fs) && !(fs.f_type == TMPFS_MAGIC && fs.f_blocks);
+	if (!fs.f_type && fstatfs(img_raw_fd(pr->pi), &fs))
+		return false;
+
+	return !(fs.f_type == TMPFS_MAGIC && fs.f_blocks);
 }
 
 /* The length of the data at the position of @pr, with the short holes within it. */

@@ -355,3 +355,17 @@ def test_client_of_a_page_server_is_refused(user):
         user.dump(process, "--skip-zero", "--page-server", "--ps-socket=0")
 
     assert process.own_tid() == process.pid
+
+
+def test_zeros_after_a_long_run_of_data_take_no_room(root):
+    process = root.start()
+    region = process.map(8192, seed=1)
+    process.fill(region[3000:3100], ZEROS)
+    process.fill(region[7000:], ZEROS)
+
+    image = root.dump(process, "--skip-zero")
+
+    # SEEK_HOLE would also take blocks that are reserved, and not written, for holes.
+    allocated = sum(file.stat().st_blocks * 512 for file in image.page_files) // PAGE
+    assert image.pages - allocated >= 1200
+    assert root.restore(image).holds(region[7000:], ZEROS)

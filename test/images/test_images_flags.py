@@ -20,8 +20,10 @@ def waiting(image, *flags):
 
 def test_a_restore_logs_its_phases(image):
     phases = re.findall(r"Restore: (\D+?) +[\d.]+ ms,", image.output("-Xlog:crac"))
-    assert phases[0] == "launcher"
-    assert phases[-4:] == ["engine", "VM", "JDK callbacks", "application callbacks"]
+    assert ", ".join(phases) == (
+        "launcher, image check, unpacking, engine, working set, VM, "
+        "JDK callbacks, application callbacks"
+    )
 
 
 def test_copies_share_the_clean_pages(image):

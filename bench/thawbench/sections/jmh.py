@@ -20,7 +20,7 @@ from thawbench.report import Target
 
 _PACKAGE = "thaw.bench."
 # Forks differ more than the iterations of one fork do, so there are many, and they are short.
-_FORK = "-f 1 -wi 4 -w 250ms -i 5 -r 250ms -foe true".split()
+_FORK = "-f 1 -wi 8 -w 250ms -i 5 -r 250ms -foe true".split()
 
 
 class _Fork:

@@ -41,6 +41,7 @@ class _Measurement:
         for side in interleave(rounds, sides):
             prepare = page_cache.evict if side.cold else page_cache.load
             prepare(side.image.folder, self.lab.jdk, self.service.jar)
+            page_cache.touch_free_memory()
             if stock and side.name.startswith(criu.STOCK):
                 jvm = stock.restore(side.image)
             else:

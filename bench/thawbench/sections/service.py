@@ -97,6 +97,7 @@ class _Measurement:
         images = self._images[method.name, heap]
         images.append(images.pop(0))
         page_cache.load(images[0].folder)
+        page_cache.touch_free_memory()
         jvm = method.restore(images[0])
         self._first_response(jvm, method.name, heap)
         jvm.kill()

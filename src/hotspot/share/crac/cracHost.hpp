@@ -3,6 +3,7 @@
 #ifndef SHARE_CRAC_CRACHOST_HPP
 #define SHARE_CRAC_CRACHOST_HPP
 
+#include "crac/addressRange.hpp"
 #include "memory/allStatic.hpp"
 #include "utilities/globalDefinitions.hpp"
 
@@ -21,6 +22,9 @@ public:
   static void interrupt_system_calls();
 
   static bool is_new_process();
+
+  // The writable segments of the VM's own library.
+  static AddressRange own_data();
 
   static void merge_environment(const CracMessage& message);
 

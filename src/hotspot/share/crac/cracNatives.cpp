@@ -13,6 +13,7 @@
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
+#include "crac/cracTraining.hpp"
 #include "crac/vmCheckpoint.hpp"
 #include "memory/oopFactory.hpp"
 #include "memory/resourceArea.hpp"
@@ -90,7 +91,7 @@ JVM_ENTRY(void, Crac_awaitMemory(JNIEnv* env, jclass))
 JVM_END
 
 JVM_ENTRY(void, Crac_reportReady(JNIEnv* env, jclass))
-  CracLoader::report_ready();
+  CracTraining::report_ready();
 JVM_END
 
 JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jbyteArray options, jint client))

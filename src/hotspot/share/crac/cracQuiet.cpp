@@ -3,8 +3,8 @@
 #include "code/codeCache.hpp"
 #include "code/nmethod.hpp"
 #include "compiler/compileBroker.hpp"
-#include "crac/cracLoader.hpp"
 #include "crac/cracQuiet.hpp"
+#include "crac/cracTraining.hpp"
 #include "crac/fullCollection.hpp"
 #include "gc/shared/gc_globals.hpp"
 #include "runtime/interfaceSupport.inline.hpp"
@@ -73,7 +73,7 @@ public:
 
   void task() override {
     // A copy in training is slow, and what the compilers touch later is not part of its working set.
-    if (os::javaTimeNanos() >= _deadline && !CracLoader::is_training()) {
+    if (os::javaTimeNanos() >= _deadline && !CracTraining::is_on()) {
       CompileBroker::set_should_compile_new_jobs(CompileBroker::run_compilation);
       delete this;
     }

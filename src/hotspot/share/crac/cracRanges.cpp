@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "code/codeCache.hpp"
+#include "crac/cracHost.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/mallocHeaps.hpp"
@@ -85,6 +86,7 @@ void CracRanges::add_all() {
     add(AddressRange::of(heap->low_boundary(), heap->high_boundary()), "code", map);
   }
   MallocHeaps::add_to(this);
+  add(CracHost::own_data(), "other", map);
 
   class Stacks : public ThreadClosure {
     CracRanges* const _ranges;

@@ -64,7 +64,9 @@ void CracRestore::run(CracMessage* message) {
   if (new_process) {
     end_phase("launcher", message->number("launched"));
     end_phase("image check", message->number("checked"));
-    end_phase("engine", resumed);
+    end_phase("unpacking", message->number("unpacked"));
+    end_phase("engine", message->number("arrived"));
+    end_phase("working set", resumed);
   }
 
   // The class library reads this in the interpreter, so it gets no more than it needs.

@@ -7,6 +7,7 @@
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/crac_globals.hpp"
+#include "crac/mallocHeaps.hpp"
 #include "crac/memoryMap.hpp"
 #include "crac/vmCheckpoint.hpp"
 #include "logging/log.hpp"
@@ -46,6 +47,10 @@ void VM_Checkpoint::doit() {
   stringStream report;
   collect_and_release(&report);
   _quiet->after_collection();
+  // A copy has inherited the result, and a line of copies must not collect arenas.
+  if (!_engine->is_callbacks_only() && !CracHost::is_new_process()) {
+    MallocHeaps::sort_free_chunks();
+  }
   trim_native_heap(_engine->is_callbacks_only());
   log_info(crac)("%s", report.base());
 

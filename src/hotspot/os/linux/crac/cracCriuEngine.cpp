@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracClock.hpp"
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracImagePath.hpp"
@@ -7,6 +8,7 @@
 #include "crac/cracRanges.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracSeccomp.hpp"
+#include "crac/cracTraining.hpp"
 #include "crac/crac_globals.hpp"
 #include "jvm_io.h"
 #include "os_posix.hpp"
@@ -179,7 +181,9 @@ void EngineSession::run(CracMessage* result) {
     CracLoader::prepare();
     // The image is taken during the first receive. In a copy, it yields the restore command.
     answered = message.send(_channel) && result->receive(_channel);
+    result->add("arrived=" JLONG_FORMAT, CracClock::wall_time());
     CracLoader::start(*result);
+    CracTraining::start(*result);
     if (answered && result->is("outcome", "dumped")) {
       raced = !descriptors_unchanged();
       message.clear();

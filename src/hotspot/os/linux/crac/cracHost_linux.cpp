@@ -21,6 +21,7 @@
 
 #include <fcntl.h>
 #include <initializer_list>
+#include <link.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -85,6 +86,20 @@ static bool new_process = false;
 
 bool CracHost::is_new_process() {
   return new_process;
+}
+
+extern "C" __attribute__((visibility("hidden"))) const ElfW(Ehdr) __ehdr_start;
+
+AddressRange CracHost::own_data() {
+  const uintptr_t base = (uintptr_t)&__ehdr_start;
+  const ElfW(Phdr)* const segments = (const ElfW(Phdr)*)(base + __ehdr_start.e_phoff);
+  AddressRange data = { UINTPTR_MAX, 0 };
+  for (const ElfW(Phdr)* segment = segments; segment < segments + __ehdr_start.e_phnum; segment++) {
+    if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) != 0) {
+      data = { MIN2(data.start, base + segment->p_vaddr), base + segment->p_vaddr + segment->p_memsz };
+    }
+  }
+  return data;
 }
 
 void CracHost::interrupt_system_calls() {

@@ -3,6 +3,7 @@
 #include "crac/cracLoader.hpp"
 #include "crac/cracMessage.hpp"
 #include "os_posix.hpp"
+#include "runtime/atomic.hpp"
 #include "runtime/os.hpp"
 
 #include <fcntl.h>
@@ -14,18 +15,22 @@
 
 // These threads are not the VM's: they start at a safepoint, and touch nothing but their stacks and malloc.
 
+static const int populate_write = 23; // MADV_POPULATE_WRITE
+static const size_t help_limit = 8 * M;
+
 static int advice = -1;
+static volatile size_t advice_offset = 0;
 static int server_status = -1;
 static int faults = -1;
-static int trainer = -1;
-static bool training = false;
 static pid_t helpers[4];
 static size_t helper_count = 0;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static volatile bool pages_missing = false;
-static int running_threads = 0;
+static volatile int running_threads = 0;
+static bool started = false;  // start() has returned
+static bool loading = false;
 
 static int take_descriptor(const CracMessage& message, const char* key) {
   const int fd = message.next(key) == nullptr ? -1 : checked_cast<int>(message.number(key));
@@ -57,15 +62,30 @@ static void wait_until(Condition condition) {
   pthread_mutex_unlock(&lock);
 }
 
+// Follows the next few entries, which no other thread gets. Returns the bytes that they cover.
 // A call that fails costs a fault later: the range has gone, or the page is not there yet, or the kernel is old.
-static void follow_advice() {
-  struct { uint64_t start, length, advice; } list[512];
-  for (ssize_t size; (size = ::read(advice, list, sizeof(list))) > 0; ) {
-    for (size_t i = 0; i < size / sizeof(list[0]); i++) {
-      ::madvise((void*)list[i].start, list[i].length, (int)list[i].advice);
-    }
+static size_t follow_some_advice(int* last_advice) {
+  struct { uint64_t start, length, advice; } list[32];
+  const ssize_t size = ::pread(advice, list, sizeof(list), Atomic::fetch_then_add(&advice_offset, sizeof(list)));
+  size_t bytes = 0;
+  for (ssize_t i = 0; i < size / (ssize_t)sizeof(list[0]); i++) {
+    *last_advice = (int)list[i].advice;
+    ::madvise((void*)list[i].start, list[i].length, *last_advice);
+    bytes += list[i].length;
   }
-  close_descriptor(&advice);
+  return bytes;
+}
+
+static void follow_advice() {
+  for (int last; follow_some_advice(&last) > 0; ) {}
+}
+
+// Once Java code has read a page, copying it for a write interrupts the other cores. So it waits for those copies.
+static void help_with_writes() {
+  int last = populate_write;
+  for (size_t done = 0, bytes = 1; bytes > 0 && last == populate_write && done < help_limit; done += bytes) {
+    bytes = follow_some_advice(&last);
+  }
 }
 
 // Other threads may hold any lock while they wait for a page, so this takes none.
@@ -89,17 +109,16 @@ static void watch_server() {
   announce([] { pages_missing = false; });
 }
 
-// The thread that finishes last reaps the engine's helpers.
 static void* run(void* task) {
   pthread_setname_np(pthread_self(), "CRaC Loader");
   reinterpret_cast<void (*)()>(task)();
-  bool last;
-  announce([&] { last = running_threads == 1; running_threads -= last ? 0 : 1; });
-  if (last) {
+  if (Atomic::sub(&running_threads, 1) == 0) {
+    wait_until([] { return started; });
+    close_descriptor(&advice);
     for (size_t i = 0; i < helper_count; i++) {
       ::waitpid(helpers[i], nullptr, 0);
     }
-    announce([] { running_threads = 0; });
+    announce([] { loading = false; });
   }
   return nullptr;
 }
@@ -110,9 +129,9 @@ static bool start_thread(void (*task)()) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &old);
   pthread_t thread;
-  const bool started = pthread_create(&thread, nullptr, run, reinterpret_cast<void*>(task)) == 0;
+  const bool created = pthread_create(&thread, nullptr, run, reinterpret_cast<void*>(task)) == 0;
   pthread_sigmask(SIG_SETMASK, &old, nullptr);
-  return started && pthread_detach(thread) == 0;
+  return created && pthread_detach(thread) == 0;
 }
 
 // A child would not be served, and what it touched would become zeros for its parent too.
@@ -133,35 +152,25 @@ void CracLoader::start(const CracMessage& message) {
   advice = take_descriptor(message, "advice");
   server_status = take_descriptor(message, "server-status");
   faults = take_descriptor(message, "faults");
-  trainer = take_descriptor(message, "trainer");
-  training = trainer >= 0;
   helper_count = 0;
   for (const char* pid = message.next("helper"); pid != nullptr && helper_count < ARRAY_SIZE(helpers);
        pid = message.next("helper", pid)) {
     helpers[helper_count++] = atoi(pid);
   }
-  if (training) {
-    follow_advice();
-  }
+  advice_offset = 0;
 
   const bool has_advice = advice >= 0, has_server = server_status >= 0;
-  announce([&] { pages_missing = has_server; running_threads = has_advice + has_server; });
+  running_threads = has_advice + has_server;
+  announce([&] { pages_missing = has_server; loading = has_advice || has_server; started = false; });
   if ((has_server && !start_thread(watch_server)) || (has_advice && !start_thread(follow_advice))) {
     end_process("it cannot start a thread");
   }
+  if (has_advice) {
+    help_with_writes();
+  }
+  announce([] { started = true; });
 }
 
 void CracLoader::await() {
-  wait_until([] { return running_threads == 0; });
-}
-
-bool CracLoader::is_training() {
-  return training;
-}
-
-void CracLoader::report_ready() {
-  if (trainer >= 0) {
-    os::write(trainer, "", 1);
-    close_descriptor(&trainer);
-  }
+  wait_until([] { return !loading; });
 }

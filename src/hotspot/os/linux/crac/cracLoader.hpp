@@ -19,12 +19,6 @@ public:
 
   // Returns when no page is missing, and the loader's threads, descriptors and child processes are gone.
   static void await();
-
-  // Whether jcrac is recording the pages that this process touches.
-  static bool is_training();
-
-  // Tells jcrac that the restore has finished.
-  static void report_ready();
 };
 
 #endif // OS_LINUX_CRAC_CRACLOADER_HPP

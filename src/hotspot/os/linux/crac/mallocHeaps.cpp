@@ -65,6 +65,14 @@ void MallocHeaps::keep_trimmed() {
   }
 }
 
+// Each request that is too large for the thread's cache sorts up to 10,000.
+static void sort_own_arena() {
+  for (int i = 0; i < 16; i++) {
+    void* volatile chunk = permit_forbidden_function::malloc(16 * K);
+    permit_forbidden_function::free(chunk);
+  }
+}
+
 // Takes free chunks of the calling thread's arena, large ones first, for as long as that does not grow it.
 static void zero_own_arena() {
   // mallinfo2 walks all free chunks.
@@ -91,25 +99,56 @@ static void zero_own_arena() {
 
 // A thread reaches only its own arena. It starts the next one while it lives,
 // so that malloc gives that one another arena.
-static void* zero_arenas(void* count) {
-  zero_own_arena();
-  pthread_t next;
-  if ((intptr_t)count > 1 && pthread_create(&next, nullptr, zero_arenas, (void*)((intptr_t)count - 1)) == 0) {
-    pthread_join(next, nullptr);
+struct ArenaTour {
+  void (*const visit)();
+  int remaining;
+
+  static void* go(void* argument) {
+    ArenaTour* const tour = static_cast<ArenaTour*>(argument);
+    tour->visit();
+    if (--tour->remaining > 0) {
+      tour->visit_next();
+    }
+    return nullptr;
   }
-  return nullptr;
+
+  // glibc would keep a stack of its own making, and the image would have it.
+  void visit_next() {
+    const size_t size = 1 * M;
+    void* const stack = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED) {
+      return;
+    }
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_t next;
+    if (pthread_attr_setstack(&attributes, stack, size) == 0 && pthread_create(&next, &attributes, go, this) == 0) {
+      pthread_join(next, nullptr);
+    }
+    pthread_attr_destroy(&attributes);
+    ::munmap(stack, size);
+  }
+};
+
+static void visit_arenas(void (*visit)()) {
+  // The caller's arena may come round again, and the main arena has no heap.
+  ArenaTour tour = { visit, 2 };
+  for_each_heap([&](uintptr_t) { tour.remaining++; });
+  ArenaTour::go(&tour);
+}
+
+void MallocHeaps::sort_free_chunks() {
+  visit_arenas(sort_own_arena);
 }
 
 void MallocHeaps::zero_free_memory() {
-  // The caller's arena may come round again, and the main arena has no heap.
-  intptr_t arenas = 2;
-  for_each_heap([&](uintptr_t) { arenas++; });
-  zero_arenas((void*)arenas);
+  visit_arenas(zero_own_arena);
 }
 
 #else
 
 void MallocHeaps::keep_trimmed() {}
+void MallocHeaps::sort_free_chunks() {}
 void MallocHeaps::zero_free_memory() {}
 
 #endif

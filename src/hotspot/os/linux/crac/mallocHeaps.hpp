@@ -21,6 +21,10 @@ public:
 
   // Zeroes the free chunks that malloc will hand out, so that trimming frees only zeros.
   static void zero_free_memory();
+
+  // malloc puts off filing the chunks that are freed. Every copy would have
+  // to do that, with a write to each chunk. This may make more arenas.
+  static void sort_free_chunks();
 };
 
 #endif // OS_LINUX_CRAC_MALLOCHEAPS_HPP

@@ -15,7 +15,8 @@
 #include "page_server.h"
 #include "problem.h"
 
-/* The pages that nobody has asked for must not take a core from the first request. */
+/* The pages that training did not need must not take a core from the first request. */
+#define BACKGROUND_DELAY_MS 100
 #define BACKGROUND_NICENESS 19
 
 /* A record of CRIU's --map-server. */
@@ -97,6 +98,7 @@ static void* fill_ahead(void* argument) {
         or_give_up(server, run->source != SOURCE_MEMORY || unpacker_fill(server->unpacker, section));
     }
     if (server->set->count > 0) {
+        usleep(BACKGROUND_DELAY_MS * 1000);
         setpriority(PRIO_PROCESS, (id_t) gettid(), BACKGROUND_NICENESS);
     }
     or_give_up(server, unpacker_fill(server->unpacker, (Section) { 0, server->unpacker->packed.size }));

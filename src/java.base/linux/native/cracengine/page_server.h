@@ -9,8 +9,8 @@
 
 /*
  * Starts a process that unpacks the rest of the JVM's memory: the pages that
- * fault, ahead of them the working set, and last all others. Then it ends. It
- * tells the JVM so with a zero byte, or else why it gave up.
+ * fault, and meanwhile the working set and all others. Then it ends. It tells
+ * the JVM so with a zero byte, or else why it gave up.
  */
 bool page_server_start(Handover* handover, Unpacker* unpacker, const WorkingSet* set);
 

@@ -38,6 +38,12 @@ static bool unpack_lazily(Handover* handover, Unpacker* unpacker, const Manifest
             *APPEND(eager, count) = (Section) { span->start, span->end - span->start };
         }
     }
+    /* The JVM copies these before any Java code runs. */
+    for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
+        if (run->source == SOURCE_MEMORY && run->written) {
+            *APPEND(eager, count) = (Section) { run->offset, run->pages * (uint64_t) PAGE_BYTES };
+        }
+    }
     return unpacker_fill_parallel(unpacker, eager, count) && page_server_start(handover, unpacker, set);
 }
 
@@ -62,31 +68,29 @@ bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, 
     return ok;
 }
 
-static void evict(int fd) {
-    fdatasync(fd);
-    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+/* It keeps its name in /proc, where jcrac looks for it. */
+static int unpack_to_disk(Handover* handover, int generation, const char* part, const char* name) {
+    char* path = format_text("../" GENERATION_PREFIX "%d-%s", getpid(), name);
+    int fd = openat(generation, path, O_RDWR | O_CREAT | O_EXCL, 0600);
+    if (fd < 0 || unlinkat(generation, path, 0) != 0) {
+        system_problem("cannot write to the directory");
+        return -1;
+    }
+    fd = substitute(handover, name, fd);
+    return fd >= 0 && unpack_part(generation, part, fd) ? fd : -1;
 }
 
 bool pages_provide_uncached(Handover* handover, int generation, const Manifest* manifest) {
+    int memory = openat(generation, manifest->memory, O_RDONLY);
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
         const char* name = unpacked_name(part->path);
-        if (name != NULL) {
-            /* It keeps its name in /proc, where jcrac looks for it. */
-            char* path = format_text("../" GENERATION_PREFIX "%d-%s", getpid(), name);
-            int fd = openat(generation, path, O_RDWR | O_CREAT | O_EXCL, 0600);
-            if (fd < 0 || unlinkat(generation, path, 0) != 0) {
-                return system_problem("cannot write to the directory");
-            }
-            fd = substitute(handover, name, fd);
-            if (fd < 0 || !unpack_part(generation, part->path, fd)) {
-                return false;
-            }
-            evict(fd);
-        } else if (strcmp(part->path, manifest->memory) == 0) {
-            int fd = openat(generation, part->path, O_RDONLY);
-            evict(fd);
-            close(fd);
+        int fd = name != NULL ? unpack_to_disk(handover, generation, part->path, name) : 0;
+        if (fd < 0) {
+            return false;
         }
+        memory = name != NULL && strcmp(name, manifest->memory) == 0 ? dup(fd) : memory;
     }
-    return true;
+    evict(memory);
+    /* CRIU's reads will cache more than they ask for, so the JVM does it again. */
+    return handover_descriptor(handover, "evict", memory) >= 0;
 }

@@ -12,10 +12,16 @@
 #include "problem.h"
 
 /* Reading across a gap of this size is cheaper than another request to the disk. */
-#define READ_GAP (64 << 10)
+#define READ_GAP (256 << 10)
+
+/* The kernel maps this much around a page that is read. */
+#define FAULT_AROUND (64 << 10)
 
 /* The kernel cuts a longer request short. */
 #define READ_LIMIT (128 << 10)
+
+/* While the kernel populates a range, no thread of the JVM can map memory. */
+#define POPULATE_LIMIT (512 << 10)
 
 static void read_ahead(int fd, uint64_t start, uint64_t end) {
     for (; start < end; start += READ_LIMIT) {
@@ -84,20 +90,20 @@ static bool pass_advice(Handover* handover, const Advice* list, size_t count) {
     return fd >= 0 && (write_at(fd, list, count * sizeof(*list), 0) || system_problem("cannot pass the working set"));
 }
 
-bool prefetch_into_jvm(Handover* handover, const WorkingSet* set) {
-    Advice* list = allocate(set->count * sizeof(*list));
-    for (size_t i = 0; i < set->count; i++) {
-        const PageRun* run = &set->runs[i];
-        list[i] = (Advice) { run->address, run->pages * (uint64_t) PAGE_BYTES,
-                             run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
-    }
-    return set->count == 0 || pass_advice(handover, list, set->count);
+static bool can_join(const PageRun* first, const PageRun* second) {
+    uint64_t distance = second->address - first->address;
+    return !first->written && !second->written && first->source == second->source
+        && distance == second->offset - first->offset && distance - first->pages * (uint64_t) PAGE_BYTES <= FAULT_AROUND;
 }
 
-bool prefetch_nothing(Handover* handover, const Manifest* manifest) {
-    Advice* list = allocate(manifest->range_count * sizeof(*list));
-    for (size_t i = 0; i < manifest->range_count; i++) {
-        list[i] = (Advice) { manifest->ranges[i].start, manifest->ranges[i].end - manifest->ranges[i].start, MADV_RANDOM };
+bool prefetch_into_jvm(Handover* handover, const WorkingSet* set, bool is_complete) {
+    Advice* list = allocate(set->count * sizeof(*list));
+    size_t count = 0;
+    for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
+        if (count == 0 || !is_complete || !can_join(run - 1, run) || list[count - 1].length >= POPULATE_LIMIT) {
+            list[count++] = (Advice) { run->address, 0, run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
+        }
+        list[count - 1].length = run->address + run->pages * (uint64_t) PAGE_BYTES - list[count - 1].start;
     }
-    return pass_advice(handover, list, manifest->range_count);
+    return count == 0 || pass_advice(handover, list, count);
 }

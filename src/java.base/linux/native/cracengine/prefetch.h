@@ -11,10 +11,7 @@
 /* Starts a process that brings it into the page cache, in the order of the files. Failure only costs time. */
 void prefetch_from_disk(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set);
 
-/* Has the JVM fault it in, on a thread of its own. */
-bool prefetch_into_jvm(Handover* handover, const WorkingSet* set);
-
-/* For training: has the JVM read no page from the image but those that it touches. */
-bool prefetch_nothing(Handover* handover, const Manifest* manifest);
+/* Has the JVM fault it in, on a thread of its own. Unless its memory is complete, nothing else is touched. */
+bool prefetch_into_jvm(Handover* handover, const WorkingSet* set, bool is_complete);
 
 #endif

@@ -81,11 +81,16 @@ static bool provide_descriptors(const Manifest* manifest, Strings* message) {
     return true;
 }
 
-/* The JVM is in a read from its channel, which starts again when it is restored. */
-static bool provide_message(int channel, Strings* message) {
+/* For -Xlog:crac. */
+static void note_time(Strings* message, const char* key) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    strings_add(message, "checked=%ld%09ld", now.tv_sec, now.tv_nsec);
+    strings_add(message, "%s=%ld%09ld", key, now.tv_sec, now.tv_nsec);
+}
+
+/* The JVM is in a read from its channel, which starts again when it is restored. */
+static bool provide_message(int channel, Strings* message) {
+    note_time(message, "unpacked");
     int fd = memfd_create("message", 0);
     if (fd < 0 || !strings_write(message, fd) || lseek(fd, 0, SEEK_SET) != 0) {
         return system_problem("cannot pass the command to the JVM");
@@ -101,6 +106,7 @@ static Laziness choose_laziness(const Manifest* manifest, const Options* options
 /* Returns only with a problem. */
 static void run_criu(const Manifest* manifest, const Options* options, int image, int trainer, Strings* message) {
     Handover handover = { .floor = (int) manifest->free_fd, .message = message };
+    note_time(message, "checked");
     raise_descriptor_limit();
     /* The JVM releases the generation once it runs. */
     int generation = handover_descriptor(&handover, "close", image);
@@ -112,15 +118,12 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
     if (!manifest->keep_pids) {
         prefetch_from_disk(&handover, generation, manifest, &set);
     }
-    if (!image_check_needs(manifest)) {
-        return;
-    }
 
     Laziness laziness = trainer < 0 ? choose_laziness(manifest, options) : LAZY_NOTHING;
     bool has_pages = trainer < 0
-        ? pages_unpack(&handover, generation, manifest, &set, laziness) && prefetch_into_jvm(&handover, &set)
-        : pages_provide_uncached(&handover, generation, manifest) && prefetch_nothing(&handover, manifest)
-          && handover_descriptor(&handover, "trainer", trainer) >= 0;
+        ? pages_unpack(&handover, generation, manifest, &set, laziness)
+          && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
+        : pages_provide_uncached(&handover, generation, manifest) && handover_descriptor(&handover, "trainer", trainer) >= 0;
     int ranges = has_pages ? handover_descriptor(&handover, "close", criu_ranges(manifest, options->direct_map, laziness))
                            : -1;
     strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
@@ -187,7 +190,7 @@ void restore(char** fields) {
 
     if (image < 0) {
         problem("%s", image_problem);
-    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message)) {
+    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message) && image_check_needs(&manifest)) {
         run_criu(&manifest, &options, image, trainer, &message);
         fail_or_start_normally(&message, true);
     }

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include <lz4.h>
+#include <lz4hc.h>
 #include <zstd.h>
 
 #include "codec.h"
@@ -25,7 +25,8 @@ bool codec_parse(const char* name, Codec* codec) {
 
 size_t codec_compress(Codec codec, const char* in, size_t length, char* out, size_t capacity) {
     if (codec == CODEC_LZ4) {
-        return (size_t) LZ4_compress_default(in, out, (int) length, (int) capacity);
+        /* Its longer matches also decompress faster than those of plain LZ4. */
+        return (size_t) LZ4_compress_HC(in, out, (int) length, (int) capacity, LZ4HC_CLEVEL_MIN);
     }
     static _Thread_local ZSTD_CCtx* context;
     context = context != NULL ? context : allocated(ZSTD_createCCtx());

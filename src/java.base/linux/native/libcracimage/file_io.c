@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -42,6 +43,11 @@ bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset) 
         start = end + PAGE_BYTES;
     }
     return true;
+}
+
+void evict(int fd) {
+    fdatasync(fd);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 bool is_zero(const char* bytes, size_t length) {

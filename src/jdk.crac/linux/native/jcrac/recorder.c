@@ -18,8 +18,8 @@
 /* A restore gains nothing from loading more than this ahead. */
 #define MAX_PAGES WORKING_SET_MAX_RUNS
 
-/* Pages are stored in this many stages. Within one they go by address, which makes for longer runs. */
-#define STAGES 8
+/* Written pages are stored in this many stages. Within one they go by address, which makes for longer runs. */
+#define STAGES 4
 
 typedef struct {
     uint64_t start, end, offset;
@@ -136,8 +136,9 @@ bool recorder_look(Recorder* recorder) {
  */
 static int by_urgency(const void* first, const void* second) {
     const TouchedPage *a = first, *b = second;
-    return a->round != b->round ? (a->round > b->round ? 1 : -1)
-         : a->written != b->written ? b->written - a->written : (a->address > b->address) - (a->address < b->address);
+    return a->written != b->written ? b->written - a->written
+         : a->written && a->round != b->round ? (a->round > b->round ? 1 : -1)
+         : (a->address > b->address) - (a->address < b->address);
 }
 
 static bool continues(const PageRun* run, const TouchedPage* page) {
@@ -148,8 +149,12 @@ static bool continues(const PageRun* run, const TouchedPage* page) {
 
 WorkingSet recorder_finish(Recorder* recorder) {
     qsort(recorder->pages, recorder->count, sizeof(TouchedPage), by_urgency);
-    for (size_t i = 0; i < recorder->count; i++) {
-        recorder->pages[i].round = (uint32_t) (i * STAGES / recorder->count);
+    size_t written = 0;
+    while (written < recorder->count && recorder->pages[written].written) {
+        written++;
+    }
+    for (size_t i = 0; i < written; i++) {
+        recorder->pages[i].round = (uint32_t) (i * STAGES / written);
     }
     qsort(recorder->pages, recorder->count, sizeof(TouchedPage), by_urgency);
 

@@ -113,6 +113,10 @@ bool train(Image* image, const Request* request) {
         kill(command, SIGTERM);
     }
     await_jvm(command);
+    /* The training has cached the image in single pages, which are slow to map. */
+    int memory = openat(image->generation, image->manifest.memory, O_RDONLY | O_CLOEXEC);
+    evict(memory);
+    close(memory);
 
     uint64_t allocated;
     WorkingSet set = recorder_finish(&recorder);
