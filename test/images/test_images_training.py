@@ -8,6 +8,7 @@ import pytest
 from keeper_image import flip
 
 from thawbench import procfs
+from thawbench.crac import CHECKPOINTED
 from thawbench.lab import is_root
 
 AWAIT_TOLD = "until rm told 2>/dev/null; do sleep 0.01; done"
@@ -108,3 +109,19 @@ def test_a_new_generation_keeps_the_access_that_was_granted(image):
         assert path.stat().st_uid == owner
         assert stat.S_IMODE(path.stat().st_mode) == (0o750 if path.is_dir() else 0o640)
     image.assert_restores()
+
+
+def test_an_image_that_keeps_its_pids_is_trained_and_packed(lab, classes):
+    if not is_root():
+        pytest.skip("keeping pids needs root")
+    java, jcrac, folder = lab.tool("java"), lab.tool("jcrac"), lab.new_path("image")
+    flags = [f"-XX:CRaCCheckpointTo={folder}", "-XX:CRaCEngineOptions=keep_pids"]
+    original = lab.start([java, *flags, "-cp", classes, "Keeper"], privileged=True)
+    original.expect_exit(CHECKPOINTED)
+    # CRIU has ended the JVM, and the engine holds this lock until it has published.
+    lab.run(["flock", folder, "true"], privileged=True)
+
+    lab.run([jcrac, "train", folder, "-Dthen=check,wait", "--", "true"], privileged=True)
+    lab.run([jcrac, "pack", folder], privileged=True)
+
+    assert lab.run([java, f"-XX:CRaCRestoreFrom={folder}"], privileged=True) == "CHECKED\n"

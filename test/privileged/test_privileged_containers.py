@@ -94,6 +94,18 @@ def test_an_image_goes_from_one_container_to_others(lab, root, collector):
             copy.process.expect_exit(143)
 
 
+def test_a_packed_image_restores_where_userfaultfd_is_denied(lab, root):
+    image, limits = lab.new_folder("image"), {"cpus": 2, "memory": 1024 * MIB}
+    with start(lab, root, image, "-XX:+CRaCImageCompression", **limits) as container:
+        checkpoint(container)
+    layer = copy_as_layer(image, lab.new_path("layer"))
+    assert procfs.allocated_size(layer) == pytest.approx(procfs.allocated_size(image), rel=0.02)
+    lab.run(["chown", "-R", str(NOBODY), layer], privileged=True)
+
+    with Container(lab, root, RESTORE, volumes={"/image": layer}, **limits) as copy:
+        assert_confined(copy, "RESTORED", NOBODY, **limits)
+
+
 def assert_filter_refuses(container, event):
     container.process.wait_for_output(event)
     jcmd = container.execute("jcmd", "1", "JDK.checkpoint")
