@@ -21,7 +21,7 @@ int new_pids_check_options(void)
 	if (!opts.new_pids) {
 		if (!opts.on_failure && !opts.map_server)
 			return 0;
-		pr_err("--on-failure and --map-server only make sense with --new-pids\n");
+		pr_err("%s only makes sense with --new-pids\n", opts.on_failure ? "--on-failure" : "--map-server");
 		return -1;
 	}
 

@@ -45,9 +45,11 @@ public class HeapReleaseTest {
 
     public static void main(String[] args) throws Exception {
         String collector = args[0];
-        // Of the 80 MB that are planted, ZGC may keep some in pages that it does not relocate.
-        long allowed = collector.equals("-XX:+UseZGC") ? 1 << 20 : 0;
-        Check.that(deadBytesInImage(collector, "none", FIXED) > 1 << 20, "the search to find garbage that was left");
+        // ZGC does not relocate a page when that frees none. So each of the two images may
+        // keep the garbage of a small page, out of the 80 MB that are planted.
+        long allowed = collector.equals("-XX:+UseZGC") ? 2 * (2 << 20) : 0;
+        Check.that(deadBytesInImage(collector, "none", FIXED) > allowed + (1 << 20),
+                   "the search to find garbage that was left");
         for (long dead : new long[] {
                 deadBytesInImage(collector, "unmap", FIXED),
                 deadBytesInImage(collector, "zero", FIXED),
