@@ -4,11 +4,15 @@
 import mmap
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from thawbench.procfs import GIB
+
 # No JVM reads these, and they are most of a JDK.
 _UNUSED = {".jmod", ".zip", ".sym"}
+_MADV_POPULATE_WRITE = 23
 
 
 def load(*places: Path) -> None:
@@ -22,9 +26,13 @@ def load(*places: Path) -> None:
 def touch_free_memory() -> None:
     """A virtual machine gives its free pages back to its host, and their next use is slow.
 
-    That would double the time of stock CRIU in some rounds, and not in others.
+    That would double the time of a side that allocates much, in some rounds and not in others.
+    Small and huge pages come from different free lists.
     """
-    mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
+    small = mmap.mmap(-1, GIB, mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
+    with small, mmap.mmap(-1, GIB // 2, mmap.MAP_PRIVATE) as huge, suppress(OSError):
+        huge.madvise(mmap.MADV_HUGEPAGE)
+        huge.madvise(_MADV_POPULATE_WRITE)
 
 
 def evict(*places: Path) -> None:
