@@ -36,7 +36,7 @@ static uint64_t chunk_count(uint64_t size, uint64_t chunk_size) {
 
 /* Measured in doc/performance.md: LZ4 is chosen for speed, and zstd for size. */
 uint32_t packed_default_chunk_size(Codec codec) {
-    return codec == CODEC_LZ4 ? 8 << 10 : 64 << 10;
+    return codec == CODEC_LZ4 ? 4 << 10 : 64 << 10;
 }
 
 bool packed_is_chunk_size(uint64_t size) {
