@@ -95,7 +95,8 @@ static bool parse_descriptor(Descriptor* descriptor, const char* value) {
 }
 
 static void print_ranges(FILE* out, const char* key, const Range* ranges, size_t count) {
-    for (const Range* range = ranges; range < ranges + count; range++) {
+    for (size_t i = 0; i < count; i++) {
+        const Range* range = &ranges[i];
         fprintf(out, "%s %" PRIx64 " %" PRIx64 " %s %s\n", key, range->start, range->end, range->kind, range->policy);
     }
 }
