@@ -26,6 +26,7 @@ struct mem_range {
 static const char *const policy_names[] = {
 	[MEM_COPY] = "copy",   [MEM_MAP] = "map",   [MEM_LAZY] = "lazy",
 	[MEM_STACK] = "stack", [MEM_DROP] = "drop", [MEM_CAPTURE] = "capture",
+	[MEM_WRITTEN] = "written",
 };
 
 static struct mem_range *ranges;
@@ -134,6 +135,13 @@ static bool has_capture_range(VmaEntry *e)
 	return false;
 }
 
+static bool within_written_range(VmaEntry *e)
+{
+	unsigned long len = vma_entry_len(e);
+
+	return mem_policy_at(e->start, &len) == MEM_WRITTEN && len == vma_entry_len(e);
+}
+
 /* A mapping may be longer than its file, and then its last pages cannot be read. */
 static unsigned long readable_end(pid_t pid, VmaEntry *e)
 {
@@ -158,12 +166,13 @@ static unsigned long readable_end(pid_t pid, VmaEntry *e)
 bool capture_file_mapping(pid_t pid, struct vma_area *vma, const char *path)
 {
 	VmaEntry *e = vma->e;
+	bool in_root = root_item && pid == root_item->pid->real;
 	bool capture;
 
 	if (path[0] != '/')
 		return false;
 
-	capture = root_item && pid == root_item->pid->real && has_capture_range(e);
+	capture = in_root && has_capture_range(e);
 	if (e->flags & MAP_PRIVATE) {
 		/* MEM_MAP made this. No image may depend on another. */
 		capture |= !fnmatch("*/pages-[0-9]*.img*", path, 0);
@@ -173,7 +182,8 @@ bool capture_file_mapping(pid_t pid, struct vma_area *vma, const char *path)
 	if (!capture)
 		return false;
 
-	vma->captured_end = readable_end(pid, e);
+	/* Above captured_end, pages are chosen as in any anonymous memory. */
+	vma->captured_end = in_root && within_written_range(e) ? e->start : readable_end(pid, e);
 	e->flags = MAP_PRIVATE | MAP_ANONYMOUS;
 	e->status = VMA_AREA_REGULAR | VMA_ANON_PRIVATE;
 	e->pgoff = 0;

@@ -119,6 +119,21 @@ def test_second_image_does_not_depend_on_the_first(lab, change):
     assert copy.peek(region.end - 1) == 9
 
 
+def test_written_leaves_out_what_a_copy_gave_back_or_never_wrote(lab):
+    copy, region, _ = mapped_copy(lab)
+    written, given_back, untouched = region[:64], region[64:128], region[128:]
+    copy.fill(written, 2)
+    copy.fill(given_back, 3)
+    copy.advise(given_back, mmap.MADV_DONTNEED)
+
+    partly = lab.dump(copy, "--leave-running", lab.ranges({region[:-1]: "written"}))
+    image = lab.dump(copy, lab.ranges({region: "written"}))
+    copy = lab.restore(image)
+
+    assert image.pages == partly.pages - given_back.pages - untouched.pages
+    assert copy.holds(written, 2) and copy.holds(given_back, ZEROS) and copy.holds(untouched, ZEROS)
+
+
 def test_code_is_copied_from_a_noexec_mount(user):
     if not user.user:
         pytest.skip("mounting needs root")

@@ -20,6 +20,7 @@ enum mem_policy {
 	MEM_STACK,
 	MEM_DROP,
 	MEM_CAPTURE,
+	MEM_WRITTEN,
 };
 
 extern int mem_ranges_load(const char *path);
