@@ -3,6 +3,7 @@
 """The engine options that need CRIU's usual privileges."""
 
 import os
+import shlex
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -117,6 +118,30 @@ def test_a_jvm_that_keeps_its_pid_ends_with_the_restore_command(number):
         os.kill(copy.pid, number)
         assert copy.wait() == 128 + number
         await_free_pids(lab, image)
+
+    in_own_network(scenario)
+
+
+def test_a_jvm_that_keeps_its_pid_survives_a_failure_after_the_dump():
+    def scenario(lab):
+        image = lab.new_folder("image")
+        # Once CRIU runs, a folder takes the manifest's name, so that only publishing fails.
+        obstacle = image / "crac-manifest"
+        script = lab.write("script", f"#!/bin/sh\nmkdir -p {shlex.quote(str(obstacle))}\n")
+        script.chmod(0o755)
+        jvm = start_echo(lab, image, f"tcp_established=true,args=--action-script={script}")
+        with connect() as peer:
+            assert ask(peer, "before") == f"before {jvm.pid} true"
+            jcmd = lab.start([lab.tool("jcmd"), str(jvm.pid), "JDK.checkpoint"], privileged=True)
+            jcmd.expect_exit(1)
+            assert "cannot publish the image" in jcmd.output()
+            assert ask(peer, "after") == f"after {jvm.pid} true"
+            assert list(image.iterdir()) == [obstacle]
+
+            obstacle.rmdir()
+            script.write_text("#!/bin/sh\n")
+            checkpoint(lab, jvm)
+        lab.run([lab.tool("jcrac"), "verify", image], privileged=True)
 
     in_own_network(scenario)
 

@@ -18,6 +18,7 @@
 #include "criu.h"
 #include "image_writer.h"
 #include "needs.h"
+#include "post_dump.h"
 #include "problem.h"
 #include "recipe.h"
 #include "spans.h"
@@ -71,26 +72,6 @@ static bool describe(Manifest* manifest, const Strings* request, const Options* 
     return needs_add_mapped(manifest);
 }
 
-static bool dump(const Manifest* manifest, const Options* options, const ImageWriter* writer, bool leave_running) {
-    /* The wait for the directory's lock has no limit, and a pid can be used again. */
-    if ((uint64_t) getppid() != manifest->pid) {
-        return problem("the JVM has gone");
-    }
-    int ranges = criu_ranges(manifest, true, LAZY_NOTHING);
-    if (ranges < 0) {
-        return false;
-    }
-    /* CRIU shares the lock, so that no other checkpoint starts here even if this process is killed. */
-    fcntl(writer->directory, F_SETFD, 0);
-    Strings command = criu_command("dump", options, manifest, dup(writer->generation), ranges);
-    strings_add(&command, "--tree=%" PRIu64, manifest->pid);
-    strings_add(&command, "--skip-zero");
-    if (leave_running) {
-        strings_add(&command, "--leave-running");
-    }
-    return criu_run(&command, options);
-}
-
 static bool tell(int channel, const char* outcome, const char* text) {
     Strings message = { 0 };
     strings_add(&message, "outcome=%s", outcome);
@@ -106,13 +87,51 @@ static bool jvm_approves(int channel) {
         || problem("%s", strings_last(&answer, "objection=", "the JVM has gone"));
 }
 
-static void answer_client(int client, int status, const char* text) {
+typedef struct {
+    Manifest manifest;
+    ImageWriter writer;
+    Options options;
+} Checkpoint;
+
+static bool publish(void* context) {
+    Checkpoint* job = context;
+    return spans_describe(&job->manifest, job->writer.generation) && image_pack(&job->writer, job->options.codec)
+        && image_publish(&job->writer, &job->manifest);
+}
+
+static bool dump_and_publish(Checkpoint* job, int channel) {
+    /* The wait for the directory's lock has no limit, and a pid can be used again. */
+    if ((uint64_t) getppid() != job->manifest.pid) {
+        return problem("the JVM has gone");
+    }
+    int ranges = criu_ranges(&job->manifest, true, LAZY_NOTHING);
+    if (ranges < 0) {
+        return false;
+    }
+    /* CRIU shares the lock, so that no other checkpoint starts here even if this process is killed. */
+    fcntl(job->writer.directory, F_SETFD, 0);
+    Strings command = criu_command("dump", &job->options, &job->manifest, dup(job->writer.generation), ranges);
+    strings_add(&command, "--tree=%" PRIu64, job->manifest.pid);
+    strings_add(&command, "--skip-zero");
+
+    /* A JVM that exits by itself would close its connections and leave its children, so CRIU ends those. */
+    if (job->options.keep_pids && !job->options.keep_running) {
+        bool published = post_dump_run(&command, &job->options, publish, job);
+        /* CRIU writes this last, when the manifest no longer takes parts. */
+        unlinkat(job->writer.generation, "stats-dump", 0);
+        return published;
+    }
+    strings_add(&command, "--leave-running");
+    return criu_run(&command, &job->options) && jvm_approves(channel) && publish(job);
+}
+
+static void answer_client(int client, const char* text) {
     struct ucred peer = { 0 };
     socklen_t length = sizeof(peer);
     /* When PID 1 ends, the kernel kills all that is in its namespace, and jcmd would report that. */
     bool at_risk = getppid() == 1 && getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 && peer.pid > 0;
     struct pollfd exited = { .fd = at_risk ? (int) syscall(SYS_pidfd_open, peer.pid, 0) : -1, .events = POLLIN };
-    if (client >= 0 && dprintf(client, "%d\n%s\n", status, text) > 0 && shutdown(client, SHUT_WR) == 0 && at_risk) {
+    if (client >= 0 && dprintf(client, "0\n%s\n", text) > 0 && shutdown(client, SHUT_WR) == 0 && at_risk) {
         poll(&exited, 1, CLIENT_PATIENCE_MS);
     }
 }
@@ -135,37 +154,26 @@ int checkpoint(int channel) {
         return 1;
     }
     const char* directory = strings_last(&request, "directory=", "");
-    int client = (int) number(&request, "client=");
 
-    Options options = options_default();
-    options.codec = strcmp(strings_last(&request, "compression=", ""), "true") == 0 ? CODEC_LZ4 : CODEC_NONE;
-    Manifest manifest = { 0 };
-    ImageWriter writer = { 0 };
-    bool begun = options_parse(&options, strings_last(&request, "options=", ""))
-              && describe(&manifest, &request, &options) && image_begin(&writer, directory);
-
-    /* A JVM that exits by itself would close its connections and leave its children, so CRIU ends those. */
-    bool jvm_survives = options.keep_running || !options.keep_pids;
-    bool dumped = begun && dump(&manifest, &options, &writer, jvm_survives);
-    if (!dumped || (jvm_survives && !jvm_approves(channel)) || !spans_describe(&manifest, writer.generation)
-            || !image_pack(&writer, options.codec) || !image_publish(&writer, &manifest)) {
+    Checkpoint job = { .options = options_default() };
+    job.options.codec = strcmp(strings_last(&request, "compression=", ""), "true") == 0 ? CODEC_LZ4 : CODEC_NONE;
+    bool begun = options_parse(&job.options, strings_last(&request, "options=", ""))
+              && describe(&job.manifest, &request, &job.options) && image_begin(&job.writer, directory);
+    if (!begun || !dump_and_publish(&job, channel)) {
         char* text = format_text("Cannot write an image to %s: %s", directory, problem_text());
         if (begun) {
-            image_abandon(&writer);
-        }
-        if (dumped && !jvm_survives) {
-            answer_client(client, -1, text);
+            image_abandon(&job.writer);
         }
         tell(channel, "failed", text);
         return 1;
     }
 
     char* summary = format_text("Checkpoint written to %s: %.1f MiB in %" PRId64 " ms", directory,
-                                (double) writer.allocated / (1 << 20), millis_since(number(&request, "began=")));
-    close(writer.directory);
-    if (!options.keep_running) {
-        answer_client(client, 0, summary);
+                                (double) job.writer.allocated / (1 << 20), millis_since(number(&request, "began=")));
+    close(job.writer.directory);
+    if (!job.options.keep_running) {
+        answer_client((int) number(&request, "client="), summary);
     }
-    tell(channel, options.keep_running ? "done" : "exit", summary);
+    tell(channel, job.options.keep_running ? "done" : "exit", summary);
     return 0;
 }

@@ -115,7 +115,7 @@ static char* read_log(int fd) {
     return log != NULL && pread(fd, log, (size_t) size, 0) > 0 ? log : format_text("%s", "");
 }
 
-bool criu_run(Strings* command, const Options* options) {
+bool criu_start(Criu* criu, Strings* command, const Options* options, int input) {
     int log_fd = memfd_create("log", MFD_CLOEXEC);
     strings_add(command, "--log-file=/proc/%d/fd/%d", getpid(), log_fd);
     char** argv = finish_command(command, options);
@@ -125,9 +125,9 @@ bool criu_run(Strings* command, const Options* options) {
     /* A restored JVM takes over CRIU's stdio. Otherwise it is a place for early errors. */
     bool capture_stdio = strcmp(argv[1], "restore") != 0;
 
-    int status;
     pid_t pid = log_fd < 0 || fcntl(log_fd, F_SETFL, O_APPEND) != 0 ? -1 : fork();
     if (pid == 0) {
+        dup2(input, STDIN_FILENO);
         if (capture_stdio) {
             dup2(log_fd, STDOUT_FILENO);
             dup2(log_fd, STDERR_FILENO);
@@ -137,12 +137,18 @@ bool criu_run(Strings* command, const Options* options) {
         dprintf(log_fd, "cannot run %s: %m\n", argv[0]);
         _exit(127);
     }
-    if (pid < 0 || waitpid(pid, &status, 0) != pid) {
-        return system_problem("cannot run %s", argv[0]);
+    *criu = (Criu) { argv[0], pid, log_fd };
+    return pid > 0 || system_problem("cannot run %s", argv[0]);
+}
+
+bool criu_wait(const Criu* criu, const Options* options) {
+    int status;
+    if (waitpid(criu->pid, &status, 0) != criu->pid) {
+        return system_problem("cannot run %s", criu->program);
     }
 
-    char* log = read_log(log_fd);
-    close(log_fd);
+    char* log = read_log(criu->log);
+    close(criu->log);
     if (options->log_level != NULL) {
         fputs(log, stderr);
     }
@@ -150,7 +156,12 @@ bool criu_run(Strings* command, const Options* options) {
         return problem("CRIU was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
     }
     if (WEXITSTATUS(status) != 0) {
-        return *log != '\0' ? criu_problem(log) : problem("%s exited with status %d", argv[0], WEXITSTATUS(status));
+        return *log != '\0' ? criu_problem(log) : problem("%s exited with status %d", criu->program, WEXITSTATUS(status));
     }
     return true;
+}
+
+bool criu_run(Strings* command, const Options* options) {
+    Criu criu;
+    return criu_start(&criu, command, options, STDIN_FILENO) && criu_wait(&criu, options);
 }

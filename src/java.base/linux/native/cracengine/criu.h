@@ -3,6 +3,8 @@
 #ifndef CRAC_CRIU_H
 #define CRAC_CRIU_H
 
+#include <sys/types.h>
+
 #include "laziness.h"
 #include "manifest.h"
 #include "options.h"
@@ -24,7 +26,19 @@ int criu_ranges(const Manifest* manifest, bool direct_map, Laziness laziness);
 /* Becomes CRIU. Returns only if that fails. */
 void criu_exec(Strings* command, const Options* options);
 
-/* Runs CRIU and waits for it. If it fails, the problem is what it says. */
+typedef struct {
+    const char* program;
+    pid_t pid;
+    int log;
+} Criu;
+
+/* Starts CRIU as a child, with that descriptor as its standard input. */
+bool criu_start(Criu* criu, Strings* command, const Options* options, int input);
+
+/* If CRIU fails, the problem is what it says. */
+bool criu_wait(const Criu* criu, const Options* options);
+
+/* Starts CRIU and waits for it. */
 bool criu_run(Strings* command, const Options* options);
 
 /* Makes the problem out of the errors in CRIU's log. */

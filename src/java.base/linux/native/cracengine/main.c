@@ -13,6 +13,7 @@
 #include "cpu_features.h"
 #include "criu.h"
 #include "options.h"
+#include "post_dump.h"
 #include "problem.h"
 #include "restore.h"
 
@@ -31,7 +32,9 @@ static int check_options(const char* list) {
 
 int main(int argc, char** argv) {
     const char* command = argc >= 3 ? argv[1] : "";
-    if (strcmp(command, "check") == 0) {
+    if (argc == 1 && getenv(ACTION_VARIABLE) != NULL) {
+        return post_dump_script(getenv(ACTION_VARIABLE));
+    } else if (strcmp(command, "check") == 0) {
         return check_options(argv[2]);
     } else if (strcmp(command, "cpu-features") == 0) {
         cpu_features_print(cpu_features(argv[2]));
