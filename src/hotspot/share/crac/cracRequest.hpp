@@ -10,7 +10,7 @@
 struct CracRequest : public StackObj {
   CracDescriptors descriptors;
 
-  // dry-run, callbacks, timeout, began
+  // dry-run, callbacks, timeout, began. The VM adds report and malloc-written, for the engine.
   CracMessage options;
 
   // The jcmd connection that waits for the answer, or -1.

@@ -40,6 +40,15 @@ bool VM_Checkpoint::descriptors_fit() {
   return false;
 }
 
+void VM_Checkpoint::prepare_malloc_for_image() {
+  // A copy has inherited sorted chunks, and a line of copies must not collect arenas.
+  if (!CracHost::is_new_process()) {
+    MallocHeaps::sort_free_chunks();
+  } else if (MallocHeaps::mark_as_written()) {
+    _request->options.add("malloc-written=true");
+  }
+}
+
 void VM_Checkpoint::doit() {
   if (!descriptors_fit()) {
     return;
@@ -47,9 +56,8 @@ void VM_Checkpoint::doit() {
   stringStream report;
   collect_and_release(&report);
   _quiet->after_collection();
-  // A copy has inherited the result, and a line of copies must not collect arenas.
-  if (!_engine->is_callbacks_only() && !CracHost::is_new_process()) {
-    MallocHeaps::sort_free_chunks();
+  if (!_engine->is_callbacks_only() && !_request->is_dry_run()) {
+    prepare_malloc_for_image();
   }
   trim_native_heap(_engine->is_callbacks_only());
   log_info(crac)("%s", report.base());

@@ -18,6 +18,7 @@ class VM_Checkpoint : public VM_UnusedMemoryOperation {
   const CracQuiet* const _quiet;
 
   bool descriptors_fit();
+  void prepare_malloc_for_image();
 
 public:
   VM_Checkpoint(CracRequest* request, CracMessage* result, const CracQuiet* quiet);

@@ -15,6 +15,7 @@ import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 import jdk.test.lib.crac.Check;
@@ -24,10 +25,29 @@ import jdk.test.lib.crac.Launch;
 import jdk.test.lib.crac.Namespaces;
 
 public class MappedImageTest {
-    public static void main(String[] args) throws Exception {
-        try (Jvm jvm = Images.ready(Launch.checkpointTo("image").options("--enable-native-access=ALL-UNNAMED"), App.class)) {
-            jvm.checkpoint();
+    /** Live and freed blocks alternate, and the copy touches none of the live ones. */
+    static void freedMemoryLeavesTheNextImage(double first) throws Exception {
+        Launch restore = Launch.restoreFrom("image").options("-XX:CRaCCheckpointTo=next", "-XX:CRaCEngineOptions=keep_running=true");
+        try (Jvm copy = restore.start()) {
+            Check.equal("freed", copy.ask("free half"));
+            // By the second checkpoint, what the first gave back reads as the image again.
+            for (int i = 0; i < 2; i++) {
+                double next = Images.mebibytes(copy.jcmd(0, "JDK.checkpoint"));
+                Check.that(first - next > App.BLOCKS * App.BLOCK / App.MIB / 4, next + " MiB to be well below " + first);
+            }
+            Check.equal("sound", copy.ask("check half"));
         }
+        try (Jvm copy = Launch.restoreFrom("next").start()) {
+            Check.equal("sound", copy.ask("check half"));
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        double size;
+        try (Jvm jvm = Images.ready(Launch.checkpointTo("image").options("--enable-native-access=ALL-UNNAMED"), App.class)) {
+            size = Images.mebibytes(jvm.checkpoint());
+        }
+        freedMemoryLeavesTheNextImage(size);
         try (Jvm copy = Launch.restoreFrom("image").start()) {
             copy.awaitRestore();
             // A newer image takes the place of the one that is mapped.
@@ -51,6 +71,7 @@ public class MappedImageTest {
     static class App {
         static final long MIB = 1 << 20;
         static final long BLOCK = 64 << 10;
+        static final int BLOCKS = 400;
         static final byte FILL = 0x5a;
 
         static long call(String name, long... args) {
@@ -86,9 +107,16 @@ public class MappedImageTest {
             // PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS
             long own = filled(call("mmap", 0, 4 * MIB, 3, 0x22, -1, 0), 4 * MIB);
             long large = filled(call("malloc", 40 * MIB), 40 * MIB);
-            long[] small = LongStream.range(0, 200).map(_ -> filled(call("malloc", BLOCK), BLOCK)).toArray();
+            long[] small = LongStream.range(0, BLOCKS).map(_ -> filled(call("malloc", BLOCK), BLOCK)).toArray();
 
-            Console.serve(_ -> {
+            Console.serve(command -> {
+                if (command.equals("free half")) {
+                    IntStream.range(0, BLOCKS / 2).forEach(i -> call("free", small[2 * i]));
+                    return "freed";
+                } else if (command.equals("check half")) {
+                    IntStream.range(0, BLOCKS / 2).forEach(i -> expect(small[2 * i + 1], BLOCK, FILL, "a live block"));
+                    return "sound";
+                }
                 call("madvise", own, 4 * MIB, 4 /* MADV_DONTNEED */);
                 expect(own, 4 * MIB, (byte) 0, "zeros after MADV_DONTNEED");
 

@@ -139,6 +139,7 @@ void EngineSession::describe(CracMessage* message) const {
   message->add("compression=%s", BOOL_TO_STR(CRaCImageCompression));
   message->add("cpu-features=%s", CPUFeatures);
   message->add("began=%s", _request.options.get("began"));
+  message->add("malloc-written=%s", _request.options.get("malloc-written"));
   message->add("pid=%d", os::current_process_id());
   message->add("channel=%d", _channel);
   message->add("client=%d", _request.client);

@@ -15,7 +15,6 @@
 
 // These threads are not the VM's: they start at a safepoint, and touch nothing but their stacks and malloc.
 
-static const int populate_write = 23; // MADV_POPULATE_WRITE
 static const size_t help_limit = 8 * M;
 
 static int advice = -1;
@@ -82,8 +81,8 @@ static void follow_advice() {
 
 // Once Java code has read a page, copying it for a write interrupts the other cores. So it waits for those copies.
 static void help_with_writes() {
-  int last = populate_write;
-  for (size_t done = 0, bytes = 1; bytes > 0 && last == populate_write && done < help_limit; done += bytes) {
+  int last = MADV_POPULATE_WRITE;
+  for (size_t done = 0, bytes = 1; bytes > 0 && last == MADV_POPULATE_WRITE && done < help_limit; done += bytes) {
     bytes = follow_some_advice(&last);
   }
 }

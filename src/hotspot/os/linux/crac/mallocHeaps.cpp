@@ -16,23 +16,23 @@ static const size_t heap_reservation = 64 * M;
 
 // No interface lists the heaps, so they are known by the four words that they
 // start with: their arena, the arena's previous heap, and two sizes. What is
-// missed here is only copied.
-static bool is_heap(uintptr_t base) {
+// missed here is only copied. Returns the size in use, or 0 if this is no heap.
+static size_t heap_size(uintptr_t base) {
   uintptr_t words[4];
   for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
     words[i] = (uintptr_t)SafeFetchN((intptr_t*)base + i, 0);
   }
   const uintptr_t arena = words[0], previous = words[1], size = words[2], accessible = words[3];
   const size_t arena_offset = arena % heap_reservation;
-  return arena_offset >= sizeof(words) && arena_offset <= 2 * sizeof(words) &&
-         (previous == 0 ? arena - arena_offset == base : is_aligned(previous, heap_reservation)) &&
-         size > 0 && size <= accessible && accessible <= heap_reservation &&
-         is_aligned(size | accessible, os::vm_page_size());
+  const bool is_heap = arena_offset >= sizeof(words) && arena_offset <= 2 * sizeof(words) &&
+                       (previous == 0 ? arena - arena_offset == base : is_aligned(previous, heap_reservation)) &&
+                       size <= accessible && accessible <= heap_reservation &&
+                       is_aligned(size | accessible, os::vm_page_size());
+  return is_heap ? size : 0;
 }
 
 template <typename Function>
-static void for_each_heap(Function function) {
-  const MemoryMap map;
+static void for_each_heap(const MemoryMap& map, Function function) {
   for (const MemoryMap::Mapping& mapping : map.mappings()) {
     if (mapping.protection != (PROT_READ | PROT_WRITE) || mapping.backing == MemoryMap::Backing::shared) {
       continue;
@@ -40,17 +40,32 @@ static void for_each_heap(Function function) {
     // The heap before this one may be full, and then the kernel shows the two as one.
     for (uintptr_t base = align_up(mapping.range.start, heap_reservation); base < mapping.range.end;
          base += heap_reservation) {
-      if (is_heap(base)) {
-        function(base);
+      const size_t size = heap_size(base);
+      if (size > 0) {
+        function(AddressRange{ base, base + size });
       }
     }
   }
 }
 
 void MallocHeaps::add_to(CracRanges* ranges) {
-  for_each_heap([&](uintptr_t base) {
-    ranges->add({ base, base + heap_reservation }, "malloc", "map");
+  for_each_heap(MemoryMap(), [&](AddressRange heap) {
+    ranges->add({ heap.start, heap.start + heap_reservation }, "malloc", "map");
   });
+}
+
+bool MallocHeaps::mark_as_written() {
+  const MemoryMap map;
+  bool marked = map.mappings().is_nonempty();
+  for_each_heap(map, [&](AddressRange heap) {
+    map.for_each_part(heap, [&](AddressRange part, const MemoryMap::Mapping& mapping) {
+      // Unlike a store, this is safe while a thread in native code shrinks the heap.
+      if (mapping.backing == MemoryMap::Backing::private_file) {
+        marked = marked && ::madvise(part.base(), part.size(), MADV_POPULATE_WRITE) == 0;
+      }
+    });
+  });
+  return marked;
 }
 
 #if defined(__GLIBC__) && __GLIBC_PREREQ(2, 33)
@@ -133,7 +148,7 @@ struct ArenaTour {
 static void visit_arenas(void (*visit)()) {
   // The caller's arena may come round again, and the main arena has no heap.
   ArenaTour tour = { visit, 2 };
-  for_each_heap([&](uintptr_t) { tour.remaining++; });
+  for_each_heap(MemoryMap(), [&](AddressRange) { tour.remaining++; });
   ArenaTour::go(&tour);
 }
 

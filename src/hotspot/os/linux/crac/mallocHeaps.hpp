@@ -19,6 +19,11 @@ public:
   // them. That is not true of the chunks that malloc gets from mmap.
   static void add_to(CracRanges* ranges);
 
+  // In a copy, a page that malloc gives back reverts to the image, like one
+  // that was never touched. This writes to all pages of the heaps, so that
+  // after a trim the unwritten ones are the free ones. Returns whether it could.
+  static bool mark_as_written();
+
   // Zeroes the free chunks that malloc will hand out, so that trimming frees only zeros.
   static void zero_free_memory();
 

@@ -21,13 +21,25 @@ public:
 private:
   GrowableArrayCHeap<Mapping, mtInternal> _mappings;
 
+  // The index of the first mapping that ends above the address.
+  int first_above(uintptr_t address) const;
+
 public:
   MemoryMap();
 
   const GrowableArrayView<Mapping>& mappings() const { return _mappings; }
 
-  // The index of the first mapping that ends above the address.
-  int first_above(uintptr_t address) const;
+  // Calls the function with each mapped part of the range, and its mapping.
+  template <typename Function>
+  void for_each_part(AddressRange range, Function function) const {
+    for (int i = first_above(range.start); i < _mappings.length(); i++) {
+      const AddressRange part = range.intersection(_mappings.at(i).range);
+      if (part.is_empty()) {
+        break;
+      }
+      function(part, _mappings.at(i));
+    }
+  }
 
   // How much memory an image of this process has to look at.
   static size_t private_bytes();

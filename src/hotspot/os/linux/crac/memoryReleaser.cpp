@@ -78,14 +78,9 @@ void MemoryReleaser::release(AddressRange range, const MemoryMap::Mapping& mappi
 }
 
 void MemoryReleaser::do_range(const void* start, const void* end) {
-  const AddressRange range = AddressRange::of(start, end);
-  for (int i = _map.first_above(range.start); i < _map.mappings().length(); i++) {
-    const MemoryMap::Mapping& mapping = _map.mappings().at(i);
-    const AddressRange part = range.intersection(mapping.range);
-    if (part.is_empty()) {
-      break;
-    } else if ((mapping.protection & PROT_WRITE) != 0) {
+  _map.for_each_part(AddressRange::of(start, end), [&](AddressRange part, const MemoryMap::Mapping& mapping) {
+    if ((mapping.protection & PROT_WRITE) != 0) {
       release(part, mapping);
     }
-  }
+  });
 }

@@ -99,12 +99,12 @@ static bool publish(void* context) {
         && image_publish(&job->writer, &job->manifest);
 }
 
-static bool dump_and_publish(Checkpoint* job, int channel) {
+static bool dump_and_publish(Checkpoint* job, const Strings* request, int channel) {
     /* The wait for the directory's lock has no limit, and a pid can be used again. */
     if ((uint64_t) getppid() != job->manifest.pid) {
         return problem("the JVM has gone");
     }
-    int ranges = criu_ranges(&job->manifest, true, LAZY_NOTHING);
+    int ranges = criu_dump_ranges(&job->manifest, strcmp(strings_last(request, "malloc-written=", ""), "true") == 0);
     if (ranges < 0) {
         return false;
     }
@@ -159,7 +159,7 @@ int checkpoint(int channel) {
     job.options.codec = strcmp(strings_last(&request, "compression=", ""), "true") == 0 ? CODEC_LZ4 : CODEC_NONE;
     bool begun = options_parse(&job.options, strings_last(&request, "options=", ""))
               && describe(&job.manifest, &request, &job.options) && image_begin(&job.writer, directory);
-    if (!begun || !dump_and_publish(&job, channel)) {
+    if (!begun || !dump_and_publish(&job, &request, channel)) {
         char* text = format_text("Cannot write an image to %s: %s", directory, problem_text());
         if (begun) {
             image_abandon(&job.writer);

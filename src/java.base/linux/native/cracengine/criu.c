@@ -65,21 +65,30 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
     return command;
 }
 
-int criu_ranges(const Manifest* manifest, bool direct_map, Laziness laziness) {
+static int write_ranges(const Manifest* manifest, bool direct_map, Laziness laziness, bool malloc_is_written) {
     int fd = memfd_create("ranges", 0);
     FILE* out = fd < 0 ? NULL : fdopen(dup(fd), "w");
     for (size_t i = 0; out != NULL && i < manifest->range_count; i++) {
         const Range* range = &manifest->ranges[i];
         /* CRIU puts memory back into huge pages by itself, as long as it copies it. */
         bool copy = strcmp(range->policy, "huge") == 0 || (strcmp(range->policy, "map") == 0 && !direct_map);
+        bool written = malloc_is_written && strcmp(range->kind, "malloc") == 0;
         fprintf(out, "%" PRIx64 "-%" PRIx64 " %s\n", range->start, range->end,
-                copy ? "copy" : pages_are_lazy(range, laziness) ? "lazy" : range->policy);
+                copy ? "copy" : written ? "written" : pages_are_lazy(range, laziness) ? "lazy" : range->policy);
     }
     if (out == NULL || fclose(out) != 0) {
         system_problem("cannot pass the memory ranges to CRIU");
         return -1;
     }
     return fd;
+}
+
+int criu_dump_ranges(const Manifest* manifest, bool malloc_is_written) {
+    return write_ranges(manifest, true, LAZY_NOTHING, malloc_is_written);
+}
+
+int criu_restore_ranges(const Manifest* manifest, bool direct_map, Laziness laziness) {
+    return write_ranges(manifest, direct_map, laziness, false);
 }
 
 static char** finish_command(Strings* command, const Options* options) {

@@ -20,8 +20,9 @@ char* engine_path(void);
 Strings criu_command(const char* action, const Options* options, const Manifest* manifest,
                      int generation, int ranges);
 
-/* Writes the manifest's ranges in CRIU's terms to a new descriptor, or returns -1. */
-int criu_ranges(const Manifest* manifest, bool direct_map, Laziness laziness);
+/* These write the manifest's ranges in CRIU's terms to a new descriptor, or return -1. */
+int criu_dump_ranges(const Manifest* manifest, bool malloc_is_written);
+int criu_restore_ranges(const Manifest* manifest, bool direct_map, Laziness laziness);
 
 /* Becomes CRIU. Returns only if that fails. */
 void criu_exec(Strings* command, const Options* options);

@@ -124,7 +124,7 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
         ? pages_unpack(&handover, generation, manifest, &set, laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
         : pages_provide_uncached(&handover, generation, manifest) && handover_descriptor(&handover, "trainer", trainer) >= 0;
-    int ranges = has_pages ? handover_descriptor(&handover, "close", criu_ranges(manifest, options->direct_map, laziness))
+    int ranges = has_pages ? handover_descriptor(&handover, "close", criu_restore_ranges(manifest, options->direct_map, laziness))
                            : -1;
     strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
     if (ranges < 0 || !provide_descriptors(manifest, message) || !provide_message((int) manifest->channel, message)) {
