@@ -3,6 +3,7 @@
 #include "crac/addressRange.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/memoryReleaser.hpp"
+#include "gc/shared/taskqueue.inline.hpp"
 #include "runtime/os.hpp"
 #include "unittest.hpp"
 
@@ -139,4 +140,28 @@ TEST_VM(CracMemoryReleaser, zeroing_keeps_residency_and_skips_uncommitted_memory
   MemoryReleaser(MemoryReleaser::Mode::unmap).do_range(base + 1, base + 8 * page - 1);
   EXPECT_EQ(0u, resident_pages(base, 8));
   munmap(base, 8 * page);
+}
+
+TEST_VM(CracUnusedMemory, a_task_queue_is_unused_only_while_it_is_empty) {
+  struct Zeroer : public UnusedMemoryClosure {
+    size_t bytes = 0;
+    void do_range(const void* start, const void* end) override {
+      const AddressRange range = AddressRange::of(start, end);
+      memset(range.base(), 0, range.size());
+      bytes += range.size();
+    }
+  } zeroer;
+  using Queue = GenericTaskQueue<size_t, mtTest, 16>;
+  Queue spent, busy;
+  GenericTaskQueueSet<Queue, mtTest> queues(2);
+  queues.register_queue(0, &spent);
+  queues.register_queue(1, &busy);
+  size_t task;
+  ASSERT_TRUE(spent.push(1) && spent.pop_local(task) && busy.push(2));
+
+  UnusedMemory::in_task_queues(&queues, &zeroer);
+
+  EXPECT_EQ(16 * sizeof(size_t), zeroer.bytes);
+  EXPECT_TRUE(busy.pop_local(task) && task == 2);
+  EXPECT_TRUE(spent.push(3) && spent.pop_local(task) && task == 3);
 }

@@ -3,6 +3,7 @@
 #include "crac/unusedMemory.hpp"
 #include "gc/g1/g1CollectedHeap.inline.hpp"
 #include "gc/g1/g1CommittedRegionMap.inline.hpp"
+#include "gc/g1/g1ConcurrentMark.hpp"
 #include "gc/g1/g1HeapRegion.inline.hpp"
 #include "gc/g1/g1RegionToSpaceMapper.hpp"
 #include "gc/g1/g1UnusedMemory.hpp"
@@ -53,4 +54,7 @@ void G1UnusedMemory::iterate(UnusedMemoryClosure* closure) {
 
   // The collection has cleared the bitmap, which made all of it resident.
   iterate_slices(regions._bitmap_mapper, G1HeapRegion::GrainBytes / G1CMBitMap::heap_map_factor(), 0, count);
+
+  UnusedMemory::in_task_queues(heap->task_queues(), closure);
+  UnusedMemory::in_task_queues(heap->concurrent_mark()->_task_queues, closure);
 }

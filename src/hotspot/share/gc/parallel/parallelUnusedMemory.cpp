@@ -4,7 +4,9 @@
 #include "gc/parallel/mutableSpace.hpp"
 #include "gc/parallel/parallelScavengeHeap.hpp"
 #include "gc/parallel/parallelUnusedMemory.hpp"
+#include "gc/parallel/psCompactionManager.hpp"
 #include "gc/parallel/psOldGen.hpp"
+#include "gc/parallel/psPromotionManager.hpp"
 #include "gc/parallel/psYoungGen.hpp"
 
 void ParallelUnusedMemory::iterate(UnusedMemoryClosure* closure) {
@@ -25,4 +27,8 @@ void ParallelUnusedMemory::iterate(UnusedMemoryClosure* closure) {
 
   const MutableSpace* const old = ParallelScavengeHeap::old_gen()->object_space();
   closure->do_range(old->top(), old->end());
+
+  UnusedMemory::in_task_queues(PSPromotionManager::stack_array_depth(), closure);
+  UnusedMemory::in_task_queues(ParCompactionManager::marking_stacks(), closure);
+  UnusedMemory::in_task_queues(ParCompactionManager::region_task_queues(), closure);
 }

@@ -3,7 +3,9 @@
 #include "crac/unusedMemory.hpp"
 #include "gc/shenandoah/shenandoahHeap.inline.hpp"
 #include "gc/shenandoah/shenandoahHeapRegion.inline.hpp"
+#include "gc/shenandoah/shenandoahOldGeneration.hpp"
 #include "gc/shenandoah/shenandoahUnusedMemory.hpp"
+#include "gc/shenandoah/shenandoahYoungGeneration.hpp"
 
 void ShenandoahUnusedMemory::iterate(UnusedMemoryClosure* closure) {
   ShenandoahHeap* const heap = ShenandoahHeap::heap();
@@ -22,6 +24,14 @@ void ShenandoahUnusedMemory::iterate(UnusedMemoryClosure* closure) {
     if (idle && region->is_empty_committed()) {
       const char* bitmap = (const char*)heap->_bitmap_region.start();
       closure->do_range(bitmap + i * bitmap_bytes, bitmap + (i + 1) * bitmap_bytes);
+    }
+  }
+
+  if (idle) {
+    UnusedMemory::in_task_queues(heap->global_generation()->task_queues(), closure);
+    if (heap->mode()->is_generational()) {
+      UnusedMemory::in_task_queues(heap->young_generation()->task_queues(), closure);
+      UnusedMemory::in_task_queues(heap->old_generation()->task_queues(), closure);
     }
   }
 }
