@@ -37,6 +37,19 @@ def test_files_come_back_and_any_damage_is_noticed(properties, seed):
     assert (run.stdout, run.stderr) == ("40 cases\n", "")
 
 
+def test_an_image_of_a_cpu_without_xsavec_is_refused_on_one_with_it(tmp_path):
+    program = build("gcc", tmp_path, "cpu_test.c", "cpu_features")
+
+    def ask(*needed):
+        return subprocess.check_output([program, *needed], env=ENVIRONMENT, text=True).strip()
+
+    here = ask()
+    if "xsavec" not in here.split():
+        pytest.skip("this CPU has no XSAVEC")
+    assert ask(here) == ask("sse3 avx") == ask("sse3 xsave xsavec") == "fits"
+    assert "-XX:CPUFeatures=" in ask("sse3 xsave")
+
+
 def fuzz(folder, source, parts, seeds):
     program = build("clang", folder, source, *parts, sanitizers="fuzzer,address,undefined")
     (corpus := folder / "corpus").mkdir()

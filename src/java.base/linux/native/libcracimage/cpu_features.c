@@ -51,6 +51,21 @@ static char* difference(const char* words, const char* others) {
     return missing;
 }
 
+static bool has(const char* list, const char* word) {
+    char* missing = difference(word, list);
+    bool found = *missing == '\0';
+    free(missing);
+    return found;
+}
+
+/*
+ * When glibc binds a symbol it saves the registers in an area that it sized at the start. Without
+ * XSAVEC it writes all that the CPU has, so a CPU with more would overrun the stack.
+ */
+static bool outgrows_xsave_area(const char* needed, const char* extra) {
+    return has(needed, "xsave") && !has(needed, "xsavec") && (has(extra, "xsavec") || has(extra, "avx512f"));
+}
+
 bool cpu_features_check(const char* needed, bool exact) {
     char* present = cpu_features("native");
     char* missing = difference(needed, present);
@@ -59,6 +74,9 @@ bool cpu_features_check(const char* needed, bool exact) {
     if (*missing != '\0') {
         ok = problem("this CPU lacks%s; take the checkpoint on a CPU like this one, or with "
                      "-XX:CPUFeatures=x86-64-v2 or another level that both have", missing);
+    } else if (outgrows_xsave_area(needed, extra)) {
+        ok = problem("the image's CPU lacked xsavec, so its C library may have no room for the registers of this one; "
+                     "take the checkpoint on a CPU like this one, or with -XX:CPUFeatures=x86-64-v3 or a lower level");
     } else if (exact && *extra != '\0') {
         ok = problem("this CPU also has%s, and -XX:CheckCPUFeatures=exact is set", extra);
     }
