@@ -23,14 +23,13 @@ checksums of the tarballs that it asks Debian's archive for.
 |---|---|---|---|
 | Thaw JDK | {thaw} | `source/` | `source/LICENSE` |
 | OpenJDK | {java} | https://github.com/openjdk/jdk25u | `legal/`, by module |
-| CRIU, as `lib/criu` | {criu} | https://github.com/checkpoint-restore/criu | `legal/criu/COPYING` |
+| CRIU, as `lib/criu` | {criu} | https://github.com/checkpoint-restore/criu | {notice} |
 
 These libraries are linked into `lib/criu`. Each is Debian's unchanged build, whose source
-`apt-get source PACKAGE=VERSION` fetches. The texts that their licences cite from
-`/usr/share/common-licenses` are in `legal/criu/common-licenses`.
+`apt-get source PACKAGE=VERSION` fetches. Their licences are in {notice} too.
 
-| Package | Version | Licence |
-|---|---|---|
+| Package | Version |
+|---|---|
 """
 
 
@@ -43,7 +42,6 @@ def build(config: Config, image: Path, folder: Path) -> Path:
     libraries = licences.linked_libraries(config)
     members: archive.Members = {
         **{each: image / each for each in files.walk(image)},
-        **{f"legal/criu/{each}": text for each, text in licences.texts(config, libraries).items()},
         **{f"source/{each}": config.checkout / each for each in _own_source(config.checkout)},
         "SOURCE.md": _note(config, release["JAVA_VERSION"], libraries).encode(),
     }
@@ -63,9 +61,10 @@ def _own_source(checkout: Path) -> list[str]:
 def _note(config: Config, java: str, libraries: list[licences.Library]) -> str:
     versions = (trees.criu(config).root / "Makefile.versions").read_text()
     numbers = re.findall(r"^CRIU_VERSION_(?:MAJOR|MINOR|SUBLEVEL) *:= *(\d+)", versions, re.M)
-    note = _NOTE.format(thaw=jdk.VERSION, java=java, criu=".".join(numbers))
+    notice = f"`legal/java.base/{Path(trees.BUNDLED_LICENCES).name}`"
+    note = _NOTE.format(thaw=jdk.VERSION, java=java, criu=".".join(numbers), notice=notice)
     for each in libraries:
-        note += f"| {each.name} | {each.version} | `legal/criu/{each.name}.copyright` |\n"
+        note += f"| {each.name} | {each.version} |\n"
     for part, given in (("OpenJDK", config.jdk_source), ("CRIU", config.criu_source)):
         if given:
             note += f"\nThe builder supplied the source of {part}, in place of Debian's tarball.\n"

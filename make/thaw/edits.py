@@ -99,7 +99,8 @@ def _resolve(candidates: list[Tree], paths: list[str]) -> dict[str, list[str]]:
 
 
 def _mention_new_files(tree: Tree) -> None:
-    known = {*files.walk(tree.pristine), *Record(tree.record_folder).names(), trees.BUNDLED_CRIU}
+    known = {*files.walk(tree.pristine), *Record(tree.record_folder).names()}
+    known |= {trees.BUNDLED_CRIU, trees.BUNDLED_LICENCES}
     present = files.walk(tree.root, skip={".git", "build"})
     if new := [name for name in present if name not in known and not overlay.is_litter(name)]:
         say(f"New files in {tree.root} are saved only when FILES names them:{listing(new)}")

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from thaw import criu, process
+from thaw import criu, files, process
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import BuildError
@@ -37,14 +37,21 @@ def linked_libraries(config: Config) -> list[Library]:
     return sorted({library.name: library for library in map(_origin, archives)}.values())
 
 
-def texts(config: Config, libraries: list[Library]) -> dict[str, bytes]:
-    """Returns the files of legal/criu in the archive."""
-    result = {"COPYING": (trees.criu(config).root / "COPYING").read_bytes()}
+def bundle(config: Config) -> None:
+    """Hands all the licences to the JDK's tree, as one file."""
+    texts = {"CRIU, as lib/criu": (trees.criu(config).root / "COPYING").read_bytes()}
+    try:
+        libraries = linked_libraries(config)
+    except BuildError as error:
+        # Only `make dist` refuses to go on without them.
+        texts["The licences of its libraries are missing"] = str(error).encode()
+        libraries = []
     for library in libraries:
-        text = result[f"{library.name}.copyright"] = library.copyright.read_bytes()
+        text = texts[f"{library.name} {library.version}"] = library.copyright.read_bytes()
         for path in (Path(found.decode()) for found in _COMMON_LICENCE.findall(text)):
-            result[f"common-licenses/{path.name}"] = path.read_bytes()
-    return result
+            texts[str(path)] = path.read_bytes()
+    notice = b"".join(b"## %s\n\n```\n%s\n```\n\n" % (k.encode(), v) for k, v in texts.items())
+    files.write(trees.jdk(config).root / trees.BUNDLED_LICENCES, notice)
 
 
 def _origin(archive: Path) -> Library:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What each build target consists of. One of them runs at a time in a work directory."""
 
-from thaw import assemble, bootjdk, criu, dist, jdk, maven, packages, tree, workdir
+from thaw import assemble, bootjdk, criu, dist, jdk, licences, maven, packages, tree, workdir
 from thaw.config import Config
 from thaw.report import say
 
@@ -29,6 +29,7 @@ def build_jdk(config: Config, level: str = "release") -> None:
         bootjdk.find(config)
         _assemble(config)
         criu.build_bundled(config)
+        licences.bundle(config)
         jdk.build(config, level)
 
 

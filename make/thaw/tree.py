@@ -10,6 +10,8 @@ from thaw.record import Record
 
 BUNDLED_CRIU = "make/data/crac/criu"
 """Where in the JDK's tree its makefiles find the CRIU binary."""
+BUNDLED_LICENCES = "src/java.base/linux/legal/criu.md"
+"""From there OpenJDK's build, and then jlink, put it into every runtime."""
 
 
 @dataclass(frozen=True)

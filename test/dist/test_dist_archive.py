@@ -14,6 +14,8 @@ from thawbench.crac import CHECKPOINTED, Crac
 from thawbench.lab import Lab
 from thawbench.method import Image
 
+LIBRARIES = ("protobuf-c", "libnl3", "libnet", "util-linux", "xxhash", "lz4", "libzstd")
+
 
 @pytest.fixture(scope="module")
 def home() -> Iterator[Path]:
@@ -44,6 +46,16 @@ def round_trip(lab: Lab, classes: Path) -> None:
     assert f"after {state}\n" in copy.output()
 
 
+def assert_has_every_licence(home: Path) -> None:
+    legal = home / "legal/java.base"
+    assert "Classpath" in (legal / "LICENSE").read_text()
+    texts = dict(re.findall(r"(?ms)^## ([^\s,]+).*?```(.*?)```", (legal / "criu.md").read_text()))
+    assert "GNU GENERAL PUBLIC LICENSE" in texts["CRIU"]
+    for name in LIBRARIES:
+        assert "Copyright" in texts[name]
+    assert "LESSER" in texts["/usr/share/common-licenses/LGPL-2.1"]
+
+
 def test_checkpoints_and_restores(lab: Lab) -> None:
     round_trip(lab, lab.compile(Path(__file__).with_name("Greeter.java")))
 
@@ -53,6 +65,7 @@ def test_a_linked_runtime_checkpoints_and_restores(lab: Lab) -> None:
     runtime = lab.new_path("my runtime")
     options = ["--add-modules=jdk.crac", "--generate-cds-archive", "--output", runtime]
     lab.run([lab.tool("jlink"), *options])
+    assert_has_every_licence(runtime)
     lab.jdk = runtime
     round_trip(lab, classes)
 
@@ -64,13 +77,9 @@ def test_holds_the_whole_image(home: Path) -> None:
 
 
 def test_holds_every_licence(home: Path) -> None:
-    legal = home / "legal/criu"
-    assert "Classpath" in (home / "legal/java.base/LICENSE").read_text()
-    assert "GNU GENERAL PUBLIC LICENSE" in (legal / "COPYING").read_text()
-    for name in ("protobuf-c", "libnl3", "libnet", "util-linux", "xxhash", "lz4", "libzstd"):
-        assert "Copyright" in (legal / f"{name}.copyright").read_text()
+    assert_has_every_licence(home)
+    for name in LIBRARIES:
         assert f"| {name} | " in (home / "SOURCE.md").read_text()
-    assert "LESSER" in (legal / "common-licenses/LGPL-2.1").read_text()
 
 
 def test_the_manual_names_every_system_library(home: Path) -> None:
