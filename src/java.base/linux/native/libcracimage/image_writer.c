@@ -180,7 +180,8 @@ bool image_pack_part(const ImageWriter* writer, int generation, const char* name
     }
     free(packed_name);
     close(from);
-    return ok;
+    return ok && (generation != writer->generation || unlinkat(generation, name, 0) == 0
+                  || system_problem("cannot remove %s", name));
 }
 
 typedef struct {
@@ -191,8 +192,7 @@ typedef struct {
 static bool pack_in_place(int generation, const char* name, void* context) {
     Packing* packing = context;
     return fnmatch(PAGES_PATTERN, name, 0) != 0
-        || (image_pack_part(packing->writer, generation, name, packing->codec, packed_default_chunk_size(packing->codec))
-            && (unlinkat(generation, name, 0) == 0 || system_problem("cannot remove %s", name)));
+        || image_pack_part(packing->writer, generation, name, packing->codec, packed_default_chunk_size(packing->codec));
 }
 
 bool image_pack(const ImageWriter* writer, Codec codec) {

@@ -26,7 +26,7 @@ bool image_inherit_access(ImageWriter* writer, int published);
 /* Opens a new part for writing, or returns -1. */
 int image_create_part(const ImageWriter* writer, const char* name);
 
-/* Writes the packed form of a part that is in some generation. */
+/* Writes the packed form of a part that is in some generation. One in the writer's own is then removed. */
 bool image_pack_part(const ImageWriter* writer, int generation, const char* name, Codec codec, uint32_t chunk_size);
 
 /* Replaces the generation's own parts that hold memory by their packed form. */

@@ -126,6 +126,10 @@ bool manifest_is_packed(const Manifest* manifest) {
     return manifest_find_part(manifest, manifest->memory) == NULL;
 }
 
+bool holds_memory(const char* part) {
+    return fnmatch(PAGES_PATTERN "*", part, 0) == 0;
+}
+
 char* unpacked_name(const char* part) {
     return fnmatch(PAGES_PATTERN PACKED_SUFFIX, part, 0) != 0
         ? NULL : format_text("%.*s", (int) (strlen(part) - strlen(PACKED_SUFFIX)), part);

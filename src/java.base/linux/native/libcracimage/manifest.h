@@ -61,6 +61,9 @@ const FileRecord* manifest_find_part(const Manifest* manifest, const char* name)
 
 bool manifest_is_packed(const Manifest* manifest);
 
+/* Whether a part holds pages of memory, packed or not. */
+bool holds_memory(const char* part);
+
 /* The name that a packed part has when it is unpacked, as a new string. NULL for any other part. */
 char* unpacked_name(const char* part);
 

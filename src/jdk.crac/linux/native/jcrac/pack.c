@@ -1,20 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "image_layout.h"
 #include "image_reader.h"
-#include "problem.h"
 #include "progress.h"
 #include "revision.h"
 #include "unpacker.h"
-
-static bool holds_memory(const char* part) {
-    return fnmatch(PAGES_PATTERN "*", part, 0) == 0;
-}
 
 static bool unpack_into(const Image* image, const ImageWriter* writer, const FileRecord* part, const char* name) {
     int target = image_create_part(writer, name);
@@ -41,9 +34,7 @@ static bool convert_part(const Image* image, const ImageWriter* writer, const Fi
     const char* name = unpacked_name(part->path);
     if (name != NULL) {
         return unpack_into(image, writer, part, name)
-            && (request->codec == CODEC_NONE
-                || (pack_from(writer->generation, writer, name, request)
-                    && (unlinkat(writer->generation, name, 0) == 0 || system_problem("cannot remove %s", name))));
+            && (request->codec == CODEC_NONE || pack_from(writer->generation, writer, name, request));
     }
     /* The chunks get new checksums, which must not cover up damage. */
     progress_begin("Checking", part->size);

@@ -2,9 +2,10 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/sendfile.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "file_io.h"
 #include "image_layout.h"
 #include "image_reader.h"
 #include "problem.h"
@@ -27,11 +28,13 @@ static bool copy_part(const Image* image, const ImageWriter* writer, const FileR
         return false;
     }
     int from = openat(image->generation, part->path, O_RDONLY | O_CLOEXEC);
-    ssize_t count;
-    while ((count = sendfile(to, from, NULL, 1 << 30)) > 0) {
-        continue;
+    static char bytes[1 << 20];
+    bool ok = ftruncate(to, (off_t) part->size) == 0;
+    for (uint64_t done = 0; ok && done < part->size; done += sizeof(bytes)) {
+        size_t length = MIN(sizeof(bytes), part->size - done);
+        ok = read_at(from, bytes, length, done) && write_sparse_at(to, bytes, length, done);
     }
-    bool ok = count == 0 || system_problem("cannot copy %s", part->path);
+    ok = ok || system_problem("cannot copy %s", part->path);
     close(from);
     close(to);
     return ok;

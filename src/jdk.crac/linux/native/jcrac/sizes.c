@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "image_layout.h"
 #include "packed_file.h"
 #include "problem.h"
 #include "sizes.h"
@@ -79,7 +77,7 @@ bool sizes_measure(const Image* image, Sizes* sizes) {
         const FileRecord* part = &image->manifest.parts[i];
         struct stat status;
         sizes->on_disk += fstatat(image->generation, part->path, &status, 0) == 0 ? (uint64_t) status.st_blocks * 512 : 0;
-        if (fnmatch(PAGES_PATTERN "*", part->path, 0) == 0 && !measure_part(image, part, sizes)) {
+        if (holds_memory(part->path) && !measure_part(image, part, sizes)) {
             return false;
         }
     }
