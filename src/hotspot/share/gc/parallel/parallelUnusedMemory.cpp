@@ -4,9 +4,9 @@
 #include "gc/parallel/mutableSpace.hpp"
 #include "gc/parallel/parallelScavengeHeap.hpp"
 #include "gc/parallel/parallelUnusedMemory.hpp"
-#include "gc/parallel/psCompactionManager.hpp"
+#include "gc/parallel/psCompactionManager.inline.hpp"
 #include "gc/parallel/psOldGen.hpp"
-#include "gc/parallel/psPromotionManager.hpp"
+#include "gc/parallel/psPromotionManager.inline.hpp"
 #include "gc/parallel/psYoungGen.hpp"
 
 void ParallelUnusedMemory::iterate(UnusedMemoryClosure* closure) {
