@@ -118,7 +118,7 @@ def test_an_image_that_keeps_its_pids_is_trained_and_packed(lab, classes):
     flags = [f"-XX:CRaCCheckpointTo={folder}", "-XX:CRaCEngineOptions=keep_pids"]
     original = lab.start([java, *flags, "-cp", classes, "Keeper"], privileged=True)
     original.expect_exit(CHECKPOINTED)
-    # CRIU has ended the JVM, and the engine holds this lock until it has published.
+    # CRIU has ended the JVM, and the engine holds this lock until it has finished.
     lab.run(["flock", folder, "true"], privileged=True)
 
     lab.run([jcrac, "train", folder, "-Dthen=check,wait", "--", "true"], privileged=True)

@@ -124,7 +124,7 @@ static char* read_log(int fd) {
     return log != NULL && pread(fd, log, (size_t) size, 0) > 0 ? log : format_text("%s", "");
 }
 
-bool criu_start(Criu* criu, Strings* command, const Options* options, int input) {
+bool criu_start(Criu* criu, Strings* command, const Options* options) {
     int log_fd = memfd_create("log", MFD_CLOEXEC);
     strings_add(command, "--log-file=/proc/%d/fd/%d", getpid(), log_fd);
     char** argv = finish_command(command, options);
@@ -136,7 +136,6 @@ bool criu_start(Criu* criu, Strings* command, const Options* options, int input)
 
     pid_t pid = log_fd < 0 || fcntl(log_fd, F_SETFL, O_APPEND) != 0 ? -1 : fork();
     if (pid == 0) {
-        dup2(input, STDIN_FILENO);
         if (capture_stdio) {
             dup2(log_fd, STDOUT_FILENO);
             dup2(log_fd, STDERR_FILENO);
@@ -172,5 +171,5 @@ bool criu_wait(const Criu* criu, const Options* options) {
 
 bool criu_run(Strings* command, const Options* options) {
     Criu criu;
-    return criu_start(&criu, command, options, STDIN_FILENO) && criu_wait(&criu, options);
+    return criu_start(&criu, command, options) && criu_wait(&criu, options);
 }

@@ -33,8 +33,8 @@ typedef struct {
     int log;
 } Criu;
 
-/* Starts CRIU as a child, with that descriptor as its standard input. */
-bool criu_start(Criu* criu, Strings* command, const Options* options, int input);
+/* Starts CRIU as a child. */
+bool criu_start(Criu* criu, Strings* command, const Options* options);
 
 /* If CRIU fails, the problem is what it says. */
 bool criu_wait(const Criu* criu, const Options* options);
