@@ -12,9 +12,9 @@ from thawbench import procfs
 
 GENERATIONS = 500
 WINDOW = 100
-# The compilers and the collector move these a little either way. One mapping, or 16 KiB,
-# lost in each generation is well beyond it.
-NOISE = 1.05
+# The compilers and the collector move these a little either way. One mapping, or half a
+# page, lost in each generation is beyond it.
+NOISE = 1.02
 # Left alone, the compilers are slow to reach code that runs only once in each generation,
 # and their output grows the image. With these they have finished within the warm-up.
 QUICK_WARM_UP = ["-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=0.05"]
