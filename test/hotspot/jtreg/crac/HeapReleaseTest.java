@@ -41,7 +41,9 @@ import jdk.test.lib.crac.Launch;
 
 public class HeapReleaseTest {
     static final String[] FIXED = { "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:+DisableExplicitGC",
-                                    "-XX:+ExplicitGCInvokesConcurrent" };
+                                    "-XX:+ExplicitGCInvokesConcurrent",
+                                    // A debug build would overwrite the garbage by itself.
+                                    "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-ZapUnusedHeapArea" };
 
     public static void main(String[] args) throws Exception {
         String collector = args[0];
