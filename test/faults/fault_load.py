@@ -3,6 +3,7 @@
 
 import http.client
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from thawbench import web
@@ -14,6 +15,8 @@ _RETRY_SECONDS = 0.005
 class Load:
     def __init__(self, port, path, clients=8):
         self.responses = []
+        # For each response, when its request began and ended.
+        self.timed = []
         self._stop = threading.Event()
         self._threads = ThreadPoolExecutor(clients)
         self._clients = [self._threads.submit(self._send, port, path) for _ in range(clients)]
@@ -35,6 +38,9 @@ class Load:
     def _send(self, port, path):
         while not self._stop.is_set():
             try:
-                self.responses.append(web.request(port, path))
+                began = time.monotonic()
+                response = web.request(port, path)
+                self.timed.append((began, time.monotonic(), response))
+                self.responses.append(response)
             except (ConnectionError, http.client.HTTPException):
                 self._stop.wait(_RETRY_SECONDS)

@@ -43,3 +43,33 @@ def test_a_checkpoint_replaces_a_damaged_image(site, damage, pattern):
     site.assert_tidy()
     site.assert_nothing_runs(but=server)
     assert site.restored_name() == "later"
+
+
+def flip(path, offset):
+    with path.open("r+b") as file:
+        byte = os.pread(file.fileno(), 1, offset)[0]
+        os.pwrite(file.fileno(), bytes([byte ^ 1]), offset)
+
+
+def test_a_flipped_bit_in_any_small_file_is_named(site):
+    (generation,) = site.generations()
+    parts = [part for part in generation.glob("*.img") if not part.name.startswith("pages-")]
+    assert len(parts) > 10
+    for part in parts:
+        flip(part, middle := part.stat().st_size // 2)
+        restore = site.restore().process
+        restore.expect_exit(1)
+        assert f"{part.name} is not as it was written" in restore.output()
+        flip(part, middle)
+    site.assert_recovers(EARLIER)
+
+
+def test_the_option_verify_finds_a_flipped_bit_in_the_pages(site):
+    (pages,) = site.image.glob("*/pages-1.img")
+    verify = "-XX:CRaCEngineOptions=verify=true"
+    flip(pages, last := pages.stat().st_size - 1)
+    restore = site.restore(verify).process
+    restore.expect_exit(1)
+    assert "pages-1.img is not as it was written" in restore.output()
+    flip(pages, last)
+    assert site.restore(verify).name() == EARLIER

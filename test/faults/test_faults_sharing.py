@@ -43,6 +43,25 @@ def test_a_checkpoint_waits_for_the_criu_of_a_killed_one(site, cleanup):
     site.assert_recovers("second", second)
 
 
+def test_a_lock_that_stays_refuses_the_checkpoint(site, cleanup):
+    held = HeldCheckpoint(site, cleanup, "lock", "later", KEEP_RUNNING)
+    held.jcmd.expect_exit(1)
+    assert "has held the directory's lock for 10 seconds" in held.jcmd.output()
+    assert held.server.name() == "later"
+    held.release()
+    site.assert_recovers(EARLIER, held.server)
+
+
+def test_a_signal_ends_the_wait_for_the_lock(site, cleanup):
+    held = HeldCheckpoint(site, cleanup, "lock", "later")
+    held.server.process.terminate()
+    assert held.server.process.wait() == 128 + signal.SIGTERM
+    assert held.jcmd.wait() != 0
+    assert "10 seconds" not in held.jcmd.output()
+    held.release()
+    site.assert_recovers(EARLIER)
+
+
 @pytest.mark.parametrize("step", ["criu-inside", "publishing"])
 def test_a_restore_during_a_checkpoint_gets_the_earlier_image(site, cleanup, step):
     held = HeldCheckpoint(site, cleanup, step, "later", KEEP_RUNNING)

@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.spi.ToolProvider;
@@ -26,9 +27,11 @@ public final class Keeper {
     private final byte[] zeros = new byte[4 * MIB];
     private final ByteBuffer direct = ByteBuffer.allocateDirect(MIB).put(text, 0, MIB).flip();
     private final long digest;
+    private byte[] ballast = new byte[Integer.getInteger("ballast", 0) * MIB];
 
     private Keeper() {
         new Random(1).nextBytes(noise);
+        Arrays.fill(ballast, (byte) 1);
         digest = digest();
     }
 
@@ -62,6 +65,10 @@ public final class Keeper {
                                                          StandardOpenOption.WRITE)) {
                     System.out.println("WROTE " + file.write(direct.duplicate()));
                 }
+            }
+            case "free" -> {
+                ballast = null;
+                System.gc();
             }
             case "tell" -> Files.createFile(Path.of("told"));
             case "wait" -> {

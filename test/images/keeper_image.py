@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """An image of Keeper.java, and what a user does with it."""
 
+import ctypes
 import json
 import struct
 from dataclasses import dataclass
@@ -84,6 +85,13 @@ class Image:
         middle = span[len(span) // 2] // chunk_size
         chunk = next(number for number in range(middle, count) if stored[number])
         flip(self.memory, HEADER.size + sum(stored[:chunk]))
+
+    def edit_manifest(self, old, new):
+        """Replaces some text, and puts the checksum right."""
+        body = self.manifest.read_text().rpartition("checksum ")[0].replace(old, new, 1).encode()
+        xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+        xxh3.argtypes, xxh3.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
+        self.manifest.write_bytes(body + b"checksum %016x\n" % xxh3(body, len(body)))
 
     def _records(self, key):
         lines = map(str.split, self.manifest.read_text().splitlines())

@@ -29,6 +29,19 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
     assert hashlib.sha256(image.memory.read_bytes()).hexdigest() == MEMORY_SHA256
 
 
+def test_a_record_from_a_later_release_is_skipped_only_if_it_says_so(image):
+    image.edit_manifest("\npid ", "\n?colour blue\npid ")
+    image.assert_restores()
+
+    image.edit_manifest("?colour", "colour")
+    assert "the record 'colour', which this JDK does not know" in image.output(status=1)
+
+
+def test_a_later_version_is_refused(image):
+    image.edit_manifest("image 2", "image 3")
+    assert "it has format version 3" in image.output(status=1)
+
+
 @pytest.mark.parametrize("flags", [[], ["-XX:+CRaCImageCompression"]])
 def test_an_image_of_another_jdk_restores_while_that_is_in_place(lab, classes, flags):
     """Set THAW_EARLIER_JDK to an unpacked release. Without it, a copy of this JDK stands in."""

@@ -103,8 +103,34 @@ def test_the_page_server_leaves_nothing_behind(lazy):
     copy.wait_for("reaping its server", lambda: not procfs.descendants(copy.pid))
 
     descriptors = [link.readlink().name for link in Path(f"/proc/{copy.pid}/fd").iterdir()]
-    assert not [name for name in descriptors if "userfaultfd" in name or "pages-" in name]
+    assert not [name for name in descriptors if "userfaultfd" in name or name.endswith(".packed")]
     assert "CHECKED" in copy.output()
+
+
+def test_a_packed_copy_gives_back_what_its_jvm_frees(lab, classes):
+    flags = ["-XX:+CRaCImageCompression", "-XX:+UseG1GC", "-Xmx512m", "-Xms16m", "-Dballast=256"]
+    image = Image.make(lab, classes, *flags)
+    copy = image.restore("-Dthen=free,wait,check", "-Duntil=swept")
+    copy.wait_for_output("WAITING")
+    links = Path(f"/proc/{copy.pid}/fd").iterdir()
+    (memory,) = [link for link in links if "memfd:crac/pages-" in str(link.readlink())]
+
+    copy.wait_for("the sweep", lambda: memory.stat().st_blocks * 512 < 128 << 20)
+
+    lab.write("swept", "")
+    copy.expect_exit()
+    assert "CHECKED" in copy.output()
+
+
+def test_no_option_reaches_the_command_line_of_a_helper(lab, lazy):
+    arguments = lab.write("arguments", "-Dfrom.file=hunter2")
+    calls = lab.new_path("calls")
+    tracer = ["strace", "-f", "-s", "100000", "-e", "execve", "-o", calls]
+    copy = lazy.restore(f"@{arguments}", under=["env", "JAVA_TOOL_OPTIONS=-Dkey=hunter2", *tracer])
+    copy.expect_exit()
+
+    assert "cracengine" in calls.read_text()
+    assert "hunter2" not in calls.read_text()
 
 
 def test_a_lazy_copy_forks_and_makes_system_calls(lazy):

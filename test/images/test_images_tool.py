@@ -9,6 +9,7 @@ import pytest
 from keeper_image import Image, flip
 
 from thawbench import procfs
+from thawbench.crac import CHECKPOINTED
 
 COMMANDS = ["inspect", "verify", "train", "pack", "unpack", "doctor"]
 
@@ -88,6 +89,16 @@ def test_verify_reads_all_of_a_needed_file(lab, classes):
     flip(jar, jar.stat().st_size // 2)
 
     assert f"this host cannot restore it: {jar} has changed" in image.jcrac("verify", status=1)
+
+
+def test_verify_and_a_restore_both_name_a_missing_working_directory(lab, classes):
+    image, directory = Image(lab, lab.new_path("image")), lab.new_folder("work")
+    java = [lab.tool("java"), f"-XX:CRaCCheckpointTo={image.folder}", "-cp", classes, "Keeper"]
+    lab.start(["env", "-C", directory, *java]).expect_exit(CHECKPOINTED)
+    directory.rmdir()
+
+    assert f"its working directory {directory}" in image.jcrac("verify", status=1)
+    assert f"its working directory {directory}" in image.output(status=1)
 
 
 @pytest.mark.parametrize("offset", [0, 9, 17, 25, 41, -1, -13])

@@ -7,6 +7,7 @@ import shlex
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from ctypes import CDLL
 from pathlib import Path
 
@@ -118,6 +119,26 @@ def test_a_jvm_that_keeps_its_pid_ends_with_the_restore_command(number):
         os.kill(copy.pid, number)
         assert copy.wait() == 128 + number
         await_free_pids(lab, image)
+
+    in_own_network(scenario)
+
+
+def test_a_signal_during_a_dump_that_keeps_pids_is_in_no_image():
+    def scenario(lab):
+        image = lab.new_folder("image")
+        script = lab.write("script", "")
+        script.chmod(0o755)
+        jvm = start_echo(lab, image, f"keep_pids=true,args=--action-script={script}")
+        children = Path(f"/proc/{jvm.pid}/task").glob("*/children")
+        child = int("".join(each.read_text() for each in children))
+        script.write_text(f"#!/bin/sh\nkill -TERM {jvm.pid}\n")
+
+        lab.start([lab.tool("jcmd"), str(jvm.pid), "JDK.checkpoint"], privileged=True).wait()
+
+        assert jvm.wait() == 128 + signal.SIGTERM
+        assert not (image / "crac-manifest").exists()
+        with suppress(ProcessLookupError):
+            os.kill(child, signal.SIGKILL)
 
     in_own_network(scenario)
 

@@ -7,6 +7,7 @@
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracEngine.hpp"
+#include "crac/cracIgnoredSignals.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracMergePages.hpp"
 #include "crac/cracSeccomp.hpp"
@@ -42,15 +43,30 @@ bool CracArguments::is_configured() {
   return CRaCCheckpointTo != nullptr && *CRaCCheckpointTo != '\0';
 }
 
+static bool has_restore_request() {
+  return CRaCRestoreFrom != nullptr && *CRaCRestoreFrom != '\0';
+}
+
+// A command that serves every start also runs where the image is read-only.
+static bool check_image_directory(outputStream* error) {
+  if (!has_restore_request() || !CRaCIgnoreRestoreIfUnavailable) {
+    return CracImagePath::check_writable(error);
+  }
+  stringStream obstacle;
+  if (!CracImagePath::check_writable(&obstacle)) {
+    jio_fprintf(defaultStream::error_stream(), "Warning: %s\n", obstacle.base());
+  }
+  return true;
+}
+
 jint Crac::initialize_arguments() {
   stringStream error;
   // The launcher serves this flag. It gets here with a tool, a child or a fallback, which all start normally.
-  if (CRaCRestoreFrom != nullptr && *CRaCRestoreFrom != '\0' && !Arguments::created_by_java_launcher() &&
-      !CRaCIgnoreRestoreIfUnavailable) {
+  if (has_restore_request() && !Arguments::created_by_java_launcher() && !CRaCIgnoreRestoreIfUnavailable) {
     error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
   }
   if (error.size() > 0 || !CracArguments::check(&error) || !CracCpuFeatures::check_libc(&error) ||
-      !CracImagePath::check_writable(&error)) {
+      !check_image_directory(&error)) {
     jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
     return JNI_EINVAL;
   }
@@ -68,6 +84,7 @@ jint Crac::initialize_arguments() {
 
   if (CracArguments::is_configured()) {
     CracDescriptors::note_inherited();
+    CracIgnoredSignals::note_inherited();
     CracSeccomp::note_inherited();
     MallocHeaps::keep_trimmed();
 #if INCLUDE_CDS

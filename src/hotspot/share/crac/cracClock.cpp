@@ -11,6 +11,9 @@ jlong CracClock::_suspended_at = 0;
 
 static jlong suspended_at_wall_time;
 
+// The elapsed counter at the start that RuntimeMXBean reports.
+static jlong started = 0;
+
 jlong CracClock::wall_time() {
   jlong seconds, nanos;
   os::javaTimeSystemUTC(seconds, nanos);
@@ -33,9 +36,14 @@ void CracClock::resume() {
 }
 
 void CracClock::reset_start_time(jlong wall_start) {
-#if INCLUDE_MANAGEMENT
   // The elapsed counter ticks in nanoseconds.
-  Management::_stamp.update_to(os::elapsed_counter() - (wall_time() - wall_start));
+  started = os::elapsed_counter() - (wall_time() - wall_start);
+#if INCLUDE_MANAGEMENT
+  Management::_stamp.update_to(started);
   Management::_vm_init_done_time->set_value(wall_start / NANOSECS_PER_MILLISEC);
 #endif
+}
+
+jlong CracClock::uptime_ticks() {
+  return os::elapsed_counter() - started;
 }

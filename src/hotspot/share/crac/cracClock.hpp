@@ -35,6 +35,7 @@ public:
 
   // Makes RuntimeMXBean count from this wall time.
   static void reset_start_time(jlong wall_start);
+  static jlong uptime_ticks();
 };
 
 #endif // SHARE_CRAC_CRACCLOCK_HPP

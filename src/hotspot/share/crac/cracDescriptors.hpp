@@ -13,7 +13,7 @@ class outputStream;
 class CracDescriptors : public StackObj {
 public:
   // In the order of jdk.internal.crac.Claim.Fate.
-  enum class Fate { keep, detach, reopen };
+  enum class Fate { keep, detach, reopen, append, unchanged, lease };
 
   struct Claim {
     int fd;

@@ -30,12 +30,16 @@ public:
 
   virtual bool keeps_connections() const { return false; }
 
+  // Whether the threads of a copy have other ids than those in its image.
+  virtual bool renews_thread_ids() const { return false; }
+
   // Runs in the requesting thread. If it returns false, the result says why.
   virtual bool prepare(JavaThread* current, CracMessage* result) const { return true; }
 
   // Runs in the VM thread, at a safepoint. The result has a "text" for the user and an "outcome":
   //   failed    nothing was taken
   //   raced     nothing was taken, because the descriptors changed
+  //   busy      nothing was taken, because of a native call that may return soon
   //   done      the JVM goes on as the original
   //   exit      the JVM is to end
   //   restored  the JVM goes on as a copy. With a "version", it is a new process.

@@ -26,7 +26,8 @@ public:
   // The writable segments of the VM's own library.
   static AddressRange own_data();
 
-  static void merge_environment(const CracMessage& message);
+  // Tells the class library if that changes the time zone.
+  static void merge_environment(const CracMessage& message, CracMessage* for_java);
 
   // From the kernel.
   static void random_bytes(void* bytes, size_t size);

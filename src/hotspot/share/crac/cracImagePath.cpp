@@ -51,6 +51,21 @@ void CracImagePath::next(outputStream* path) {
   generation++;
 }
 
+void CracImagePath::give_back() {
+  generation--;
+}
+
+static char* origin_path = nullptr;
+
+const char* CracImagePath::origin() {
+  return origin_path == nullptr ? "" : origin_path;
+}
+
+void CracImagePath::set_origin(const char* path) {
+  os::free(origin_path);
+  origin_path = os::strdup_check_oom(path);
+}
+
 // The error that creating and filling the directory would meet. Cuts the path down to the culprit.
 static int find_obstacle(char* path) {
   struct stat status;

@@ -24,6 +24,13 @@ public:
   // The directory for the next checkpoint.
   static void next(outputStream* path);
 
+  // When that attempt will be repeated.
+  static void give_back();
+
+  // The directory that this JVM was restored from, or an empty string.
+  static const char* origin();
+  static void set_origin(const char* path);
+
   static bool check_pattern(outputStream* error);
 
   // Whether an image could be written there, if there is one. Creates nothing.

@@ -10,6 +10,8 @@
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracLoader.hpp"
+#include "crac/cracMemoryFile.hpp"
+#include "crac/cracNativeCalls.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
@@ -90,6 +92,15 @@ JVM_ENTRY(void, Crac_awaitMemory(JNIEnv* env, jclass))
   CracLoader::await();
 JVM_END
 
+JVM_ENTRY(jstring, Crac_findLibraryLoad(JNIEnv* env, jclass))
+  stringStream description;
+  if (!CracEngine::configured()->renews_thread_ids() || !CracNativeCalls::find_library_load(&description)) {
+    return nullptr;
+  }
+  Handle string = java_lang_String::create_from_str(description.base(), CHECK_NULL);
+  return (jstring)JNIHandles::make_local(THREAD, string());
+JVM_END
+
 JVM_ENTRY(void, Crac_reportReady(JNIEnv* env, jclass))
   CracTraining::report_ready();
 JVM_END
@@ -113,6 +124,7 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
   }
   if (result.next("version") != nullptr) {
     CracAttach::after_restore(thread);
+    CracMemoryFile::start_sweeping();
   }
 
   typeArrayOop bytes = oopFactory::new_byteArray(checked_cast<int>(result.size()), CHECK_NULL);
@@ -143,6 +155,7 @@ static JNINativeMethod methods[] = {
   METHOD(dumpHeap,         "()V"),
   METHOD(logPhase,         "(Ljava/lang/String;)V"),
   METHOD(awaitMemory,      "()V"),
+  METHOD(findLibraryLoad,  "()Ljava/lang/String;"),
   METHOD(reportReady,      "()V"),
   METHOD(checkpoint,       "([J[BI)[B"),
   METHOD(reply,            "(IZ[B)V"),

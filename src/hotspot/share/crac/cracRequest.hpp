@@ -10,7 +10,8 @@
 struct CracRequest : public StackObj {
   CracDescriptors descriptors;
 
-  // dry-run, callbacks, timeout, began. The VM adds report and malloc-written, for the engine.
+  // dry-run, callbacks, timeout, patience, and what the class library tells the engine.
+  // The VM adds report, malloc-written and native.
   CracMessage options;
 
   // The jcmd connection that waits for the answer, or -1.

@@ -7,6 +7,7 @@
 #include "crac/cracMergePages.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRestore.hpp"
+#include "crac/cracRestoredFiles.hpp"
 #include "crac/cracRestoreOptions.hpp"
 #include "crac/crac_globals.hpp"
 #include "logging/log.hpp"
@@ -31,20 +32,32 @@ void CracRestore::log_phase(const char* name) {
   end_phase(name, CracClock::wall_time());
 }
 
+static void adopt_process(const CracMessage& message) {
+  stringStream error;
+  if (message.number("version") > message_version) {
+    CracCriuEngine::abandon_restore(message, "it is from an older JDK that does not understand this restore command");
+  } else if (!CracRestoredFiles::map_deleted(message, &error)) {
+    CracCriuEngine::abandon_restore(message, error.base());
+  }
+  CracHost::adopt_process(message);
+  if (!CracRestoredFiles::take_locks(message, &error)) {
+    os::shutdown();
+    CracCriuEngine::abandon_restore(message, error.base());
+  }
+}
+
 void CracRestore::run(CracMessage* message) {
   const jlong resumed = CracClock::wall_time();
   CracClock::count_pause();
   const bool new_process = message->next("version") != nullptr;
-  if (!new_process) {
-    CracHost::interrupt_system_calls();
-  } else if (message->number("version") <= message_version) {
-    CracHost::adopt_process(*message);
+  if (new_process) {
+    adopt_process(*message);
   } else {
-    CracCriuEngine::abandon_restore(*message, "it is from an older JDK that does not understand this restore command");
+    CracHost::interrupt_system_calls();
   }
-  CracHost::merge_environment(*message);
-
   CracMessage for_java;
+  CracHost::merge_environment(*message, &for_java);
+
   CracRestoreOptions options(*message, &for_java);
   if (!options.apply()) {
     if (new_process) {
@@ -70,7 +83,7 @@ void CracRestore::run(CracMessage* message) {
   }
 
   // The class library reads this in the interpreter, so it gets no more than it needs.
-  for (const char* key : { "outcome", "version", "text", "client", "arg", "reopen-failure" }) {
+  for (const char* key : { "outcome", "version", "text", "client", "arg", "reopen-failure", "spare" }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add("%s=%s", key, value);
     }

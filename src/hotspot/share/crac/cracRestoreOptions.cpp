@@ -121,7 +121,7 @@ bool CracRestoreOptions::apply_flag(const char* option) {
 }
 
 bool CracRestoreOptions::apply_property(const char* option) {
-  // The launcher makes these up; the JVM keeps its own.
+  // The launcher makes these up, and the JVM keeps its own. The engine has compared the class path.
   static const char* const launcher_properties[] = {
     "-Djava.class.path=", "-Dsun.java.command=", "-Dsun.java.launcher", "-Djdk.module.main="
   };

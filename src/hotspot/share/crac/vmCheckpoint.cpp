@@ -3,6 +3,7 @@
 #include "crac/cracClock.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracNativeCalls.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
@@ -40,6 +41,16 @@ bool VM_Checkpoint::descriptors_fit() {
   return false;
 }
 
+bool VM_Checkpoint::native_calls_return() {
+  stringStream call;
+  if (!_engine->renews_thread_ids() || CracNativeCalls::await(_request->options.number("patience"), &call)) {
+    return true;
+  }
+  _result->add("outcome=busy");
+  _result->add("text=%s", call.base());
+  return false;
+}
+
 void VM_Checkpoint::prepare_malloc_for_image() {
   // A copy has inherited sorted chunks, and a line of copies must not collect arenas.
   if (!CracHost::is_new_process()) {
@@ -50,7 +61,7 @@ void VM_Checkpoint::prepare_malloc_for_image() {
 }
 
 void VM_Checkpoint::doit() {
-  if (!descriptors_fit()) {
+  if (!native_calls_return() || !descriptors_fit()) {
     return;
   }
   stringStream report;
@@ -69,6 +80,9 @@ void VM_Checkpoint::doit() {
     return;
   }
   _request->options.add("report=%s", report.base());
+  if (_engine->renews_thread_ids()) {
+    CracNativeCalls::describe(&_request->options);
+  }
 
   // Whatever is buffered would be written again by every copy.
   AsyncLogWriter::flush();

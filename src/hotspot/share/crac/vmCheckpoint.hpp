@@ -17,6 +17,7 @@ class VM_Checkpoint : public VM_UnusedMemoryOperation {
   CracMessage* const _result;
   const CracQuiet* const _quiet;
 
+  bool native_calls_return();
   bool descriptors_fit();
   void prepare_malloc_for_image();
 

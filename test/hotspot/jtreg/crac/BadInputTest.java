@@ -42,6 +42,13 @@ public class BadInputTest {
         Check.contains(Launch.checkpointTo("a%z").main(Probe.class).run(1), "must be followed by");
         Check.equal("mine", Files.readString(Path.of("file")));
 
+        Launch everyStart = Launch.checkpointTo("read-only")
+                                  .options("-XX:CRaCRestoreFrom=read-only", "-XX:+CRaCIgnoreRestoreIfUnavailable");
+        try (Jvm jvm = Images.ready(everyStart, Probe.class)) {
+            Check.contains(jvm.output(), "starting normally", "cannot write an image to read-only");
+            Check.contains(jvm.refusedCheckpoint(), "Permission denied");
+        }
+
         try (Jvm jvm = Images.ready(Launch.java(), Probe.class)) {
             Check.contains(jvm.refusedCheckpoint(), "-XX:CRaCCheckpointTo");
         }
@@ -75,12 +82,18 @@ public class BadInputTest {
             Check.contains(jvm.refusedCheckpoint(), "image", "Permission denied");
             mode("image", "rwx------");
             String child = jvm.ask("spawn");
-            Check.contains(jvm.refusedCheckpoint(), "child process " + child + " (sleep)");
+            Check.contains(jvm.refusedCheckpoint(), "image: the child process " + child + " (sleep)");
         }
 
         try (Jvm copy = Launch.restoreFrom("image").start()) {
             Check.equal("2", copy.ask("count"));
             copy.checkpoint();
+            Check.contains(copy.output(), "this copy has replaced the image in");
+        }
+        try (Jvm copy = Launch.restoreFrom("image").options("-XX:CRaCCheckpointTo=another").start()) {
+            copy.awaitRestore();
+            copy.checkpoint();
+            Check.lacks(copy.output(), "replaced");
         }
         Check.equal(1, Images.named("image", "crac-marker").size());
         for (String file : own) {
@@ -104,10 +117,9 @@ public class BadInputTest {
         Check.contains(Launch.restoreFrom("image").run(1), "manifest is damaged");
         Files.writeString(manifest, text);
 
-        // Only CRIU can notice this one.
         Path inventory = Images.named("image", "inventory").getFirst();
         Files.write(inventory, new byte[(int) Files.size(inventory)]);
-        Check.contains(Launch.restoreFrom("image").run(1), "cannot restore from image: CRIU: ", "inventory");
+        Check.contains(Launch.restoreFrom("image").run(1), "the image is damaged: inventory.img");
         try (Jvm jvm = Images.ready(Launch.restoreFrom("image").options("-XX:+CRaCIgnoreRestoreIfUnavailable"),
                                     Probe.class)) {
             Check.equal("1", jvm.ask("count"));

@@ -16,6 +16,7 @@
 #include "runtime/os.hpp"
 #include "runtime/vm_version.hpp"
 #include "utilities/defaultStream.hpp"
+#include "utilities/formatBuffer.hpp"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -69,6 +70,12 @@ static int await_engine(pid_t pid) {
   return status;
 }
 
+// Any user can read a command line, so what comes from options reaches the engine in a file. Returns -1 on failure.
+static int to_file(const CracMessage& message) {
+  const int fd = ::memfd_create("message", 0);
+  return os::write(fd, message.encoded(), message.size() + 1) && os::lseek(fd, 0, SEEK_SET) == 0 ? fd : -1;
+}
+
 // For a command that prints its own answer. Returns its wait status.
 static int ask_engine(const char* command, const char* argument) {
   stringStream error;
@@ -85,7 +92,11 @@ void CracCriuEngine::print_cpu_features() {
 }
 
 CracEngine::OptionsCheck CracCriuEngine::check_options() const {
-  const int status = ask_engine("check", CRaCEngineOptions);
+  CracMessage request;
+  request.add("options=%s", CRaCEngineOptions);
+  const int fd = to_file(request);
+  const int status = ask_engine("check", FormatBuffer<16>("%d", fd));
+  ::close(fd);
   return status == 0 ? OptionsCheck::valid : status == W_EXITCODE(2, 0) ? OptionsCheck::help_printed : OptionsCheck::invalid;
 }
 
@@ -138,8 +149,9 @@ void EngineSession::describe(CracMessage* message) const {
   message->add("options=%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
   message->add("compression=%s", BOOL_TO_STR(CRaCImageCompression));
   message->add("cpu-features=%s", CPUFeatures);
-  message->add("began=%s", _request.options.get("began"));
-  message->add("malloc-written=%s", _request.options.get("malloc-written"));
+  message->add("origin=%s", CracImagePath::origin());
+  message->add("signal-flag=%zu", CracEndingSignals::flag_address());
+  message->add_encoded(_request.options.encoded(), _request.options.size());
   message->add("pid=%d", os::current_process_id());
   message->add("channel=%d", _channel);
   message->add("client=%d", _request.client);
@@ -214,6 +226,9 @@ void EngineSession::run(CracMessage* result) {
     result->add("outcome=%s", raced ? "raced" : "failed");
     result->add("text=%s", _error.base());
   }
+  if (_engine >= 0 && (raced || result->is("outcome", "busy"))) {
+    CracImagePath::give_back();
+  }
 }
 
 void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
@@ -227,13 +242,16 @@ void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result)
 }
 
 void CracCriuEngine::abandon_restore(const CracMessage& command, const char* cause) {
-  const int fd = ::memfd_create("message", 0);
-  if (os::write(fd, command.encoded(), command.size() + 1) && os::lseek(fd, 0, SEEK_SET) == 0) {
+  CracMessage refusal;
+  refusal.add_encoded(command.encoded(), command.size());
+  refusal.add("cause=%s", cause);
+  const int fd = to_file(refusal);
+  if (fd >= 0) {
     stringStream path, variable;
     print_engine_path(&path);
     variable.print("JDK_CRAC_MESSAGE=%d", fd);
     const char* const environment[] = { variable.base(), nullptr };
-    ::execle(path.base(), path.base(), "restore-refused", cause, nullptr, environment);
+    ::execle(path.base(), path.base(), "restore-refused", "", nullptr, environment);
   }
   jio_fprintf(defaultStream::error_stream(), "Error: %s\n", cause);
   os::_exit(1);

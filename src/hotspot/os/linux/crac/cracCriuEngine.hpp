@@ -10,6 +10,7 @@ class CracCriuEngine : public CracEngine {
 public:
   OptionsCheck check_options() const override;
   bool keeps_connections() const override { return is_option_on("tcp_established"); }
+  bool renews_thread_ids() const override { return !is_option_on("keep_pids") && !keeps_connections(); }
   void checkpoint(const CracRequest& request, CracMessage* result) const override;
 
   // Those that an image of this process would need.

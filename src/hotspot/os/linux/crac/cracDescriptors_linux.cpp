@@ -2,6 +2,7 @@
 
 #include "crac/cracAttach.hpp"
 #include "crac/cracDescriptors.hpp"
+#include "crac/cracMemoryFile.hpp"
 #include "gc/shared/gc_globals.hpp"
 #include "runtime/os.hpp"
 #include "utilities/ostream.hpp"
@@ -30,7 +31,8 @@ static bool for_each_descriptor(Function function) {
 }
 
 const char* CracDescriptors::name(Fate fate) {
-  return fate == Fate::keep ? "keep" : fate == Fate::detach ? "detach" : "reopen";
+  static const char* const names[] = { "keep", "detach", "reopen", "append", "unchanged", "lease" };
+  return names[static_cast<int>(fate)];
 }
 
 static CracDescriptors::Claims* inherited_pipes = nullptr;
@@ -56,6 +58,7 @@ void CracDescriptors::refresh_inherited() {
 
 void CracDescriptors::add_own(Claims* claims) {
   CracAttach::add_claims(claims);
+  CracMemoryFile::add_claim(claims);
   for (int i = 0; inherited_pipes != nullptr && i < inherited_pipes->length(); i++) {
     struct stat status;
     const Claim& pipe = inherited_pipes->at(i);

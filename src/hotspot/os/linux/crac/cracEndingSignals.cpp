@@ -20,7 +20,7 @@ static void catch_signal(int signal) {
   }
 }
 
-CracEndingSignals::CracEndingSignals() {
+void CracEndingSignals::hold() {
   struct sigaction action = {};
   action.sa_handler = catch_signal;
   action.sa_flags = SA_RESTART;
@@ -32,10 +32,14 @@ CracEndingSignals::CracEndingSignals() {
   }
 }
 
-CracEndingSignals::~CracEndingSignals() {
+void CracEndingSignals::release() {
   for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
     ::sigaction(signals[i], &saved[i], nullptr);
   }
+}
+
+CracEndingSignals::~CracEndingSignals() {
+  release();
   if (caught_signal != 0) {
     ::kill(::getpid(), caught_signal);
     caught_signal = 0;
@@ -44,6 +48,10 @@ CracEndingSignals::~CracEndingSignals() {
 
 int CracEndingSignals::caught() {
   return caught_signal;
+}
+
+uintptr_t CracEndingSignals::flag_address() {
+  return (uintptr_t)&caught_signal;
 }
 
 void CracEndingSignals::set_wakeup(int fd) {

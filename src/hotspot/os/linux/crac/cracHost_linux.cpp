@@ -4,6 +4,9 @@
 #include "crac/cracClock.hpp"
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracIgnoredSignals.hpp"
+#include "crac/cracImagePath.hpp"
+#include "crac/cracMemoryFile.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracSeccomp.hpp"
 #include "nmt/memTracker.hpp"
@@ -116,6 +119,9 @@ void CracHost::adopt_process(const CracMessage& message) {
   if (message.is("supervised", "true")) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   }
+  CracIgnoredSignals::adopt(strtoull(message.get("ignored-signals"), nullptr, 16));
+  CracImagePath::set_origin(message.get("origin"));
+  CracMemoryFile::adopt(message);
   for (const char* fd = message.next("close"); fd != nullptr; fd = message.next("close", fd)) {
     ::close(atoi(fd));
   }
@@ -129,13 +135,19 @@ void CracHost::adopt_process(const CracMessage& message) {
   AttachListener::vm_start();
 }
 
-void CracHost::merge_environment(const CracMessage& message) {
+void CracHost::merge_environment(const CracMessage& message, CracMessage* for_java) {
   for (const char* variable = message.next("env"); variable != nullptr; variable = message.next("env", variable)) {
     const char* const equals = strchr(variable, '=');
     if (equals != nullptr) {
       stringStream name;
       name.write(variable, equals - variable);
+      const char* const old = ::getenv(name.base());
+      const bool moves_zone = strcmp(name.base(), "TZ") == 0 && (old == nullptr || strcmp(old, equals + 1) != 0);
       ::setenv(name.base(), equals + 1, true /* overwrite */);
+      if (moves_zone) {
+        ::tzset();
+        for_java->add("new-zone=true");
+      }
     }
   }
 }

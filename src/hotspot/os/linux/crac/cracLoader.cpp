@@ -170,6 +170,10 @@ void CracLoader::start(const CracMessage& message) {
   announce([] { started = true; });
 }
 
+bool CracLoader::are_pages_missing() {
+  return pages_missing;
+}
+
 void CracLoader::await() {
   wait_until([] { return !loading; });
 }

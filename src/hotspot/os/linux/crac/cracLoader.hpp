@@ -17,6 +17,8 @@ public:
   // First thing after the engine, whatever its outcome: until then, nothing would notice that a server has gone.
   static void start(const CracMessage& message);
 
+  static bool are_pages_missing();
+
   // Returns when no page is missing, and the loader's threads, descriptors and child processes are gone.
   static void await();
 };

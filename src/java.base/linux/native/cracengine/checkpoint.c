@@ -13,14 +13,16 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "carry.h"
 #include "checkpoint.h"
 #include "cpu_features.h"
 #include "criu.h"
+#include "ending.h"
+#include "held_mutexes.h"
 #include "image_writer.h"
-#include "needs.h"
+#include "inventory.h"
 #include "post_dump.h"
 #include "problem.h"
-#include "recipe.h"
 #include "spans.h"
 
 /* How long jcmd gets to read its answer and exit. */
@@ -30,24 +32,8 @@ static int64_t number(const Strings* request, const char* key) {
     return atoll(strings_last(request, key, "-1"));
 }
 
-static bool add_descriptor(Manifest* manifest, const char* claim) {
-    char* fate;
-    int fd = (int) strtol(claim, &fate, 10);
-    manifest->free_fd = MAX(manifest->free_fd, (uint64_t) fd + 1);
-    /* The JVM's descriptors were inherited to be looked at. CRIU must not find them here too. */
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
-    if (strcmp(fate, " keep") == 0) {
-        bool ok = needs_add_open(manifest, fd);
-        close(fd);
-        return ok;
-    }
-    Descriptor* descriptor = APPEND(manifest->descriptors, manifest->descriptor_count);
-    descriptor->fd = fd;
-    descriptor->recipe = strcmp(fate, " reopen") == 0 ? recipe_to_reopen(fd) : recipe_to_detach(fd);
-    return descriptor->recipe != NULL;
-}
-
 static bool describe(Manifest* manifest, const Strings* request, const Options* options) {
+    manifest->version = MANIFEST_VERSION;
     manifest->jdk = format_text("%s", strings_last(request, "jdk=", ""));
     manifest->cpu_features = cpu_features(strings_last(request, "cpu-features=", "native"));
     manifest->pid = (uint64_t) number(request, "pid=");
@@ -57,6 +43,7 @@ static bool describe(Manifest* manifest, const Strings* request, const Options* 
     manifest->keep_pids = options->keep_pids;
     manifest->tcp_established = options->tcp_established;
     manifest->direct_map = options->direct_map;
+    manifest->verify = options->verify;
 
     const char* value;
     for (size_t i = 0; (value = strings_next(request, "range=", &i)) != NULL; ) {
@@ -64,12 +51,7 @@ static bool describe(Manifest* manifest, const Strings* request, const Options* 
             return problem("the JVM described a bad range: %s", value);
         }
     }
-    for (size_t i = 0; (value = strings_next(request, "descriptor=", &i)) != NULL; ) {
-        if (!add_descriptor(manifest, value)) {
-            return false;
-        }
-    }
-    return needs_add_mapped(manifest);
+    return true;
 }
 
 static bool tell(int channel, const char* outcome, const char* text) {
@@ -91,18 +73,33 @@ typedef struct {
     Manifest manifest;
     ImageWriter writer;
     Options options;
+    Inventory inventory;
+    bool busy;              /* the JVM may try again in a moment */
 } Checkpoint;
 
-static bool publish(void* context) {
+static bool publish(Checkpoint* job) {
+    return image_pack(&job->writer, job->options.codec) && image_publish(&job->writer, &job->manifest);
+}
+
+/* CRIU holds the JVM, which cannot object. */
+static bool publish_unasked(void* context) {
     Checkpoint* job = context;
-    return spans_describe(&job->manifest, job->writer.generation) && image_pack(&job->writer, job->options.codec)
-        && image_publish(&job->writer, &job->manifest);
+    return ending_is_absent() && spans_describe(&job->manifest, job->writer.generation) && publish(job);
+}
+
+static bool holds_no_mutex(Checkpoint* job, const Strings* request) {
+    const char* holder = find_mutex_holder(&job->manifest, job->writer.generation, request);
+    job->busy = holder != NULL;
+    return holder == NULL || problem("%s holds a native mutex that it could not unlock in a copy", holder);
 }
 
 static bool dump_and_publish(Checkpoint* job, const Strings* request, int channel) {
-    /* The wait for the directory's lock has no limit, and a pid can be used again. */
+    /* The wait for the directory's lock may have been long, and a pid can be used again. */
     if ((uint64_t) getppid() != job->manifest.pid) {
         return problem("the JVM has gone");
+    }
+    if (!carry_write(&job->inventory, &job->writer)) {
+        return false;
     }
     int ranges = criu_dump_ranges(&job->manifest, strcmp(strings_last(request, "malloc-written=", ""), "true") == 0);
     if (ranges < 0) {
@@ -113,16 +110,18 @@ static bool dump_and_publish(Checkpoint* job, const Strings* request, int channe
     Strings command = criu_command("dump", &job->options, &job->manifest, dup(job->writer.generation), ranges);
     strings_add(&command, "--tree=%" PRIu64, job->manifest.pid);
     strings_add(&command, "--skip-zero");
+    strings_add(&command, "--ghost-limit=%" PRIu64, MIN(job->options.carry_bytes, UINT32_MAX));
 
     /* A JVM that exits by itself would close its connections and leave its children, so CRIU ends those. */
     if (job->options.keep_pids && !job->options.keep_running) {
-        bool published = post_dump_run(&command, &job->options, publish, job);
+        bool published = post_dump_run(&command, &job->options, publish_unasked, job);
         /* CRIU writes this last, when the manifest no longer takes parts. */
         unlinkat(job->writer.generation, "stats-dump", 0);
         return published;
     }
     strings_add(&command, "--leave-running");
-    return criu_run(&command, &job->options) && jvm_approves(channel) && publish(job);
+    return criu_run(&command, &job->options) && spans_describe(&job->manifest, job->writer.generation)
+        && holds_no_mutex(job, request) && jvm_approves(channel) && publish(job);
 }
 
 static void answer_client(int client, const char* text) {
@@ -133,6 +132,15 @@ static void answer_client(int client, const char* text) {
     struct pollfd exited = { .fd = at_risk ? (int) syscall(SYS_pidfd_open, peer.pid, 0) : -1, .events = POLLIN };
     if (client >= 0 && dprintf(client, "0\n%s\n", text) > 0 && shutdown(client, SHUT_WR) == 0 && at_risk) {
         poll(&exited, 1, CLIENT_PATIENCE_MS);
+    }
+}
+
+static void warn_if_replaced(const char* origin, int directory) {
+    struct stat old, new;
+    if (stat(origin, &old) == 0 && fstat(directory, &new) == 0 && old.st_dev == new.st_dev && old.st_ino == new.st_ino) {
+        fprintf(stderr, "Warning: this copy has replaced the image in %s, which it was restored from. The new image "
+                        "holds all that the copy has learned, secrets too. To keep an image, restore it with another "
+                        "-XX:CRaCCheckpointTo.\n", origin);
     }
 }
 
@@ -157,19 +165,24 @@ int checkpoint(int channel) {
 
     Checkpoint job = { .options = options_default() };
     job.options.codec = strcmp(strings_last(&request, "compression=", ""), "true") == 0 ? CODEC_LZ4 : CODEC_NONE;
+    job.inventory = (Inventory) { .manifest = &job.manifest, .request = &request, .options = &job.options };
+    ending_watch((pid_t) number(&request, "pid="), (uint64_t) number(&request, "signal-flag="));
     bool begun = options_parse(&job.options, strings_last(&request, "options=", ""))
-              && describe(&job.manifest, &request, &job.options) && image_begin(&job.writer, directory);
+              && describe(&job.manifest, &request, &job.options) && inventory_take(&job.inventory)
+              && image_begin(&job.writer, directory, ending_is_absent);
     if (!begun || !dump_and_publish(&job, &request, channel)) {
-        char* text = format_text("Cannot write an image to %s: %s", directory, problem_text());
+        char* text = job.busy ? format_text("%s", problem_text())
+                              : format_text("Cannot write an image to %s: %s", directory, problem_text());
         if (begun) {
             image_abandon(&job.writer);
         }
-        tell(channel, "failed", text);
+        tell(channel, job.busy ? "busy" : "failed", text);
         return 1;
     }
 
     char* summary = format_text("Checkpoint written to %s: %.1f MiB in %" PRId64 " ms", directory,
                                 (double) job.writer.allocated / (1 << 20), millis_since(number(&request, "began=")));
+    warn_if_replaced(strings_last(&request, "origin=", ""), job.writer.directory);
     close(job.writer.directory);
     if (!job.options.keep_running) {
         answer_client((int) number(&request, "client="), summary);

@@ -13,12 +13,22 @@
 #include <unistd.h>
 
 #include "criu.h"
+#include "criu_errors.h"
 #include "pages.h"
 #include "problem.h"
 
 char* engine_path(void) {
     char* path = realpath("/proc/self/exe", NULL);
     return path != NULL ? path : format_text("%s", "/proc/self/exe");
+}
+
+static bool maps_file_that_may_grow(const Manifest* manifest) {
+    for (size_t i = 0; i < manifest->opening_count; i++) {
+        if (manifest->openings[i].least_size > 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Strings criu_command(const char* action, const Options* options, const Manifest* manifest,
@@ -37,7 +47,7 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
     strings_add(&command, "--memory-ranges=/proc/self/fd/%d", ranges);
     /* The manifest has better fingerprints than CRIU's, and knows which CPU features are in use. */
     strings_add(&command, "--cpu-cap=none");
-    strings_add(&command, "--file-validation=filesize");
+    strings_add(&command, "--file-validation=%s", maps_file_that_may_grow(manifest) ? "none" : "filesize");
     strings_add(&command, "--skip-file-rwx-check");
     strings_add(&command, "--file-locks");
     strings_add(&command, "-v%s", options->log_level != NULL ? options->log_level : "1");
@@ -108,14 +118,6 @@ void criu_exec(Strings* command, const Options* options) {
     char** argv = finish_command(command, options);
     execv(argv[0], argv);
     system_problem("cannot run %s", argv[0]);
-}
-
-/* CRIU reports the cause first, and then each caller that gave up over it. */
-bool criu_problem(const char* log) {
-    const char* error = strstr(log, "Error (");
-    const char* place_end = error != NULL ? strstr(error, "): ") : NULL;
-    const char* cause = place_end != NULL ? place_end + strlen("): ") : log;
-    return problem("CRIU: %.*s", (int) strcspn(cause, "\n"), cause);
 }
 
 static char* read_log(int fd) {

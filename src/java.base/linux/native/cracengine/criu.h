@@ -42,7 +42,4 @@ bool criu_wait(const Criu* criu, const Options* options);
 /* Starts CRIU and waits for it. */
 bool criu_run(Strings* command, const Options* options);
 
-/* Makes the problem out of the errors in CRIU's log. */
-bool criu_problem(const char* log);
-
 #endif

@@ -23,7 +23,10 @@ static bool undo_restore(const Strings* message) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGPIPE, SIG_DFL);
+    unsigned long long ignored = strtoull(strings_last(message, "ignored-signals=", "0"), NULL, 16);
+    for (int number = 1; number < NSIG; number++) {
+        signal(number, (ignored >> (number - 1)) & 1 ? SIG_IGN : SIG_DFL);
+    }
     closefrom(STDERR_FILENO + 1);
     return chdir(strings_last(message, "cwd=", "")) == 0;
 }

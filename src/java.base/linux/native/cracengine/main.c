@@ -11,15 +11,18 @@
 
 #include "checkpoint.h"
 #include "cpu_features.h"
-#include "criu.h"
+#include "criu_errors.h"
 #include "options.h"
 #include "post_dump.h"
 #include "problem.h"
 #include "restore.h"
+#include "strings_list.h"
 
-static int check_options(const char* list) {
+static int check_options(int request) {
+    Strings fields = { 0 };
     Options options = options_default();
-    if (!options_parse(&options, list)) {
+    strings_read(&fields, request);
+    if (!options_parse(&options, strings_last(&fields, "options=", ""))) {
         fprintf(stderr, "Error: %s\n", problem_text());
         return 1;
     }
@@ -31,23 +34,22 @@ static int check_options(const char* list) {
 }
 
 int main(int argc, char** argv) {
-    const char* command = argc >= 3 ? argv[1] : "";
+    const char* command = argc == 3 ? argv[1] : "";
     if (argc == 1 && getenv(ACTION_VARIABLE) != NULL) {
         return post_dump_script(getenv(ACTION_VARIABLE));
     } else if (strcmp(command, "check") == 0) {
-        return check_options(argv[2]);
+        return check_options(atoi(argv[2]));
     } else if (strcmp(command, "cpu-features") == 0) {
         cpu_features_print(cpu_features(argv[2]));
         return 0;
     } else if (strcmp(command, "checkpoint") == 0) {
         return checkpoint(atoi(argv[2]));
     } else if (strcmp(command, "restore") == 0) {
-        restore(argv + 2);
+        restore(atoi(argv[2]));
     } else if (strcmp(command, "restore-failed") == 0) {
         criu_problem(*argv[2] != '\0' ? argv[2] : "it gave up without an error");
         restore_came_back();
     } else if (strcmp(command, "restore-refused") == 0) {
-        problem("%s", argv[2]);
         restore_came_back();
     }
     fprintf(stderr, "This program is run by java. See -XX:CRaCCheckpointTo and -XX:CRaCRestoreFrom.\n");

@@ -16,6 +16,8 @@ typedef struct {
     const char* meaning;
 } Key;
 
+#define DEFAULT_CARRY_LIMIT "256"
+
 #define KEY(name, value, meaning) { #name, offsetof(Options, name), value, meaning }
 
 static const Key KEYS[] = {
@@ -23,6 +25,9 @@ static const Key KEYS[] = {
     KEY(direct_map, NULL, "map the image at a restore instead of reading it (default: true)"),
     KEY(compression, "<lz4|zstd>", "pack the image, or with none do not (default: lz4 under CRaCImageCompression)"),
     KEY(lazy, NULL, "unpack a packed image while the JVM runs, where the kernel allows it (default: true)"),
+    KEY(verify, NULL, "check every page of the image before a restore (default: false)"),
+    KEY(carry, NULL, "carry the JVM's temporary files in the image, and put them back (default: true)"),
+    KEY(carry_limit, "<MiB>", "the most that temporary and deleted files may take (default: " DEFAULT_CARRY_LIMIT ")"),
     KEY(keep_pids, NULL, "keep process and thread ids, and child processes; needs privileges (default: false)"),
     KEY(tcp_established, NULL, "keep TCP connections; implies keep_pids (default: false)"),
     KEY(criu_location, "<path>", "the CRIU to run, which needs this JDK's patches (default: the bundled one)"),
@@ -37,6 +42,8 @@ Options options_default(void) {
     return (Options) {
         .direct_map = true,
         .lazy = true,
+        .carry = true,
+        .carry_limit = DEFAULT_CARRY_LIMIT,
         .keep_running = getenv("CRAC_CRIU_LEAVE_RUNNING") != NULL,
         .criu_location = getenv("CRAC_CRIU_PATH"),
         .args = getenv("CRAC_CRIU_OPTS"),
@@ -76,6 +83,11 @@ bool options_parse(Options* options, const char* list) {
     if (options->compression != NULL && !codec_parse(options->compression, &options->codec)) {
         return false;
     }
+    size_t digits = strspn(options->carry_limit, "0123456789");
+    if (digits == 0 || digits > 9 || options->carry_limit[digits] != '\0') {
+        return problem("the CRaC engine option carry_limit is a number of MiB, not '%s'", options->carry_limit);
+    }
+    options->carry_bytes = (uint64_t) atol(options->carry_limit) << 20;
     const char* level = options->log_level;
     return level == NULL || (level[0] >= '0' && level[0] <= '4' && level[1] == '\0')
         || problem("the CRaC engine option log_level is 0 to 4, not '%s'", level);

@@ -4,6 +4,7 @@
 #define CRAC_OPTIONS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "codec.h"
 
@@ -16,11 +17,15 @@ typedef struct {
     bool print_command;
     bool keep_pids;
     bool tcp_established;
+    bool verify;
+    bool carry;
     const char* args;
+    const char* carry_limit;
     const char* compression;
     const char* criu_location;
     const char* log_level;
     Codec codec;            /* what compression names */
+    uint64_t carry_bytes;   /* what carry_limit says */
 } Options;
 
 /* The defaults, as the older environment variables change them. */

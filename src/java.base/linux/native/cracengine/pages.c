@@ -56,7 +56,11 @@ bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, 
             continue;
         }
         int target = substitute_memory_file(handover, name);
-        if (target < 0 || laziness == LAZY_NOTHING || strcmp(name, manifest->memory) != 0) {
+        bool is_main = strcmp(name, manifest->memory) == 0;
+        if (is_main) {
+            strings_add(handover->message, "memory-file=%d", target);
+        }
+        if (target < 0 || laziness == LAZY_NOTHING || !is_main) {
             ok = target >= 0 && unpack_part(generation, part->path, target);
         } else {
             Unpacker unpacker;

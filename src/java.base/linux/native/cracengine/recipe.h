@@ -4,19 +4,30 @@
 #define CRAC_RECIPE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* A recipe is a line of text from which a restore makes a descriptor that the image leaves out. */
 
-/* The recipe for the same file or listening socket, or NULL. */
-char* recipe_to_reopen(int fd);
+/* The recipe for the same file or listening socket, or NULL. With at_end, the file is opened for appending. */
+char* recipe_to_reopen(int fd, const char* path, bool at_end);
+
+/* The recipe for the deleted file that the manifest carries under this index. */
+char* recipe_for_deleted(int fd, size_t index);
+
+/* The recipe for the lock by which the copies of one JVM know that they share the temporary files in a directory. */
+char* recipe_for_lease(const char* family, const char* directory);
+
+/* The directory of such a recipe. NULL for any other. */
+const char* recipe_lease_directory(const char* recipe);
 
 /* The recipe for a harmless stand-in. */
 char* recipe_to_detach(int fd);
 
 /*
  * Opens a descriptor, or returns -1. If only a stand-in for it can be had, on
- * which all I/O fails, *failed is set and so is the problem.
+ * which all I/O fails, *failed is set and so is the problem. The array
+ * has a descriptor for each deleted file among the carried ones.
  */
-int recipe_open(const char* recipe, bool* failed);
+int recipe_open(const char* recipe, const int* carried, size_t carried_count, bool* failed);
 
 #endif

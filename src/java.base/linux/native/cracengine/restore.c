@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "code.h"
 #include "cpu_features.h"
 #include "criu.h"
 #include "fallback.h"
@@ -17,7 +20,7 @@
 #include "pages.h"
 #include "prefetch.h"
 #include "problem.h"
-#include "recipe.h"
+#include "provide.h"
 #include "restore.h"
 #include "resume.h"
 #include "supervisor.h"
@@ -55,30 +58,14 @@ static void raise_descriptor_limit(void) {
     }
 }
 
-static bool move_descriptor(int from, int to) {
-    if (from < 0) {
-        return false;
+/* One bit for each, from signal 1 up. */
+static uint64_t ignored_signals(void) {
+    uint64_t mask = 0;
+    for (int signal = 1; signal < NSIG; signal++) {
+        struct sigaction action;
+        mask |= (uint64_t) (sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN) << (signal - 1);
     }
-    bool ok = (from == to ? fcntl(to, F_SETFD, 0) : dup2(from, to)) >= 0
-           || system_problem("cannot open descriptor %d", to);
-    if (from != to) {
-        close(from);
-    }
-    return ok;
-}
-
-static bool provide_descriptors(const Manifest* manifest, Strings* message) {
-    for (size_t i = 0; i < manifest->descriptor_count; i++) {
-        const Descriptor* descriptor = &manifest->descriptors[i];
-        bool failed;
-        if (!move_descriptor(recipe_open(descriptor->recipe, &failed), descriptor->fd)) {
-            return false;
-        }
-        if (failed) {
-            strings_add(message, "reopen-failure=%d %s", descriptor->fd, problem_text());
-        }
-    }
-    return true;
+    return mask;
 }
 
 /* For -Xlog:crac. */
@@ -106,7 +93,6 @@ static Laziness choose_laziness(const Manifest* manifest, const Options* options
 /* Returns only with a problem. */
 static void run_criu(const Manifest* manifest, const Options* options, int image, int trainer, Strings* message) {
     Handover handover = { .floor = (int) manifest->free_fd, .message = message };
-    note_time(message, "checked");
     raise_descriptor_limit();
     /* The JVM releases the generation once it runs. */
     int generation = handover_descriptor(&handover, "close", image);
@@ -118,16 +104,27 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
     if (!manifest->keep_pids) {
         prefetch_from_disk(&handover, generation, manifest, &set);
     }
+    if (trainer >= 0 && (trainer = handover_descriptor(&handover, "trainer", trainer)) < 0) {
+        return;
+    }
+    /* The copy's shutdown hooks must leave the image usable. */
+    for (size_t i = 0; trainer >= 0 && i < manifest->need_count; i++) {
+        strings_add(message, "spare=%s", manifest->needs[i].path);
+    }
+    if (!provide_files(&handover, generation, manifest, options)) {
+        return;
+    }
+    note_time(message, "checked");
 
     Laziness laziness = trainer < 0 ? choose_laziness(manifest, options) : LAZY_NOTHING;
     bool has_pages = trainer < 0
         ? pages_unpack(&handover, generation, manifest, &set, laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
-        : pages_provide_uncached(&handover, generation, manifest) && handover_descriptor(&handover, "trainer", trainer) >= 0;
+        : pages_provide_uncached(&handover, generation, manifest);
     int ranges = has_pages ? handover_descriptor(&handover, "close", criu_restore_ranges(manifest, options->direct_map, laziness))
                            : -1;
     strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
-    if (ranges < 0 || !provide_descriptors(manifest, message) || !provide_message((int) manifest->channel, message)) {
+    if (ranges < 0 || !provide_message((int) manifest->channel, message)) {
         return;
     }
 
@@ -156,14 +153,14 @@ static void fill_stdio(void) {
     }
 }
 
-void restore(char** fields) {
+void restore(int command) {
+    Strings message = { 0 };
+    strings_read(&message, command);
+    close(command);
     fill_stdio();
     int trainer = getenv(TRAINER_VARIABLE) != NULL ? atoi(getenv(TRAINER_VARIABLE)) : -1;
     unsetenv(TRAINER_VARIABLE);
-    Strings message = { 0 };
-    for (; *fields != NULL; fields++) {
-        strings_add(&message, "%s", *fields);
-    }
+    strings_add(&message, "ignored-signals=%" PRIx64, ignored_signals());
     for (char** variable = environ; *variable != NULL; variable++) {
         strings_add(&message, "env=%s", *variable);
     }
@@ -179,6 +176,7 @@ void restore(char** fields) {
 
     Options options = options_default();
     options.direct_map = manifest.direct_map;
+    options.verify = manifest.verify;
     if (!parse_options(&options, &message)) {
         fprintf(stderr, "Error: %s\n", problem_text());
         exit(1);
@@ -190,7 +188,10 @@ void restore(char** fields) {
 
     if (image < 0) {
         problem("%s", image_problem);
-    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message) && image_check_needs(&manifest)) {
+    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message)
+               && code_check_class_path(&manifest, &message)
+               && (options.verify ? image_verify : image_verify_small_parts)(image, &manifest)) {
+        strings_add(&message, "origin=%s", realpath(directory, NULL) ?: "");
         run_criu(&manifest, &options, image, trainer, &message);
         fail_or_start_normally(&message, true);
     }
@@ -203,5 +204,6 @@ void restore_came_back(void) {
     if (channel != NULL) {
         strings_read(&message, atoi(channel));
     }
+    problem("%s", strings_last(&message, "cause=", problem_text()));
     fail_or_start_normally(&message, true);
 }

@@ -10,17 +10,21 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "multicast_recipe.h"
 #include "problem.h"
 #include "socket_recipe.h"
 
-/* Those that Java can set on a server socket. A socket that lacks one skips it. */
+/* Those that Java can set on a server socket or a datagram socket. A socket that lacks one skips it. */
 static const struct {
     int level, name;
 } OPTIONS[] = {
     { SOL_SOCKET, SO_REUSEADDR }, { SOL_SOCKET, SO_REUSEPORT }, { SOL_SOCKET, SO_KEEPALIVE },
     { SOL_SOCKET, SO_BROADCAST }, { SOL_SOCKET, SO_RCVBUF }, { SOL_SOCKET, SO_SNDBUF },
     { IPPROTO_IPV6, IPV6_V6ONLY }, { IPPROTO_IPV6, IPV6_TCLASS }, { IPPROTO_IP, IP_TOS },
-    { IPPROTO_TCP, TCP_NODELAY },
+    { IPPROTO_TCP, TCP_NODELAY }, { IPPROTO_TCP, TCP_KEEPIDLE }, { IPPROTO_TCP, TCP_KEEPINTVL }, { IPPROTO_TCP, TCP_KEEPCNT },
+    { IPPROTO_IP, IP_MTU_DISCOVER }, { IPPROTO_IPV6, IPV6_MTU_DISCOVER },
+    { IPPROTO_IP, IP_MULTICAST_TTL }, { IPPROTO_IP, IP_MULTICAST_LOOP }, { IPPROTO_IP, IP_MULTICAST_ALL },
+    { IPPROTO_IPV6, IPV6_MULTICAST_HOPS }, { IPPROTO_IPV6, IPV6_MULTICAST_LOOP }, { IPPROTO_IPV6, IPV6_MULTICAST_ALL },
 };
 
 static int get_option(int fd, int level, int name) {
@@ -63,7 +67,7 @@ char* socket_recipe(int fd) {
         }
     }
     close(fresh);
-    return recipe;
+    return type == SOCK_DGRAM && address.ss_family != AF_UNIX ? format_text("%s%s", recipe, multicast_recipe(fd)) : recipe;
 }
 
 /* A Unix socket's file outlives the process that bound it, and would refuse the bind. */
@@ -98,10 +102,10 @@ int socket_recipe_open(const char* recipe) {
     if (address.ss_family == AF_UNIX) {
         remove_stale_file((struct sockaddr_un*) &address, length, type);
     }
-    if (fd >= 0 && bind(fd, (struct sockaddr*) &address, length) == 0 && (backlog < 0 || listen(fd, backlog) == 0)) {
+    bool bound = fd >= 0 && bind(fd, (struct sockaddr*) &address, length) == 0 && (backlog < 0 || listen(fd, backlog) == 0);
+    if (bound ? multicast_recipe_apply(fd, recipe) : system_problem("cannot bind it again")) {
         return fd;
     }
-    system_problem("cannot bind it again");
     close(fd);
     return -1;
 }

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -29,4 +33,17 @@ bool checksum_file(int fd, uint64_t offset, uint64_t length, uint64_t* sum) {
     }
     *sum = XXH3_64bits_digest(&state);
     return true;
+}
+
+bool checksum_path(const char* path, uint64_t* size, uint64_t* sum) {
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0) {
+        return false;
+    }
+    bool ok = fstat(fd, &status) == 0 && checksum_file(fd, 0, *size = (uint64_t) status.st_size, sum);
+    int error = errno;
+    close(fd);
+    errno = error;
+    return ok;
 }

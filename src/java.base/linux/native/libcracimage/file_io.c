@@ -45,6 +45,17 @@ bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset) 
     return true;
 }
 
+bool copy_sparse(int from, Section section, int to, uint64_t offset) {
+    static char bytes[1 << 20];
+    for (uint64_t done = 0; done < section.length; done += sizeof(bytes)) {
+        size_t length = MIN(sizeof(bytes), section.length - done);
+        if (!read_at(from, bytes, length, section.offset + done) || !write_sparse_at(to, bytes, length, offset + done)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void evict(int fd) {
     fdatasync(fd);
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);

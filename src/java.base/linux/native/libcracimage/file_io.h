@@ -21,6 +21,9 @@ bool write_at(int fd, const void* bytes, size_t length, uint64_t offset);
 /* Like write_at, but passes over the pages that are all zeros. */
 bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset);
 
+/* Copies bytes from one file to another, and leaves holes for pages of zeros. Sets errno when it fails. */
+bool copy_sparse(int from, Section section, int to, uint64_t offset);
+
 /* Drops a file from the page cache, as far as nothing maps it. */
 void evict(int fd);
 

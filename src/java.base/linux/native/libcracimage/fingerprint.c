@@ -18,14 +18,15 @@
 #define JIMAGE_MAGIC 0xCAFEDADA
 #define CDS_MAGIC    0xF00BABA2
 #define CDS_DYNAMIC_MAGIC 0xF00BABA8
+#define LOCALE_ARCHIVE_MAGIC 0xDE020109
 
 #define ZIP_END_SIZE    22
 #define ZIP_COMMENT_MAX 0xFFFF
 
-/* What is read of a file whose format says nothing about its content. */
+/* The fingerprint of a file whose format says nothing about its content. */
 #define UNKNOWN_LIMIT (1 << 20)
 
-/* A checkpoint does not wait to read all of a larger file. */
+/* A checkpoint does not wait to read all of a larger file, if its fingerprint tells enough. */
 #define CHECKSUM_LIMIT (1 << 30)
 
 static uint32_t word_at(const unsigned char* bytes, size_t index) {
@@ -45,7 +46,10 @@ static bool has_build_id(const unsigned char* head) {
     return false;
 }
 
-/* The central directory has the CRC of every entry. A jar may follow a launch script. */
+/*
+ * The central directory has the CRC of every entry. A jar may follow a launch script.
+ * Returns whether the file ends as a zip file does, and does not merely hold one.
+ */
 static bool find_zip_directory(int fd, uint64_t size, Section* part) {
     static unsigned char tail[ZIP_END_SIZE + ZIP_COMMENT_MAX];
     size_t length = MIN(size, sizeof(tail));
@@ -58,31 +62,34 @@ static bool find_zip_directory(int fd, uint64_t size, Section* part) {
             /* The slack covers the two records that ZIP64 puts before the end. */
             part->length = MIN(size, word_at(end, 3) + from_end + 128);
             part->offset = size - part->length;
-            return true;
+            return from_end == ZIP_END_SIZE + (end[20] | (size_t) end[21] << 8);
         }
     }
     return false;
 }
 
-static Section telling_part(int fd, uint64_t size) {
+/* Returns whether the part changes whenever the rest does. */
+static bool find_telling_part(int fd, uint64_t size, Section* part) {
     unsigned char head[HEAD_SIZE] = { 0 };
-    Section part = { 0, MIN(size, UNKNOWN_LIMIT) };
+    *part = (Section) { 0, MIN(size, UNKNOWN_LIMIT) };
     if (pread(fd, head, sizeof(head), 0) < 0) {
-        return part;
+        return false;
     }
+    bool tells = true;
     uint32_t magic = word_at(head, 0);
     if (memcmp(head, ELFMAG, SELFMAG) == 0) {
-        part.length = has_build_id(head) ? HEAD_SIZE : size;
+        part->length = has_build_id(head) ? HEAD_SIZE : size;
     } else if (magic == CDS_MAGIC || magic == CDS_DYNAMIC_MAGIC) {
-        part.length = HEAD_SIZE;
+        part->length = HEAD_SIZE;
     } else if (magic == JIMAGE_MAGIC) {
         /* The header, two tables, the locations and the strings. */
-        part.length = 28 + 8 * (uint64_t) word_at(head, 4) + word_at(head, 5) + word_at(head, 6);
+        part->length = 28 + 8 * (uint64_t) word_at(head, 4) + word_at(head, 5) + word_at(head, 6);
     } else {
-        find_zip_directory(fd, size, &part);
+        /* glibc's archive of locales starts with a table of their checksums. */
+        tells = find_zip_directory(fd, size, part) || magic == LOCALE_ARCHIVE_MAGIC;
     }
-    part.length = MIN(part.length, size);
-    return part;
+    part->length = MIN(part->length, size);
+    return tells || part->length == size;
 }
 
 static bool measure(const char* path, FileRecord* file, bool whole) {
@@ -90,10 +97,11 @@ static bool measure(const char* path, FileRecord* file, bool whole) {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     bool ok = fd >= 0 && fstat(fd, &status) == 0;
     if (ok) {
+        Section part;
         file->size = (uint64_t) status.st_size;
-        Section part = telling_part(fd, file->size);
+        whole = !find_telling_part(fd, file->size, &part) || (whole && file->size <= CHECKSUM_LIMIT);
         ok = checksum_file(fd, part.offset, part.length, &file->fingerprint)
-          && (!whole || file->size > CHECKSUM_LIMIT || checksum_file(fd, 0, file->size, &file->checksum));
+          && (!whole || checksum_file(fd, 0, file->size, &file->checksum));
     }
     if (!ok) {
         system_problem("it needs %s", path);
@@ -109,12 +117,22 @@ bool fingerprint_take(FileRecord* file, const char* path) {
     return measure(path, file, true);
 }
 
+static bool are_equal(const FileRecord* then, const FileRecord* now) {
+    /* Version 1 has no checksum of any file above the limit. */
+    return now->size == then->size && now->fingerprint == then->fingerprint
+        && (now->checksum == then->checksum || then->checksum == 0);
+}
+
+bool fingerprint_fits(const FileRecord* file, const char* path) {
+    FileRecord now = *file;
+    return measure(path, &now, false) && are_equal(file, &now);
+}
+
 bool fingerprint_check(const FileRecord* file, bool whole) {
     FileRecord now = *file;
     if (!measure(file->path, &now, whole)) {
         return problem("%s; put that file back, or take a new checkpoint", problem_text());
     }
-    return (now.size == file->size && now.fingerprint == file->fingerprint && now.checksum == file->checksum)
-        || problem("%s has changed since the checkpoint; put the old file back, or take a new checkpoint",
-                   file->path);
+    return are_equal(file, &now)
+        || problem("%s has changed since the checkpoint; put the old file back, or take a new checkpoint", file->path);
 }

@@ -18,6 +18,12 @@
 
 #define WORKING_SET_NAME "crac-working-set"
 
+/* The content of the temporary files that the image carries. */
+#define CARRIED_NAME "crac-carried"
+
+/* The memfd that stands for a deleted file, where its directory cannot be written to. */
+#define DELETED_MEMFD_NAME "crac-deleted"
+
 /* The parts that hold memory, and what their names end with when they are packed. */
 #define PAGES_PATTERN "pages-[0-9]*.img"
 #define PACKED_SUFFIX ".packed"

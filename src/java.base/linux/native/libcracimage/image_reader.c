@@ -6,15 +6,18 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "checksum.h"
-#include "fingerprint.h"
+#include "directory_lock.h"
 #include "image_layout.h"
 #include "image_reader.h"
 #include "problem.h"
+#include "unpacker.h"
+#include "working_set.h"
 
 /* A checkpoint can replace the generation between the reading of the manifest and its opening. */
 #define OPEN_ATTEMPTS 5
@@ -60,7 +63,8 @@ static bool read_manifest(int directory, Manifest* manifest) {
 static int open_generation(int directory, const char* name) {
     int generation = openat(directory, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     /* A file system without locks still restores. */
-    if (generation >= 0 && (flock(generation, LOCK_SH), faccessat(generation, MARKER_NAME, F_OK, 0) == 0)) {
+    if (generation >= 0 && (directory_lock(generation, LOCK_SH, NULL),
+                            faccessat(generation, MARKER_NAME, F_OK, 0) == 0)) {
         return generation;
     }
     system_problem("cannot open %s", name);
@@ -113,11 +117,23 @@ bool image_verify_part(int generation, const FileRecord* part) {
     return read && (checksum == part->checksum || problem("the image is damaged: %s is not as it was written", part->path));
 }
 
-bool image_check_needs(const Manifest* manifest) {
-    for (size_t i = 0; i < manifest->need_count; i++) {
-        if (!fingerprint_check(&manifest->needs[i], false)) {
+bool image_verify_small_parts(int generation, const Manifest* manifest) {
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        /* These have checksums of their own, which count when they are read. */
+        bool is_checked_later = strcmp(part->path, CARRIED_NAME) == 0 || strcmp(part->path, WORKING_SET_NAME) == 0;
+        if (!holds_memory(part->path) && !is_checked_later && !image_verify_part(generation, part)) {
             return false;
         }
     }
     return true;
+}
+
+bool image_verify(int generation, const Manifest* manifest) {
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        if ((unpacked_name(part->path) != NULL && !unpack_part(generation, part->path, -1))
+                || !image_verify_part(generation, part)) {
+            return false;
+        }
+    }
+    return working_set_read(&(WorkingSet) { 0 }, generation, manifest);
 }

@@ -17,7 +17,10 @@ bool image_check_parts(int generation, const Manifest* manifest);
 /* Whether every byte of a part is as it was written. */
 bool image_verify_part(int generation, const FileRecord* part);
 
-/* Whether the files that the JVM maps or reads are the ones that it had. */
-bool image_check_needs(const Manifest* manifest);
+/* The same for CRIU's own small files, whose content it trusts. */
+bool image_verify_small_parts(int generation, const Manifest* manifest);
+
+/* The same for the whole generation. */
+bool image_verify(int generation, const Manifest* manifest);
 
 #endif

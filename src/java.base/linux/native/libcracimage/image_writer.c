@@ -121,16 +121,16 @@ static void remove_unpublished(int directory, const char* path) {
     manifest_free(&published);
 }
 
-bool image_begin(ImageWriter* writer, const char* path) {
+bool image_begin(ImageWriter* writer, const char* path, MayWait may_wait) {
     writer->access = (struct stat) { .st_uid = (uid_t) -1, .st_gid = (gid_t) -1, .st_mode = 0600 };
     if (!make_directories(path)) {
         return false;
     }
     writer->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (writer->directory < 0 || flock(writer->directory, LOCK_EX) != 0) {
-        return system_problem("cannot open and lock the directory");
+    if (writer->directory < 0) {
+        return system_problem("cannot open the directory");
     }
-    if (!may_replace_manifest(writer->directory)) {
+    if (!directory_lock(writer->directory, LOCK_EX, may_wait) || !may_replace_manifest(writer->directory)) {
         return false;
     }
     remove_unpublished(writer->directory, path);
@@ -249,7 +249,9 @@ bool image_publish(ImageWriter* writer, Manifest* manifest) {
     }
 
     char* text = manifest_format(manifest);
-    bool written = write_new_file(writer, writer->generation, MANIFEST_NAME, text);
+    bool written = (strlen(text) <= MANIFEST_LIMIT
+                    || problem("the JVM depends on more files than a manifest of %d MiB can list", MANIFEST_LIMIT >> 20))
+                && write_new_file(writer, writer->generation, MANIFEST_NAME, text);
     free(text);
     if (!written) {
         return false;

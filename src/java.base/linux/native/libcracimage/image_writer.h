@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "codec.h"
+#include "directory_lock.h"
 #include "manifest.h"
 
 /* A generation that is being written. Its directory is locked against other writers. */
@@ -18,7 +19,7 @@ typedef struct {
 } ImageWriter;
 
 /* Creates the directory if need be, and an empty generation in it. */
-bool image_begin(ImageWriter* writer, const char* directory);
+bool image_begin(ImageWriter* writer, const char* directory, MayWait may_wait);
 
 /* Gives the generation the access that has been granted to the published one. It starts out private. */
 bool image_inherit_access(ImageWriter* writer, int published);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "checksum.h"
 #include "image_layout.h"
@@ -17,48 +18,107 @@
 /* No kernel hands out a larger descriptor or pid. */
 #define ID_LIMIT (1 << 30)
 
+/* Starts the key of a record that a reader may skip. */
+#define OPTIONAL_MARK '?'
+
+/*
+ * One value of a record: a uint64_t in decimal (d), octal (o) or hexadecimal (x),
+ * a descriptor in an int (i), a word in a char[16] (w), or text in a char* (t).
+ */
+typedef struct {
+    char type;
+    size_t offset;
+} Field;
+
 typedef struct {
     const char* key;
-    size_t offset;
-} Scalar;
+    uint64_t since;         /* the first version that has it */
+    Field fields[8];
+    /* Where a record that repeats has its array and its count. One that does not has a size of 0. */
+    size_t size, items, count;
+} Record;
 
-static const Scalar TEXTS[] = {
-    { "generation", offsetof(Manifest, generation) },
-    { "jdk", offsetof(Manifest, jdk) },
-    { "cpu", offsetof(Manifest, cpu_features) },
-    { "memory", offsetof(Manifest, memory) },
+#define SINGLE(key, since, type, member) { key, since, { { type, offsetof(Manifest, member) } }, 0, 0, 0 }
+#define REPEATED(key, since, type, items, count, ...) \
+    { key, since, { __VA_ARGS__ }, sizeof(type), offsetof(Manifest, items), offsetof(Manifest, count) }
+#define FIELD(letter, type, member) { letter, offsetof(type, member) }
+
+#define RANGES(key, items, count) \
+    REPEATED(key, 1, Range, items, count, FIELD('x', Range, start), FIELD('x', Range, end), \
+             FIELD('w', Range, kind), FIELD('w', Range, policy))
+#define FILES(key, since, items, count) \
+    REPEATED(key, since, FileRecord, items, count, FIELD('d', FileRecord, size), FIELD('x', FileRecord, checksum), \
+             FIELD('x', FileRecord, fingerprint), FIELD('t', FileRecord, path))
+#define LINKS(key, items, count) \
+    REPEATED(key, 2, Link, items, count, FIELD('t', Link, target), FIELD('t', Link, path))
+
+static const Record RECORDS[] = {
+    SINGLE("generation", 1, 't', generation),
+    SINGLE("jdk", 1, 't', jdk),
+    SINGLE("cpu", 1, 't', cpu_features),
+    SINGLE("memory", 1, 't', memory),
+    SINGLE("cwd", 2, 't', cwd),
+    SINGLE("class-path-variable", 2, 't', class_path_variable),
+    SINGLE("pid", 1, 'd', pid),
+    SINGLE("created", 1, 'd', created),
+    SINGLE("channel", 1, 'd', channel),
+    SINGLE("free-fd", 1, 'd', free_fd),
+    SINGLE("keep-pids", 1, 'd', keep_pids),
+    SINGLE("tcp-established", 1, 'd', tcp_established),
+    SINGLE("direct-map", 1, 'd', direct_map),
+    SINGLE("verify", 2, 'd', verify),
+    RANGES("range", ranges, range_count),
+    RANGES("span", spans, span_count),
+    FILES("part", 1, parts, part_count),
+    FILES("needs", 1, needs, need_count),
+    REPEATED("descriptor", 1, Descriptor, descriptors, descriptor_count,
+             FIELD('i', Descriptor, fd), FIELD('t', Descriptor, recipe)),
+    FILES("code", 2, code, code_count),
+    LINKS("class-path", class_path, class_path_count),
+    LINKS("link", links, link_count),
+    REPEATED("opens", 2, Opening, openings, opening_count,
+             FIELD('o', Opening, access), FIELD('d', Opening, least_size), FIELD('t', Opening, path)),
+    REPEATED("guard", 2, Guard, guards, guard_count,
+             FIELD('w', Guard, mode), FIELD('d', Guard, size), FIELD('x', Guard, checksum), FIELD('t', Guard, path)),
+    REPEATED("neighbours", 2, Neighbours, neighbours, neighbours_count, FIELD('w', Neighbours, mode),
+             FIELD('d', Neighbours, deep), FIELD('t', Neighbours, pattern), FIELD('t', Neighbours, path)),
+    REPEATED("lock", 2, Lock, locks, lock_count, FIELD('i', Lock, fd), FIELD('w', Lock, kind),
+             FIELD('d', Lock, exclusive), FIELD('d', Lock, start), FIELD('d', Lock, length), FIELD('t', Lock, path)),
+    REPEATED("carry", 2, Carried, carried, carried_count, FIELD('w', Carried, kind), FIELD('o', Carried, mode),
+             FIELD('d', Carried, modified), FIELD('d', Carried, offset), FIELD('d', Carried, size),
+             FIELD('x', Carried, checksum), FIELD('t', Carried, path)),
+    REPEATED("remap", 2, Remap, remaps, remap_count, FIELD('x', Remap, start), FIELD('x', Remap, end),
+             FIELD('o', Remap, protection), FIELD('x', Remap, offset), FIELD('d', Remap, carried)),
 };
 
-static const Scalar NUMBERS[] = {
-    { "pid", offsetof(Manifest, pid) },
-    { "created", offsetof(Manifest, created) },
-    { "channel", offsetof(Manifest, channel) },
-    { "free-fd", offsetof(Manifest, free_fd) },
-    { "keep-pids", offsetof(Manifest, keep_pids) },
-    { "tcp-established", offsetof(Manifest, tcp_established) },
-    { "direct-map", offsetof(Manifest, direct_map) },
-};
+#define AT(type, base, offset) (*(type*) ((char*) (base) + (offset)))
 
-#define MEMBER(type, manifest, scalar) (*(type*) ((char*) (manifest) + (scalar).offset))
-
-/* Ends a line with text that may hold any byte but zero. */
-static void print_last(FILE* out, const char* text) {
-    for (; *text != '\0'; text++) {
-        if (*text == '\n' || *text == '\\') {
-            fputc('\\', out);
-        }
-        fputc(*text == '\n' ? 'n' : *text, out);
-    }
-    fputc('\n', out);
+static size_t count_of(const Manifest* manifest, const Record* record) {
+    return record->size > 0 ? AT(size_t, manifest, record->count) : 1;
 }
 
-static char* parse_last(const char* escaped) {
+static void* item_of(const Manifest* manifest, const Record* record, size_t index) {
+    return record->size > 0 ? AT(char*, manifest, record->items) + index * record->size : (void*) manifest;
+}
+
+/* Text may hold any byte but zero. Only the last field of a line keeps its spaces. */
+static void print_text(FILE* out, const char* text, bool is_last) {
+    for (; *text != '\0'; text++) {
+        if (*text == '\n' || *text == '\\' || (*text == ' ' && !is_last)) {
+            fprintf(out, "\\%c", *text == '\n' ? 'n' : *text == ' ' ? 's' : '\\');
+        } else {
+            fputc(*text, out);
+        }
+    }
+}
+
+static char* parse_text(const char* escaped) {
     char* text = format_text("%s", escaped);
     char* out = text;
     for (const char* in = escaped; *in != '\0'; in++) {
         if (*in == '\\' && in[1] != '\0') {
             in++;
-            *out++ = *in == 'n' ? '\n' : *in;
+            *out++ = *in == 'n' ? '\n' : *in == 's' ? ' ' : *in;
         } else {
             *out++ = *in;
         }
@@ -67,50 +127,80 @@ static char* parse_last(const char* escaped) {
     return text;
 }
 
-static void print_files(FILE* out, const char* key, const FileRecord* files, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        fprintf(out, "%s %" PRIu64 " %" PRIx64 " %" PRIx64 " ", key, files[i].size, files[i].checksum,
-                files[i].fingerprint);
-        print_last(out, files[i].path);
+static void print_record(FILE* out, const Record* record, const void* item) {
+    fputs(record->key, out);
+    for (const Field* field = record->fields; field->type != '\0'; field++) {
+        fputc(' ', out);
+        if (field->type == 't') {
+            print_text(out, AT(char*, item, field->offset), field[1].type == '\0');
+        } else if (field->type == 'w') {
+            fputs(&AT(char, item, field->offset), out);
+        } else if (field->type == 'i') {
+            fprintf(out, "%d", AT(int, item, field->offset));
+        } else {
+            fprintf(out, field->type == 'd' ? "%" PRIu64 : field->type == 'o' ? "%" PRIo64 : "%" PRIx64,
+                    AT(uint64_t, item, field->offset));
+        }
     }
+    fputc('\n', out);
 }
 
-static bool parse_file(FileRecord* file, const char* value) {
-    int path = 0;
-    if (sscanf(value, "%" SCNu64 " %" SCNx64 " %" SCNx64 " %n", &file->size, &file->checksum, &file->fingerprint,
-               &path) != 3 || path == 0) {
-        return false;
+static bool parse_field(const Field* field, void* item, const char* value) {
+    if (field->type == 't') {
+        char** text = &AT(char*, item, field->offset);
+        return *text == NULL && (*text = parse_text(value)) != NULL;
+    } else if (field->type == 'w') {
+        return sscanf(value, "%15[a-z]", &AT(char, item, field->offset)) == 1;
     }
-    file->path = parse_last(value + path);
+    char* end;
+    uint64_t number = strtoull(value, &end, field->type == 'x' ? 16 : field->type == 'o' ? 8 : 10);
+    if (field->type == 'i') {
+        AT(int, item, field->offset) = (int) MIN(number, ID_LIMIT);
+    } else {
+        AT(uint64_t, item, field->offset) = number;
+    }
+    return end != value && *end == '\0';
+}
+
+static bool parse_record(Manifest* manifest, const Record* record, char* values) {
+    if (record->size > 0) {
+        char** items = &AT(char*, manifest, record->items);
+        *items = grow_array(*items, AT(size_t, manifest, record->count)++, record->size);
+    }
+    void* item = item_of(manifest, record, count_of(manifest, record) - 1);
+    for (const Field* field = record->fields; field->type != '\0'; field++) {
+        const char* value = field[1].type == '\0' ? values : strsep(&values, " ");
+        if (value == NULL || !parse_field(field, item, value)) {
+            return false;
+        }
+    }
     return true;
 }
 
-static bool parse_descriptor(Descriptor* descriptor, const char* value) {
-    int recipe = 0;
-    if (sscanf(value, "%9d %n", &descriptor->fd, &recipe) != 1 || recipe == 0) {
-        return false;
+static const Record* find_record(const char* key, uint64_t version) {
+    for (const Record* record = RECORDS; record < RECORDS + COUNT(RECORDS); record++) {
+        if (record->since <= version && strcmp(key, record->key) == 0) {
+            return record;
+        }
     }
-    descriptor->recipe = parse_last(value + recipe);
-    return descriptor->fd >= 0;
+    return NULL;
 }
 
-static void print_ranges(FILE* out, const char* key, const Range* ranges, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const Range* range = &ranges[i];
-        fprintf(out, "%s %" PRIx64 " %" PRIx64 " %s %s\n", key, range->start, range->end, range->kind, range->policy);
+static bool are_ordered(const Range* ranges, size_t from, size_t count) {
+    for (size_t i = from; i < count; i++) {
+        if (ranges[i].start >= ranges[i].end || (i > 0 && ranges[i - 1].end > ranges[i].start)) {
+            return false;
+        }
     }
-}
-
-static bool parse_range(Range** ranges, size_t* count, const char* text) {
-    uint64_t floor = *count > 0 ? (*ranges)[*count - 1].end : 0;
-    Range* range = APPEND(*ranges, *count);
-    return sscanf(text, "%" SCNx64 " %" SCNx64 " %15[a-z] %15[a-z]",
-                  &range->start, &range->end, range->kind, range->policy) == 4
-        && floor <= range->start && range->start < range->end;
+    return true;
 }
 
 bool manifest_add_range(Manifest* manifest, const char* text) {
-    return parse_range(&manifest->ranges, &manifest->range_count, text);
+    char* values = format_text("%s", text);
+    bool ok = parse_record(manifest, find_record("range", MANIFEST_VERSION), values)
+           && are_ordered(manifest->ranges, manifest->range_count - 1, manifest->range_count);
+    free(values);
+    return ok;
 }
 
 const FileRecord* manifest_find_part(const Manifest* manifest, const char* name) {
@@ -135,35 +225,15 @@ char* unpacked_name(const char* part) {
         ? NULL : format_text("%.*s", (int) (strlen(part) - strlen(PACKED_SUFFIX)), part);
 }
 
-static bool parse_line(Manifest* manifest, char* key) {
-    char* value = strchr(key, ' ');
-    if (value == NULL) {
-        return false;
+static bool parse_line(Manifest* manifest, char* line, int number) {
+    const char* key = strsep(&line, " ");
+    const Record* record = find_record(key, manifest->version);
+    if (record == NULL && manifest->version > 1) {
+        return *key == OPTIONAL_MARK
+            || problem("its manifest has the record '%.40s', which this JDK does not know; use the JDK that wrote it", key);
     }
-    *value++ = '\0';
-    if (strcmp(key, "range") == 0) {
-        return manifest_add_range(manifest, value);
-    } else if (strcmp(key, "span") == 0) {
-        return parse_range(&manifest->spans, &manifest->span_count, value);
-    } else if (strcmp(key, "part") == 0) {
-        return parse_file(APPEND(manifest->parts, manifest->part_count), value);
-    } else if (strcmp(key, "needs") == 0) {
-        return parse_file(APPEND(manifest->needs, manifest->need_count), value);
-    } else if (strcmp(key, "descriptor") == 0) {
-        return parse_descriptor(APPEND(manifest->descriptors, manifest->descriptor_count), value);
-    }
-    for (size_t i = 0; i < COUNT(TEXTS); i++) {
-        if (strcmp(key, TEXTS[i].key) == 0 && MEMBER(char*, manifest, TEXTS[i]) == NULL) {
-            MEMBER(char*, manifest, TEXTS[i]) = parse_last(value);
-            return true;
-        }
-    }
-    for (size_t i = 0; i < COUNT(NUMBERS); i++) {
-        if (strcmp(key, NUMBERS[i].key) == 0) {
-            return sscanf(value, "%" SCNu64, &MEMBER(uint64_t, manifest, NUMBERS[i])) == 1;
-        }
-    }
-    return false;
+    return (record != NULL && parse_record(manifest, record, line))
+        || problem("its manifest is damaged in line %d", number);
 }
 
 static bool is_consistent(const Manifest* manifest) {
@@ -177,7 +247,18 @@ static bool is_consistent(const Manifest* manifest) {
             return false;
         }
     }
-    return manifest->memory != NULL && manifest->generation != NULL && strchr(manifest->generation, '/') == NULL
+    for (size_t i = 0; i < manifest->remap_count; i++) {
+        if (manifest->remaps[i].carried >= manifest->carried_count) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < manifest->carried_count; i++) {
+        if (*manifest->carried[i].path != '/') {
+            return false;
+        }
+    }
+    return are_ordered(manifest->ranges, 0, manifest->range_count) && are_ordered(manifest->spans, 0, manifest->span_count)
+        && manifest->memory != NULL && manifest->generation != NULL && strchr(manifest->generation, '/') == NULL
         && manifest->jdk != NULL && manifest->cpu_features != NULL && manifest->part_count > 0
         && manifest->channel < manifest->free_fd && manifest->free_fd < ID_LIMIT && manifest->pid < ID_LIMIT;
 }
@@ -185,8 +266,8 @@ static bool is_consistent(const Manifest* manifest) {
 static bool parse_body(Manifest* manifest, char* lines) {
     strsep(&lines, "\n");
     for (int number = 2; lines != NULL && *lines != '\0'; number++) {
-        if (!parse_line(manifest, strsep(&lines, "\n"))) {
-            return problem("its manifest is damaged in line %d", number);
+        if (!parse_line(manifest, strsep(&lines, "\n"), number)) {
+            return false;
         }
     }
     return is_consistent(manifest) || problem("its manifest is incomplete");
@@ -202,14 +283,14 @@ bool manifest_parse(Manifest* manifest, const char* text, size_t length) {
     char expected[CHECKSUM_LENGTH + 1];
     snprintf(expected, sizeof(expected), CHECKSUM_FORMAT, checksum_bytes(text, body));
     char* lines = format_text("%.*s", (int) body, text);
-    unsigned long version = strtoul(lines + strnlen(lines, magic), NULL, 10);
+    manifest->version = strtoull(lines + strnlen(lines, magic), NULL, 10);
 
     bool ok;
     if (memcmp(text + body, expected, CHECKSUM_LENGTH) != 0) {
         ok = problem("its manifest is damaged: the checksum is wrong");
-    } else if (version != MANIFEST_VERSION) {
-        ok = problem("it has format version %lu, and this JDK reads version %d; use the JDK that wrote it",
-                     version, MANIFEST_VERSION);
+    } else if (manifest->version < 1 || manifest->version > MANIFEST_VERSION) {
+        ok = problem("it has format version %" PRIu64 ", and this JDK reads up to version %d; use the JDK that wrote it",
+                     manifest->version, MANIFEST_VERSION);
     } else {
         ok = parse_body(manifest, lines);
     }
@@ -222,21 +303,13 @@ char* manifest_format(const Manifest* manifest) {
     size_t length;
     FILE* out = allocated(open_memstream(&text, &length));
 
-    fprintf(out, MANIFEST_MAGIC "%d\n", MANIFEST_VERSION);
-    for (size_t i = 0; i < COUNT(TEXTS); i++) {
-        fprintf(out, "%s ", TEXTS[i].key);
-        print_last(out, MEMBER(char*, manifest, TEXTS[i]));
-    }
-    for (size_t i = 0; i < COUNT(NUMBERS); i++) {
-        fprintf(out, "%s %" PRIu64 "\n", NUMBERS[i].key, MEMBER(uint64_t, manifest, NUMBERS[i]));
-    }
-    print_ranges(out, "range", manifest->ranges, manifest->range_count);
-    print_ranges(out, "span", manifest->spans, manifest->span_count);
-    print_files(out, "part", manifest->parts, manifest->part_count);
-    print_files(out, "needs", manifest->needs, manifest->need_count);
-    for (size_t i = 0; i < manifest->descriptor_count; i++) {
-        fprintf(out, "descriptor %d ", manifest->descriptors[i].fd);
-        print_last(out, manifest->descriptors[i].recipe);
+    fprintf(out, MANIFEST_MAGIC "%" PRIu64 "\n", manifest->version);
+    for (const Record* record = RECORDS; record < RECORDS + COUNT(RECORDS); record++) {
+        const Field* first = record->fields;
+        bool is_absent = record->size == 0 && first->type == 't' && AT(char*, manifest, first->offset) == NULL;
+        for (size_t i = 0; !is_absent && i < count_of(manifest, record); i++) {
+            print_record(out, record, item_of(manifest, record, i));
+        }
     }
 
     fflush(out);
@@ -245,24 +318,14 @@ char* manifest_format(const Manifest* manifest) {
     return text;
 }
 
-static void free_files(FileRecord* files, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        free(files[i].path);
-    }
-    free(files);
-}
-
 void manifest_free(Manifest* manifest) {
-    for (size_t i = 0; i < COUNT(TEXTS); i++) {
-        free(MEMBER(char*, manifest, TEXTS[i]));
+    for (const Record* record = RECORDS; record < RECORDS + COUNT(RECORDS); record++) {
+        for (size_t i = 0; i < count_of(manifest, record); i++) {
+            for (const Field* field = record->fields; field->type != '\0'; field++) {
+                free(field->type == 't' ? AT(char*, item_of(manifest, record, i), field->offset) : NULL);
+            }
+        }
+        free(record->size > 0 ? AT(char*, manifest, record->items) : NULL);
     }
-    free(manifest->ranges);
-    free(manifest->spans);
-    free_files(manifest->parts, manifest->part_count);
-    free_files(manifest->needs, manifest->need_count);
-    for (size_t i = 0; i < manifest->descriptor_count; i++) {
-        free(manifest->descriptors[i].recipe);
-    }
-    free(manifest->descriptors);
     memset(manifest, 0, sizeof(*manifest));
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,11 +15,14 @@
 
 #define RESTORE_FROM "-XX:CRaCRestoreFrom="
 
-static void add_field(JLI_List fields, const char* key, const char* value) {
-    size_t size = strlen(key) + strlen(value) + 2;
-    char* field = JLI_MemAlloc(size);
-    snprintf(field, size, "%s=%s", key, value);
-    JLI_List_add(fields, field);
+static const char* typed_class_path = "";
+
+void CracNoteClassPath(const char* typed) {
+    typed_class_path = typed;
+}
+
+static void add_field(FILE* fields, const char* key, const char* value) {
+    fprintf(fields, "%s=%s%c", key, value, '\0');
 }
 
 static const char* restore_directory(JLI_List options) {
@@ -49,24 +53,10 @@ static jboolean is_inherited(const char* directory, JLI_List typed) {
     return requested != NULL && strcmp(requested, directory) == 0;
 }
 
-void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count,
-                const char* mode, const char* what, int argc, char** argv) {
-    JLI_List all = CracAllOptions(options, count);
-    const char* directory = may_restore && getenv(CRAC_FALLBACK_VARIABLE) == NULL ? restore_directory(all) : NULL;
-    JLI_List typed = directory != NULL ? CracTypedArguments() : NULL;
-    if (directory == NULL || is_inherited(directory, typed)) {
-        CracLimitLibcIfAsked(all);
-        unsetenv(CRAC_FALLBACK_VARIABLE);
-        JLI_List_free(all);
-        return;
-    }
-
+static void describe(FILE* command, const char* directory, JLI_List all, JLI_List typed,
+                     const char* mode, const char* what, int argc, char** argv) {
     struct timespec now;
     char text[PATH_MAX];
-    JLI_List command = JLI_List_new(64);
-    snprintf(text, sizeof(text), "%s/lib/cracengine", jdkroot);
-    JLI_List_add(command, JLI_StringDup(text));
-    JLI_List_add(command, "restore");
     add_field(command, "directory", directory);
     add_field(command, "cwd", getcwd(text, sizeof(text)) != NULL ? text : "/");
     clock_gettime(CLOCK_REALTIME, &now);
@@ -77,6 +67,7 @@ void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* o
     snprintf(text, sizeof(text), "%ld%09ld", now.tv_sec, now.tv_nsec);
     add_field(command, "launcher-cpu", text);
 
+    add_field(command, "typed-class-path", typed_class_path);
     for (size_t i = 0; i < all->size; i++) {
         add_field(command, "option", all->elements[i]);
     }
@@ -93,10 +84,37 @@ void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* o
             add_field(command, "fallback-arg", typed->elements[i]);
         }
     }
-    JLI_List_add(command, NULL);
+    fputc('\0', command);
+}
 
-    setenv(CRAC_SERVED_VARIABLE, directory, 1);
-    execv(command->elements[0], command->elements);
-    JLI_ReportErrorMessageSys("Error: cannot run %s", command->elements[0]);
-    exit(1);
+void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count,
+                const char* mode, const char* what, int argc, char** argv) {
+    JLI_List all = CracAllOptions(options, count);
+    const char* directory = may_restore && getenv(CRAC_FALLBACK_VARIABLE) == NULL ? restore_directory(all) : NULL;
+    JLI_List typed = directory != NULL ? CracTypedArguments() : NULL;
+    if (directory != NULL && !is_inherited(directory, typed)) {
+        char engine[PATH_MAX], number[16];
+        snprintf(engine, sizeof(engine), "%s/lib/cracengine", jdkroot);
+        setenv(CRAC_SERVED_VARIABLE, directory, 1);
+        /* Any user can read a command line, and its length is limited. */
+        FILE* command = fdopen(memfd_create("command", 0), "w");
+        if (command != NULL) {
+            describe(command, directory, all, typed, mode, what, argc, argv);
+            snprintf(number, sizeof(number), "%d", fileno(command));
+            if (fseek(command, 0, SEEK_SET) == 0 && !ferror(command)) {
+                execl(engine, engine, "restore", number, NULL);
+            }
+        }
+        if (!may_start_normally(all)) {
+            JLI_ReportErrorMessageSys("Error: cannot run %s", engine);
+            exit(1);
+        }
+        fprintf(stderr, "Warning: starting normally, not from %s: cannot run %s: %m\n", directory, engine);
+        if (command != NULL) {
+            fclose(command);
+        }
+    }
+    CracLimitLibcIfAsked(all);
+    unsetenv(CRAC_FALLBACK_VARIABLE);
+    JLI_List_free(all);
 }

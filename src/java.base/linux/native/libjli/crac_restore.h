@@ -14,6 +14,9 @@
  */
 #define CRAC_SERVED_VARIABLE "JDK_CRAC_RESTORED_FROM"
 
+/* Takes a class path before its wildcards are expanded, or an empty one if it is the default. */
+void CracNoteClassPath(const char* typed);
+
 /*
  * If the options, with those that the VM would add from variables and files,
  * ask for a restore, turns this process into the engine. Otherwise sees to

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "guards.h"
 #include "sizes.h"
 #include "working_set.h"
 
@@ -20,7 +21,7 @@ static void print_row(const char* kind, const Size* size) {
 
 static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t working_set) {
     printf("Made by:      %s, as process %" PRIu64 ", at %s\n", manifest->jdk, manifest->pid, created(manifest));
-    printf("Format:       version %d, %s\n", MANIFEST_VERSION, manifest->generation);
+    printf("Format:       version %" PRIu64 ", %s\n", manifest->version, manifest->generation);
     printf("On disk:      %.1f MiB\n", in_mib(sizes->on_disk));
     if (sizes->codec != CODEC_NONE) {
         printf("Packed:       %s, in chunks of %" PRIu32 " KiB\n", codec_name(sizes->codec), sizes->chunk_size >> 10);
@@ -45,6 +46,16 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     for (size_t i = 0; i < manifest->need_count; i++) {
         printf("  %s\n", manifest->needs[i].path);
     }
+    const char* title = "\nData that must be unchanged:\n";
+    for (const Guard* guard = manifest->guards; guard < manifest->guards + manifest->guard_count; guard++) {
+        if (guard_is_strict(guard->mode)) {
+            printf("%s  %s\n", title, guard->path);
+            title = "";
+        }
+    }
+    for (size_t i = 0; i < manifest->carried_count; i++) {
+        printf("%s  %s\n", i == 0 ? "\nTemporary files that it carries:\n" : "", manifest->carried[i].path);
+    }
 }
 
 static void print_string(const char* before, const char* text) {
@@ -62,7 +73,7 @@ static void print_member(const char* kind, const Size* size, const char* after) 
 }
 
 static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t working_set) {
-    printf("{\n  \"format\": %d", MANIFEST_VERSION);
+    printf("{\n  \"format\": %" PRIu64, manifest->version);
     print_string(",\n  \"generation\": ", manifest->generation);
     print_string(",\n  \"jdk\": ", manifest->jdk);
     print_string(",\n  \"created\": ", created(manifest));
@@ -79,6 +90,16 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     for (size_t i = 0; i < manifest->need_count; i++) {
         print_string(i > 0 ? ",\n    {\"path\": " : "\n    {\"path\": ", manifest->needs[i].path);
         printf(", \"size\": %" PRIu64 "}", manifest->needs[i].size);
+    }
+    printf("\n  ],\n  \"guards\": [");
+    for (size_t i = 0; i < manifest->guard_count; i++) {
+        print_string(i > 0 ? ",\n    {\"path\": " : "\n    {\"path\": ", manifest->guards[i].path);
+        printf(", \"mode\": \"%s\"}", manifest->guards[i].mode);
+    }
+    printf("\n  ],\n  \"carries\": [");
+    for (size_t i = 0; i < manifest->carried_count; i++) {
+        print_string(i > 0 ? ",\n    {\"path\": " : "\n    {\"path\": ", manifest->carried[i].path);
+        printf(", \"kind\": \"%s\", \"size\": %" PRIu64 "}", manifest->carried[i].kind, manifest->carried[i].size);
     }
     printf("\n  ]\n}\n");
 }

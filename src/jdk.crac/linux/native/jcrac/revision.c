@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "file_io.h"
@@ -28,13 +27,8 @@ static bool copy_part(const Image* image, const ImageWriter* writer, const FileR
         return false;
     }
     int from = openat(image->generation, part->path, O_RDONLY | O_CLOEXEC);
-    static char bytes[1 << 20];
-    bool ok = ftruncate(to, (off_t) part->size) == 0;
-    for (uint64_t done = 0; ok && done < part->size; done += sizeof(bytes)) {
-        size_t length = MIN(sizeof(bytes), part->size - done);
-        ok = read_at(from, bytes, length, done) && write_sparse_at(to, bytes, length, done);
-    }
-    ok = ok || system_problem("cannot copy %s", part->path);
+    bool ok = (ftruncate(to, (off_t) part->size) == 0 && copy_sparse(from, (Section) { 0, part->size }, to, 0))
+           || system_problem("cannot copy %s", part->path);
     close(from);
     close(to);
     return ok;
@@ -57,7 +51,7 @@ static bool carry_parts(const Image* image, const ImageWriter* writer, const Rev
 
 bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated) {
     ImageWriter writer = { 0 };
-    if (!image_begin(&writer, image->directory)) {
+    if (!image_begin(&writer, image->directory, NULL)) {
         return false;
     }
     Manifest next = image->manifest;

@@ -10,6 +10,8 @@
 
 #include "children.h"
 #include "file_io.h"
+#include "guards.h"
+#include "host_check.h"
 #include "image_layout.h"
 #include "problem.h"
 #include "recorder.h"
@@ -95,7 +97,20 @@ static bool write_working_set(const Image* image, const ImageWriter* writer, con
     return ok;
 }
 
+static bool has_no_guarded_data(const Manifest* manifest) {
+    for (const Guard* guard = manifest->guards; guard < manifest->guards + manifest->guard_count; guard++) {
+        if (guard_is_strict(guard->mode)) {
+            return problem("a training copy could change %s, and then no other copy would be restored; "
+                           "the image stays untrained", guard->path);
+        }
+    }
+    return true;
+}
+
 bool train(Image* image, const Request* request) {
+    if (!has_no_guarded_data(&image->manifest)) {
+        return false;
+    }
     if (access(image->directory, W_OK) != 0) {
         return system_problem("cannot write to the directory");
     }
@@ -110,9 +125,12 @@ bool train(Image* image, const Request* request) {
     bool ok = watch_restore(&recorder, ready);
     if (ok) {
         ok = watch_command(&recorder, request->command);
-        kill(command, SIGTERM);
+        /* The shutdown hooks of a JVM in version 1 would remove the temporary files that its image needs. */
+        kill(command, image->manifest.version > 1 ? SIGTERM : SIGKILL);
     }
     await_jvm(command);
+    ok = ok && (host_verify(image->generation, &image->manifest, false)
+                || problem("the application has changed what its own image needs: %s", problem_text()));
     /* The training has cached the image in single pages, which are slow to map. */
     int memory = openat(image->generation, image->manifest.memory, O_RDONLY | O_CLOEXEC);
     evict(memory);

@@ -2,10 +2,13 @@
 
 package jdk.internal.crac;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 
 import jdk.internal.crac.fd.DescriptorPlan;
+import jdk.internal.crac.files.CodeSources;
+import jdk.internal.crac.files.TemporaryFiles;
 
 /** Leads a checkpoint and the restore that follows it through their steps. */
 public final class Checkpointer {
@@ -18,16 +21,16 @@ public final class Checkpointer {
     private static final ParticipantList JDK = new ParticipantList();
 
     private final Attempt attempt;
-    private final byte[] options;
+    private final List<String> options;
     private final int requestEpoch = Epoch.current();
     private DescriptorPlan descriptors;
     private RestoreCommand command;
 
     private Checkpointer(Attempt attempt, long timeoutSeconds) {
         this.attempt = attempt;
-        this.options = Message.encode(List.of(
+        this.options = List.of(
             "dry-run=" + attempt.isDryRun(), "callbacks=" + attempt.isCallbacksOnly(),
-            "timeout=" + timeoutSeconds, "began=" + System.currentTimeMillis() * 1_000_000));
+            "timeout=" + timeoutSeconds, "began=" + System.currentTimeMillis() * 1_000_000);
     }
 
     /** Registers a part of the JDK. It is held weakly. */
@@ -79,11 +82,14 @@ public final class Checkpointer {
                     return;
                 }
                 CracVM.awaitMemory();
+                if (!librariesAreLoaded(new Patience())) {
+                    return;
+                }
                 APPLICATION.beforeCheckpoint(attempt);
                 JDK.beforeCheckpoint(attempt);
                 try {
                     takeCheckpoint();
-                } catch (ClassNotFoundException | RuntimeException | Error e) {
+                } catch (CheckpointFailure | ClassNotFoundException | RuntimeException | Error e) {
                     attempt.fail(e);
                 }
                 JDK.afterRestore(attempt);
@@ -102,10 +108,23 @@ public final class Checkpointer {
         }
     }
 
-    private void takeCheckpoint() throws ClassNotFoundException {
-        RestoreCommand.prepare();
-        for (int count = 1; ; count++) {
-            long[] claims = attempt.isCallbacksOnly() ? new long[0] : claimDescriptors();
+    private boolean librariesAreLoaded(Patience patience) {
+        try {
+            if (!attempt.isCallbacksOnly()) {
+                patience.awaitLibraryLoads();
+            }
+            return true;
+        } catch (CheckpointFailure e) {
+            attempt.fail(e);
+            return false;
+        }
+    }
+
+    private void takeCheckpoint() throws ClassNotFoundException, CheckpointFailure {
+        Patience patience = new Patience();
+        for (int counts = 1; librariesAreLoaded(patience); ) {
+            RestoreCommand.prepare();
+            descriptors = attempt.isCallbacksOnly() ? null : DescriptorPlan.make(attempt);
             if (!attempt.obstacles().isEmpty() && !attempt.isDryRun()) {
                 if (Boolean.parseBoolean(CracVM.flag("CRaCHeapDumpOnCheckpointException"))) {
                     CracVM.dumpHeap();
@@ -113,10 +132,9 @@ public final class Checkpointer {
                 return;
             }
             if (isShuttingDown()) {
-                attempt.fail(new CheckpointFailure("The JVM is shutting down, and so would every copy"));
-                return;
+                throw new CheckpointFailure("The JVM is shutting down, and so would every copy");
             }
-            Message result = new Message(CracVM.checkpoint(claims, options, attempt.client().connection()));
+            Message result = askVM(patience);
             if (!result.get("client").isEmpty()) {
                 attempt.client().replace(Integer.parseInt(result.get("client")));
             }
@@ -130,16 +148,45 @@ public final class Checkpointer {
                     attempt.taken(false, result.get("text"));
                     return;
                 }
+                case "busy" -> patience.pauseFor(result.get("text"));
                 case "raced" -> {
-                    if (count < MAX_COUNTS) {
-                        continue;
+                    if (counts++ == MAX_COUNTS) {
+                        throw new CheckpointFailure(result.get("text"));
                     }
                 }
-                default -> { }
+                default -> throw new CheckpointFailure(result.get("text"));
             }
-            attempt.fail(new CheckpointFailure(result.get("text")));
-            return;
         }
+    }
+
+    private Message askVM(Patience patience) {
+        List<String> fields = new ArrayList<>(options);
+        List<Claim> claims = new ArrayList<>();
+        fields.add("patience=" + patience.millisLeft());
+        if (descriptors == null) {
+            return askVM(claims, fields);
+        }
+        claims.addAll(descriptors.claims());
+        descriptors.describe(fields);
+        CodeSources.describe(fields);
+        TemporaryFiles.freeze();
+        try {
+            TemporaryFiles.describe(claims, fields);
+            return askVM(claims, fields);
+        } finally {
+            TemporaryFiles.thaw();
+        }
+    }
+
+    private Message askVM(List<Claim> claims, List<String> fields) {
+        long[] table = new long[3 * claims.size()];
+        int i = 0;
+        for (Claim claim : claims) {
+            table[i++] = claim.fd();
+            table[i++] = claim.inode();
+            table[i++] = claim.fate().ordinal();
+        }
+        return new Message(CracVM.checkpoint(table, Message.encode(fields), attempt.client().connection()));
     }
 
     private static boolean isShuttingDown() {
@@ -149,19 +196,6 @@ public final class Checkpointer {
         } catch (IllegalStateException e) {
             return true;
         }
-    }
-
-    private long[] claimDescriptors() {
-        descriptors = DescriptorPlan.make(attempt);
-        List<Claim> claims = descriptors.claims();
-        long[] table = new long[3 * claims.size()];
-        int i = 0;
-        for (Claim claim : claims) {
-            table[i++] = claim.fd();
-            table[i++] = claim.inode();
-            table[i++] = claim.fate().ordinal();
-        }
-        return table;
     }
 
     private void resume(Message message) {

@@ -25,6 +25,12 @@ public record Claim(int fd, long inode, Fate fate) {
          * offset, and one that is open for appending is created when missing.
          * A listening socket keeps its address and options.
          */
-        REOPEN
+        REOPEN,
+        /** A file that is opened again for appending, whatever its flags were. */
+        APPEND,
+        /** A file that is opened again, and refuses the restore if it or its neighbours have changed. */
+        UNCHANGED,
+        /** A directory with temporary files, opened again with the lock that shows other copies that they are in use. */
+        LEASE
     }
 }

@@ -36,6 +36,9 @@ public final class CracVM {
     /** Waits until a copy has all of its memory, and what loaded it has left no descriptor or process. */
     static native void awaitMemory();
 
+    /** Describes a thread that is loading a native library, if that stands in the way of an image. Otherwise null. */
+    static native String findLibraryLoad();
+
     /** Tells whoever trains the image that the callbacks have run. */
     static native void reportReady();
 

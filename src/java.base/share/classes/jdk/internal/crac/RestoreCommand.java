@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
+import jdk.internal.crac.files.TemporaryFiles;
 import jdk.internal.misc.MethodFinder;
 
 /** What the command that restored this JVM asks of the class library. The VM has applied the rest. */
@@ -18,6 +19,7 @@ public final class RestoreCommand {
         "java.lang.RestoredProcess",
         "jdk.internal.crac.FixedRate",
         "jdk.internal.crac.Message",
+        "jdk.internal.crac.RestoredSettings",
         "jdk.internal.crac.random.CopyEntropy",
         "jdk.internal.crac.random.CopyRandom",
         "jdk.internal.crac.random.Lineage");
@@ -61,13 +63,23 @@ public final class RestoreCommand {
         }
         startNanos = Long.parseLong(message.get("began-nanos"));
         startMillis = Long.parseLong(message.get("began-millis"));
+        TemporaryFiles.spare(message.all("spare"));
+
+        Map<String, String> given = new HashMap<>();
         for (String property : message.all("property")) {
             int equals = property.indexOf('=');
             if (equals != 0) {
-                System.setProperty(equals < 0 ? property : property.substring(0, equals),
-                                   equals < 0 ? "" : property.substring(equals + 1));
+                given.put(equals < 0 ? property : property.substring(0, equals),
+                          equals < 0 ? "" : property.substring(equals + 1));
             }
         }
+        Map<String, String> changed = new HashMap<>();
+        for (Map.Entry<String, String> property : given.entrySet()) {
+            if (!property.getValue().equals(System.setProperty(property.getKey(), property.getValue()))) {
+                changed.put(property.getKey(), property.getValue());
+            }
+        }
+        RestoredSettings.apply(changed, given.containsKey("user.timezone"), !message.get("new-zone").isEmpty());
     }
 
     /** Why descriptors could not be opened again, by their numbers. */

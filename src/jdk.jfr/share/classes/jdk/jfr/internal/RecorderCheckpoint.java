@@ -3,11 +3,13 @@
 package jdk.jfr.internal;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Semaphore;
 
 import jdk.internal.crac.Attempt;
 import jdk.internal.crac.Checkpointer;
 import jdk.internal.crac.Participant;
+import jdk.internal.crac.files.TemporaryFiles;
 import jdk.jfr.RecordingState;
 
 /** Keeps the recorder in memory, with no open file and no kernel timer, for the length of a checkpoint. */
@@ -97,6 +99,11 @@ final class RecorderCheckpoint implements Participant {
             if (recorder.getCurrentChunk() != null) {
                 recorder.rotateToMemory();
                 leftDisk = true;
+            }
+            // Each copy makes its own.
+            Path repository = Repository.getRepository().getRepositoryPath();
+            if (repository != null) {
+                TemporaryFiles.leaveOut(repository);
             }
         }
 

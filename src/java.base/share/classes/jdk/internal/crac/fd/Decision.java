@@ -12,7 +12,7 @@ import jdk.internal.crac.Claim;
  * @param negotiable whether a rule may close the descriptor
  */
 record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule, boolean negotiable) {
-    enum Verdict { KEEP, DETACH, REOPEN, CLOSE, REFUSE }
+    enum Verdict { KEEP, DETACH, REOPEN, APPEND, UNCHANGED, CLOSE, REFUSE }
 
     boolean refuses() {
         return verdict == Verdict.REFUSE;
@@ -30,6 +30,8 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
         return new Claim(descriptor.fd(), descriptor.inode(), switch (verdict) {
             case KEEP -> Claim.Fate.KEEP;
             case REOPEN -> Claim.Fate.REOPEN;
+            case APPEND -> Claim.Fate.APPEND;
+            case UNCHANGED -> Claim.Fate.UNCHANGED;
             case DETACH, CLOSE, REFUSE -> Claim.Fate.DETACH;
         });
     }
@@ -40,6 +42,8 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
             case KEEP -> "kept";
             case DETACH -> "detached";
             case REOPEN -> "reopened";
+            case APPEND -> "reopened at its end";
+            case UNCHANGED -> "reopened if unchanged";
             case CLOSE -> "closed";
             case REFUSE -> "refused";
         } + ", " + reason;

@@ -9,6 +9,7 @@ import java.util.BitSet;
 import java.util.List;
 
 import jdk.internal.crac.CracVM;
+import jdk.internal.crac.files.Leases;
 
 /**
  * An open descriptor, as it was when it was inspected.
@@ -19,8 +20,10 @@ import jdk.internal.crac.CracVM;
  */
 record Descriptor(int fd, long inode, int traits, String target, boolean deleted, Endpoints socket, Owner owner) {
     private static final String DELETED = " (deleted)";
+    // What a restore makes of a deleted file whose directory it cannot write to.
+    private static final String DELETED_STAND_IN = "/memfd:crac-deleted";
 
-    /** Every descriptor of the process but the VM's own. */
+    /** Every descriptor of the process but the VM's own, and the leases. */
     static List<Descriptor> all() throws IOException {
         // An attach connection may come or go during the listing.
         BitSet own = new BitSet();
@@ -33,7 +36,7 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
             }
         }
         addOwn(own);
-        all.removeIf(descriptor -> own.get(descriptor.fd));
+        all.removeIf(descriptor -> own.get(descriptor.fd) || Leases.owns(descriptor.fd));
         return all;
     }
 
@@ -84,6 +87,21 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
 
     boolean isReadOnlyFile() {
         return is(NativeDescriptors.REGULAR | NativeDescriptors.READ_ONLY) && !deleted;
+    }
+
+    boolean isWritableFile() {
+        return is(NativeDescriptors.REGULAR) && !is(NativeDescriptors.READ_ONLY);
+    }
+
+    /** Whether no other process can find it, so that each copy may have its own. A memfd is often passed on. */
+    boolean isPrivateFile() {
+        return is(NativeDescriptors.REGULAR) && deleted && !isAppending()
+            && (!target.startsWith("/memfd:") || target.equals(DELETED_STAND_IN));
+    }
+
+    /** Whether the kernel keeps state for it that no image can hold, and no stand-in can replace. */
+    boolean isRing() {
+        return target.equals("anon_inode:[io_uring]");
     }
 
     boolean canReopen() {

@@ -13,6 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import jdk.internal.crac.Attempt;
 import jdk.internal.crac.Claim;
 import jdk.internal.crac.CracVM;
+import jdk.internal.crac.files.CodeSources;
 
 /** What becomes of every descriptor of the process at one checkpoint. */
 public final class DescriptorPlan {
@@ -25,8 +26,10 @@ public final class DescriptorPlan {
     private static final int MAX_CLOSINGS = 10;
 
     private final List<Decision> decisions;
+    private final List<String> looseMappings;
 
-    private DescriptorPlan(List<Decision> decisions) {
+    private DescriptorPlan(List<Decision> decisions, List<String> looseMappings) {
+        this.looseMappings = looseMappings;
         this.decisions = decisions;
     }
 
@@ -35,7 +38,9 @@ public final class DescriptorPlan {
         Policy policy = Policy.load();
         report(policy.mistakes(), attempt);
         List<Decision> decisions = List.of();
+        List<String> looseMappings = List.of();
         try {
+            looseMappings = SharedMappings.allowedToChange(policy);
             decisions = settle(policy, attempt);
         } catch (IOException e) {
             report(List.of(new CheckpointOpenResourceException(
@@ -44,7 +49,7 @@ public final class DescriptorPlan {
         report(Obstacles.of(decisions), attempt);
         print(List.of("Descriptors " + Arrays.toString(CracVM.ownDescriptors()) + ": the VM's own"));
         print(decisions);
-        return new DescriptorPlan(decisions);
+        return new DescriptorPlan(decisions, looseMappings);
     }
 
     /** Counts until nothing is left to do. Whatever may open or close a descriptor is followed by a new count. */
@@ -110,6 +115,19 @@ public final class DescriptorPlan {
     /** One claim for each descriptor that is open and not the VM's own. */
     public List<Claim> claims() {
         return decisions.stream().map(Decision::claim).toList();
+    }
+
+    /** Adds what the engine cannot see for itself. */
+    public void describe(List<String> fields) {
+        for (String path : looseMappings) {
+            fields.add("loose=" + path);
+        }
+        for (Decision decision : decisions) {
+            Descriptor d = decision.descriptor();
+            if (d.hasRole(Owner.Role.ARCHIVE) && d.isReadOnlyFile() && d.owner().path() != null) {
+                CodeSources.describeLink(d.owner().path(), d.target(), fields);
+            }
+        }
     }
 
     /**

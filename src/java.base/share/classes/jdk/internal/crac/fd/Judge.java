@@ -63,6 +63,8 @@ final class Judge {
             // Dropping the cancelled key from here would change the selected-key
             // set under its thread. The selector closes the stand-in instead.
             return fixed(d, socket != null ? Verdict.DETACH : Verdict.KEEP, "already closed");
+        } else if (d.hasRole(Owner.Role.RENEWED)) {
+            return fixed(d, Verdict.DETACH, "each copy opens its own");
         } else if (socket == null) {
             boolean own = d.hasRole(Owner.Role.MACHINERY) && !isWatching(d)
                 || d.isReadOnlyFile() && jdkFiles.contains(d.target());
@@ -124,6 +126,10 @@ final class Judge {
             return byRule(d, rule);
         } else if (d.isAppending()) {
             return new Decision(d, Verdict.REOPEN, "open for appending", null, true);
+        } else if (d.isPrivateFile()) {
+            return jdkFiles.contains(d.target())
+                ? new Decision(d, Verdict.REFUSE, "every copy would run the code that it had before", null, true)
+                : new Decision(d, Verdict.KEEP, "deleted, so each copy gets its own", null, true);
         } else if (isKeptConnection(d)) {
             return new Decision(d, Verdict.KEEP, "by tcp_established", null, true);
         }
@@ -131,15 +137,24 @@ final class Judge {
     }
 
     private Decision byRule(Descriptor d, Rule rule) {
-        if (rule.action() == Rule.Action.REOPEN && !d.canReopen()) {
-            return new Decision(d, Verdict.REFUSE, rule + " says reopen, but only files that still exist"
-                                + " and listening sockets can be reopened", rule, true);
+        String misfit = switch (rule.action()) {
+            case ERROR, CLOSE -> null;
+            case IGNORE -> d.isRing() ? "no image can hold an io_uring" : null;
+            case REOPEN -> d.canReopen() || d.isPrivateFile() ? null : "only files and listening sockets can be reopened";
+            case UNCHANGED -> d.is(NativeDescriptors.REGULAR) && (!d.deleted() || d.isPrivateFile())
+                || new File(d.target()).isDirectory() ? null : "only regular files and directories can be compared";
+            case APPEND -> d.isWritableFile() ? null : "it is not a regular file that is open for writing";
+        };
+        if (misfit != null) {
+            return new Decision(d, Verdict.REFUSE, rule + " says " + rule.action() + ", but " + misfit, rule, true);
         }
         Verdict verdict = switch (rule.action()) {
             case ERROR -> Verdict.REFUSE;
             case IGNORE -> leaveOpen(d);
             case CLOSE -> Verdict.CLOSE;
-            case REOPEN -> Verdict.REOPEN;
+            case REOPEN -> d.isPrivateFile() ? Verdict.KEEP : Verdict.REOPEN;
+            case UNCHANGED -> d.isPrivateFile() ? Verdict.KEEP : Verdict.UNCHANGED;
+            case APPEND -> Verdict.APPEND;
         };
         return new Decision(d, verdict, "by " + rule, rule, true);
     }

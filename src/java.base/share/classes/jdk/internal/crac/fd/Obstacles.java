@@ -18,13 +18,9 @@ final class Obstacles {
     private Obstacles() { }
 
     static List<DescriptorException> of(List<Decision> decisions) {
-        Set<Integer> listeningPorts = new HashSet<>();
+        Suggestion suggestion = new Suggestion(decisions);
         Set<Integer> refused = new HashSet<>();
         for (Decision decision : decisions) {
-            Endpoints socket = decision.descriptor().socket();
-            if (socket != null && socket.listening() && socket.local() != null) {
-                listeningPorts.add(socket.local().getPort());
-            }
             if (decision.refuses()) {
                 refused.add(decision.descriptor().fd());
             }
@@ -34,7 +30,7 @@ final class Obstacles {
         for (Decision decision : decisions) {
             Descriptor d = decision.descriptor();
             if (decision.refuses()) {
-                obstacles.add(refusal(decision, listeningPorts));
+                obstacles.add(refusal(decision, suggestion));
             } else if (d.owner() != null && d.owner().object() instanceof Selector selector
                        && selectors.add(d.owner())) {
                 Set<Integer> busy = registered(selector);
@@ -63,8 +59,12 @@ final class Obstacles {
         return fds;
     }
 
-    private static DescriptorException refusal(Decision decision, Set<Integer> listeningPorts) {
+    private static DescriptorException refusal(Decision decision, Suggestion suggestion) {
         Descriptor d = decision.descriptor();
+        if (d.isRing()) {
+            return about(d, "is open, and no image can hold an io_uring, so no rule helps.\n"
+                            + "Close it in a Resource, or have its library use epoll.");
+        }
         StringBuilder text = new StringBuilder("is open, and ").append(decision.reason()).append(".\n");
         if (d.owner() != null && d.owner().origin() == null) {
             text.append("To see where it was opened, start with -D" + Owner.STACKS_PROPERTY + "=true.\n");
@@ -72,9 +72,12 @@ final class Obstacles {
             text.append("If it is inherited and unused, start with -XX:CRaCIgnoredFileDescriptors=")
                 .append(d.fd()).append(".\n");
         }
+        if (d.isWritableFile() && !d.isAppending() && !d.deleted()) {
+            text.append("If it is a text log, the action append goes on at its end.\n");
+        }
         text.append("Close it in a Resource, or put this ")
             .append(decision.rule() == null ? "in the file that -D" + Policy.PROPERTY + " names" : "before that rule")
-            .append(":\n").append(Suggestion.ruleFor(d, listeningPorts));
+            .append(":\n").append(suggestion.ruleFor(d));
         return about(d, text.toString());
     }
 

@@ -16,7 +16,7 @@ final class Owner {
 
     private static final boolean COLLECT_STACKS = Boolean.getBoolean(STACKS_PROPERTY);
 
-    enum Role { APPLICATION, ARCHIVE, MANAGEMENT, MACHINERY }
+    enum Role { APPLICATION, ARCHIVE, MANAGEMENT, MACHINERY, RENEWED }
 
     private final WeakReference<Object> object;
     // Weak too, because a FileDescriptor refers to its streams.
@@ -26,6 +26,7 @@ final class Owner {
     private final Throwable origin;
     private volatile Role role;
     private volatile boolean released;
+    private volatile boolean anyPort;
 
     Owner(Object object, FileDescriptor handle, String path, Role role) {
         this.object = new WeakReference<>(object);
@@ -61,6 +62,15 @@ final class Owner {
 
     void assume(Role role) {
         this.role = role;
+    }
+
+    /** Whether the kernel chose the socket's port, which will be another in the next run. */
+    boolean hasAnyPort() {
+        return anyPort;
+    }
+
+    void takeAnyPort() {
+        anyPort = true;
     }
 
     void release() {

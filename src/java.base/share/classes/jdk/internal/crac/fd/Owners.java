@@ -75,6 +75,25 @@ public final class Owners {
         }
     }
 
+    /** Notes that the JDK opens a recorded stream or channel anew in each copy. */
+    public static void markRenewed(Object object) {
+        if (ENABLED) {
+            for (Owner owner : TABLE.values()) {
+                if (owner.object() == object) {
+                    owner.assume(Owner.Role.RENEWED);
+                }
+            }
+        }
+    }
+
+    /** Notes the port that a socket was asked to bind. */
+    public static void bound(FileDescriptor fd, int port) {
+        Owner owner = ENABLED && port == 0 ? of(number(fd)) : null;
+        if (owner != null) {
+            owner.takeAnyPort();
+        }
+    }
+
     /** Notes that the JMX agent listens on a port. */
     public static void markManagementPort(int port) {
         if (ENABLED) {

@@ -113,8 +113,10 @@ final class PolicyParser {
     private Rule buildRule(String place) throws PolicyException {
         Selectors.Type type = choose(place, "type", Selectors.Type.values());
         Rule.Action action = choose(place, "action", Rule.Action.values());
-        if (action == Rule.Action.REOPEN && type != Selectors.Type.FILE && type != Selectors.Type.SOCKET) {
-            throw new PolicyException(place, "a " + type + " rule cannot reopen; use error, ignore or close");
+        if (!action.suits(type)) {
+            throw new PolicyException(place, action == Rule.Action.REOPEN
+                ? "a " + type + " rule cannot reopen; use error, ignore or close"
+                : "only a file rule can have the action " + action);
         }
         boolean warn = true;
         List<Predicate<Descriptor>> selectors = new ArrayList<>();

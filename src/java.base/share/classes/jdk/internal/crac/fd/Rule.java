@@ -14,7 +14,15 @@ import java.util.function.Predicate;
  */
 record Rule(String place, Action action, boolean warn, List<Predicate<Descriptor>> conditions) {
     enum Action {
-        ERROR, IGNORE, CLOSE, REOPEN;
+        ERROR, IGNORE, CLOSE, REOPEN, UNCHANGED, APPEND;
+
+        boolean suits(Selectors.Type type) {
+            return switch (this) {
+                case ERROR, IGNORE, CLOSE -> true;
+                case REOPEN -> type == Selectors.Type.FILE || type == Selectors.Type.SOCKET;
+                case UNCHANGED, APPEND -> type == Selectors.Type.FILE;
+            };
+        }
 
         @Override
         public String toString() {

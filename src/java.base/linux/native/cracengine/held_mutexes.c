@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "held_mutexes.h"
+
+/* The bits of a mutex's kind. Statically initialized mutexes make them part of glibc's ABI. */
+#define TYPE_BITS    3
+#define ROBUST_BIT   16
+#define INHERIT_BIT  32
+#define SHARED_BIT   128
+#define ELISION_BITS (256 | 512)
+
+/* Anything larger is not a depth of recursion, nor a number of waiters on a condition. */
+#define PLAUSIBLE_COUNT 64
+
+static bool is_held_by_id(const struct __pthread_mutex_s* mutex) {
+    int type = mutex->__kind & TYPE_BITS;
+    if (mutex->__owner <= 0 || mutex->__nusers == 0 || mutex->__nusers > PLAUSIBLE_COUNT || mutex->__count > PLAUSIBLE_COUNT
+            || (mutex->__kind & ~(TYPE_BITS | ROBUST_BIT | INHERIT_BIT | SHARED_BIT | ELISION_BITS)) != 0) {
+        return false;
+    } else if (mutex->__kind & (ROBUST_BIT | INHERIT_BIT)) {
+        return (mutex->__lock & FUTEX_TID_MASK) == mutex->__owner;
+    }
+    return (mutex->__lock == 1 || mutex->__lock == 2) && mutex->__list.__prev == NULL && mutex->__list.__next == NULL
+        && (type == PTHREAD_MUTEX_RECURSIVE ? mutex->__count > 0 : type == PTHREAD_MUTEX_ERRORCHECK && mutex->__count == 0);
+}
+
+static const char* search(const char* bytes, uint64_t start, uint64_t end, const Strings* request) {
+    for (uint64_t offset = start; offset + sizeof(pthread_mutex_t) <= end; offset += _Alignof(pthread_mutex_t)) {
+        const struct __pthread_mutex_s* mutex = (const void*) (bytes + offset);
+        const char* thread;
+        for (size_t i = 0; is_held_by_id(mutex) && (thread = strings_next(request, "native=", &i)) != NULL; ) {
+            if (atoi(thread) == mutex->__owner) {
+                return strchr(thread, ' ') + 1;
+            }
+        }
+    }
+    return NULL;
+}
+
+const char* find_mutex_holder(const Manifest* manifest, int generation, const Strings* request) {
+    if (strings_last(request, "native=", NULL) == NULL || manifest->span_count == 0) {
+        return NULL;
+    }
+    size_t size = manifest->spans[manifest->span_count - 1].end;
+    int fd = openat(generation, manifest->memory, O_RDONLY | O_CLOEXEC);
+    const char* bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    const char* holder = NULL;
+    for (size_t i = 0; bytes != MAP_FAILED && holder == NULL && i < manifest->span_count; i++) {
+        const Range* span = &manifest->spans[i];
+        if (strcmp(span->kind, "heap") != 0 && strcmp(span->kind, "metaspace") != 0 && strcmp(span->kind, "code") != 0) {
+            holder = search(bytes, span->start, span->end, request);
+        }
+    }
+    munmap((void*) bytes, size);
+    close(fd);
+    return holder;
+}

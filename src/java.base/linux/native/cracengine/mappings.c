@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "carry.h"
+#include "data_files.h"
+#include "image_layout.h"
+#include "mappings.h"
+#include "problem.h"
+
+typedef struct {
+    uint64_t start, end, offset, inode;
+    char mode[5];
+    char* path;
+    bool deleted;
+} Mapping;
+
+static const Range* range_within(const Manifest* manifest, const Mapping* mapping) {
+    for (const Range* range = manifest->ranges; range < manifest->ranges + manifest->range_count; range++) {
+        if (range->start < mapping->end && mapping->start < range->end) {
+            return range;
+        }
+    }
+    return NULL;
+}
+
+/* The kernel shows shared memory as a deleted file. CRIU saves that. */
+static bool is_shared_memory(const char* path) {
+    return (fnmatch("/memfd:*", path, 0) == 0 && strcmp(path, "/memfd:" DELETED_MEMFD_NAME) != 0)
+        || strcmp(path, "/dev/zero") == 0 || strcmp(path, "/anon_hugepage") == 0 || strcmp(path, "/[aio]") == 0
+        || fnmatch("/SYSV*", path, 0) == 0;
+}
+
+static int by_start(const void* first, const void* second) {
+    const Range *a = first, *b = second;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+/* Only a capability opens such a file. So CRIU takes the mapping for plain memory, and the JVM maps it again. */
+static bool add_deleted(Inventory* inventory, const Mapping* mapping) {
+    Manifest* manifest = inventory->manifest;
+    long index = carry_add_deleted(inventory, mapping->path, mapping->inode, mapping->offset + mapping->end - mapping->start, -1);
+    uint64_t protection = (mapping->mode[0] == 'r' ? PROT_READ : 0) | (mapping->mode[1] == 'w' ? PROT_WRITE : 0)
+                        | (mapping->mode[2] == 'x' ? PROT_EXEC : 0);
+    *APPEND(manifest->remaps, manifest->remap_count) =
+        (Remap) { mapping->start, mapping->end, protection, mapping->offset, (uint64_t) index };
+    *APPEND(manifest->ranges, manifest->range_count) = (Range) { mapping->start, mapping->end, "other", "capture" };
+    qsort(manifest->ranges, manifest->range_count, sizeof(Range), by_start);
+    return index >= 0;
+}
+
+static bool add_mapping(Inventory* inventory, const Mapping* mapping) {
+    const Range* range = range_within(inventory->manifest, mapping);
+    bool shared = mapping->mode[3] == 's', writable = mapping->mode[1] == 'w';
+    struct stat status;
+    if (*mapping->path != '/') {
+        return strstr(mapping->path, "io_uring") == NULL
+            || problem("the JVM maps an io_uring, which no image can hold; close it in a Resource, or turn its use off");
+    } else if ((range != NULL && strcmp(range->policy, "capture") == 0) || fnmatch("*/" PAGES_PATTERN, mapping->path, 0) == 0) {
+        /* The second is the image that this JVM was restored from. */
+        return true;
+    } else if (mapping->deleted) {
+        return !shared || range != NULL || inventory->options->keep_pids || is_shared_memory(mapping->path)
+            || add_deleted(inventory, mapping);
+    } else if (!shared || !is_stored_file(mapping->path) || stat(mapping->path, &status) != 0) {
+        return inventory_add_need(inventory, mapping->path);
+    }
+
+    bool loose = path_set_find(&inventory->loose, mapping->path) >= 0;
+    if (loose || writable) {
+        uint64_t mapped = MIN((uint64_t) status.st_size, mapping->offset + mapping->end - mapping->start);
+        inventory_add_opening(inventory, mapping->path, writable ? R_OK | W_OK : R_OK, mapped);
+    }
+    return writable ? data_files_add(inventory, mapping->path, loose ? GUARD_WARN : GUARD_SAME)
+                    : loose || inventory_add_need(inventory, mapping->path);
+}
+
+bool mappings_add(Inventory* inventory) {
+    FILE* maps = fopen(inventory_proc(inventory, "maps"), "re");
+    if (maps == NULL) {
+        return system_problem("cannot read the JVM's mappings");
+    }
+    bool ok = true;
+    char* line = NULL;
+    size_t capacity = 0;
+    for (Mapping mapping; ok && getline(&line, &capacity, maps) > 0; ) {
+        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64, &mapping.start, &mapping.end, mapping.mode,
+                   &mapping.offset, &mapping.inode) != 5 || mapping.inode == 0) {
+            continue;
+        }
+        /* The line has the path too, but with a newline escaped in a way that cannot be undone. */
+        char* link = inventory_proc(inventory, format_text("map_files/%" PRIx64 "-%" PRIx64, mapping.start, mapping.end));
+        mapping.path = read_proc_link(link, &mapping.deleted);
+        /* Native code may have unmapped it meanwhile. */
+        ok = mapping.path != NULL ? add_mapping(inventory, &mapping)
+                                  : errno == ENOENT || system_problem("cannot read the JVM's mappings");
+    }
+    free(line);
+    fclose(maps);
+    return ok;
+}

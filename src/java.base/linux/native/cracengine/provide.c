@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "carried.h"
+#include "file_locks.h"
+#include "guards.h"
+#include "host_check.h"
+#include "problem.h"
+#include "provide.h"
+#include "recipe.h"
+
+bool move_descriptor(int from, int to) {
+    if (from < 0) {
+        return false;
+    }
+    bool ok = (from == to ? fcntl(to, F_SETFD, 0) : dup2(from, to)) >= 0
+           || system_problem("cannot open descriptor %d", to);
+    if (from != to) {
+        close(from);
+    }
+    return ok;
+}
+
+/* From here on, no other copy removes the temporary files. */
+static bool take_leases(int generation, const Manifest* manifest, bool carry) {
+    for (const Descriptor* lease = manifest->descriptors; lease < manifest->descriptors + manifest->descriptor_count; lease++) {
+        const char* directory = recipe_lease_directory(lease->recipe);
+        bool failed;
+        /* If that fails, what belongs into the directory has the say. */
+        if (directory != NULL && carry) {
+            carried_make_directory(generation, directory);
+        }
+        if (directory != NULL && !move_descriptor(recipe_open(lease->recipe, NULL, 0, &failed), lease->fd)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_and_put_back(int generation, const Manifest* manifest, bool carry) {
+    PathSet absent = { 0 };
+    if (!take_leases(generation, manifest, carry)) {
+        return false;
+    }
+    long absent_count = carry ? carried_survey(generation, manifest, &absent) : 0;
+    /* Old files must not be put back into a store that has moved on. */
+    return absent_count >= 0 && host_check(manifest, &absent, false)
+        && (absent_count == 0 || guards_check(manifest, &absent, false))
+        && (!carry || carried_put_back(generation, manifest));
+}
+
+static bool open_deleted_files(Handover* handover, int generation, const Manifest* manifest, int* fds) {
+    for (size_t i = 0; i < manifest->carried_count; i++) {
+        bool deleted = carried_is(&manifest->carried[i], "deleted");
+        fds[i] = deleted ? carried_open_deleted(generation, &manifest->carried[i]) : -1;
+        /* The JVM closes these before it takes its locks, which closing them would release. */
+        if (deleted && (fds[i] < 0 || (fds[i] = handover_descriptor(handover, "close", fds[i])) < 0)) {
+            return false;
+        }
+    }
+    for (const Remap* remap = manifest->remaps; remap < manifest->remaps + manifest->remap_count; remap++) {
+        strings_add(handover->message, "remap=%" PRIx64 " %" PRIx64 " %" PRIu64 " %" PRIx64 " %d",
+                    remap->start, remap->end, remap->protection, remap->offset, fds[remap->carried]);
+    }
+    return true;
+}
+
+static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Strings* message) {
+    for (const Lock* lock = manifest->locks; lock < manifest->locks + manifest->lock_count; lock++) {
+        if (lock->fd != fd) {
+            continue;
+        } else if (is_stand_in) {
+            return problem("cannot take the JVM's lock again: %s", problem_text());
+        } else if (!file_lock_take(lock, fd)) {
+            return false;
+        } else if (strcmp(lock->kind, "posix") == 0) {
+            strings_add(message, "lock=%d %" PRIu64 " %" PRIu64 " %" PRIu64 " %s",
+                        fd, lock->exclusive, lock->start, lock->length, lock->path);
+        }
+    }
+    return true;
+}
+
+static bool open_descriptors(const Manifest* manifest, const int* carried, Strings* message) {
+    for (size_t i = 0; i < manifest->descriptor_count; i++) {
+        const Descriptor* descriptor = &manifest->descriptors[i];
+        bool failed;
+        if (recipe_lease_directory(descriptor->recipe) != NULL) {
+            continue;
+        }
+        if (!move_descriptor(recipe_open(descriptor->recipe, carried, manifest->carried_count, &failed), descriptor->fd)
+                || !take_locks(manifest, descriptor->fd, failed, message)) {
+            return false;
+        }
+        if (failed) {
+            strings_add(message, "reopen-failure=%d %s", descriptor->fd, problem_text());
+        }
+    }
+    return true;
+}
+
+bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options) {
+    int* carried = allocate(manifest->carried_count * sizeof(int));
+    /* The data is read under its locks, so no other process changes it between the check and the copy. */
+    return check_and_put_back(generation, manifest, options->carry)
+        && open_deleted_files(handover, generation, manifest, carried)
+        && open_descriptors(manifest, carried, handover->message) && guards_check(manifest, &(PathSet) { 0 }, true);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_CARRIED_H
+#define CRAC_CARRIED_H
+
+#include "manifest.h"
+#include "path_set.h"
+
+/*
+ * The temporary files in an image. Their places may be in a directory that all
+ * users write to. What is there already is never changed, and is only accepted
+ * from this user, from root and from the image's owner, who chose the code anyway.
+ */
+
+bool carried_is(const Carried* file, const char* kind);
+
+/* Checks the places, and adds the paths that are missing to the set. Returns their number, or -1. */
+long carried_survey(int generation, const Manifest* manifest, PathSet* absent);
+
+/* Creates a directory that is missing, and those above it. */
+bool carried_make_directory(int generation, const char* path);
+
+/* Creates what is missing, and warns of what has changed. */
+bool carried_put_back(int generation, const Manifest* manifest);
+
+/* Makes a private file without a name from a deleted one, or returns -1. */
+int carried_open_deleted(int generation, const Carried* file);
+
+#endif

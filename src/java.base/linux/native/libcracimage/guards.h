@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_GUARDS_H
+#define CRAC_GUARDS_H
+
+#include "manifest.h"
+#include "path_set.h"
+
+/* Whether the JVM's writable files, and their neighbours, are still those that its memory describes. */
+
+/* Whether a guard of this mode can refuse a restore. */
+bool guard_is_strict(const char* mode);
+
+/* Passes over the absent paths, which are about to be put back. With warn, it prints the changes that refuse nothing. */
+bool guards_check(const Manifest* manifest, const PathSet* absent, bool warn);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PATH_SET_H
+#define CRAC_PATH_SET_H
+
+#include <stddef.h>
+
+/* Finds records by their paths, which must stay in place. Starts out zeroed. */
+typedef struct {
+    void* tree;
+} PathSet;
+
+/* Does nothing if the path is there already. */
+void path_set_add(PathSet* set, const char* path, size_t index);
+
+/* The index that the path was added with, or -1. */
+long path_set_find(const PathSet* set, const char* path);
+
+#endif
