@@ -13,6 +13,8 @@
 #include "memfd.h"
 #include "new-pids.h"
 #include "proc_parse.h"
+#include "string.h"
+#include "util.h"
 
 int new_pids_check_options(void)
 {
@@ -78,7 +80,7 @@ static void exec_on_failure(void)
 		return;
 
 	sigprocmask(SIG_SETMASK, &caller_sigmask, NULL);
-	execl(opts.on_failure, opts.on_failure, "restore-failed", log_first_err() ?: "", NULL);
+	execl(opts.on_failure, opts.on_failure, ON_FAILURE_ACTION, log_first_err() ?: "", opts.on_failure_arg, NULL);
 	pr_perror("Can't run %s", opts.on_failure);
 }
 
@@ -91,6 +93,26 @@ int new_pids_catch_failure(void)
 	/* A restore that succeeds never exits. */
 	restoring_pid = getpid();
 	return log_keep_err() || atexit(exec_on_failure);
+}
+
+int new_pids_hand_over_failure(struct on_failure *of)
+{
+	int log;
+
+	if (!opts.on_failure)
+		return 0;
+
+	if (__strlcpy(of->program, opts.on_failure, sizeof(of->program)) >= sizeof(of->program) ||
+	    __strlcpy(of->arg, opts.on_failure_arg ?: "", sizeof(of->arg)) >= sizeof(of->arg)) {
+		pr_err("--on-failure or --on-failure-arg is too long\n");
+		return -1;
+	}
+
+	/* A log with more than errors has a reader already. */
+	log = log_get_loglevel() <= LOG_ERROR ? memfd_create("errors", 0) : -1;
+	of->has_log = log >= 0 && dup2(log, log_get_fd()) >= 0;
+	close_safe(&log);
+	return 0;
 }
 
 unsigned long restorer_area_floor(void)

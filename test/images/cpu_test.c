@@ -5,9 +5,10 @@
 #include <stdio.h>
 
 #include "cpu_features.h"
+#include "manifest.h"
 #include "problem.h"
 
 int main(int argc, char** argv) {
-    puts(argc < 2 ? cpu_features("native") : cpu_features_check(argv[1], false) ? "fits" : problem_text());
+    puts(argc < 2 ? cpu_features("native") : cpu_features_check(argv[1], MANIFEST_VERSION, false) ? "fits" : problem_text());
     return 0;
 }

@@ -20,7 +20,8 @@ def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
     sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io", "progress")]
     strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
-    command = [compiler, *strict, *checks, f"-I{LIBRARY}", *sources, "-llz4", "-lzstd"]
+    headers = [f"-I{LIBRARY}", f"-I{HERE.parents[1]}/src/hotspot/share/include"]
+    command = [compiler, *strict, *checks, *headers, *sources, "-llz4", "-lzstd"]
     subprocess.run([*command, "-o", folder / "program"], check=True)
     return folder / "program"
 
@@ -48,6 +49,15 @@ def test_an_image_of_a_cpu_without_xsavec_is_refused_on_one_with_it(tmp_path):
         pytest.skip("this CPU has no XSAVEC")
     assert ask(here) == ask("sse3 avx") == ask("sse3 xsave xsavec") == "fits"
     assert "-XX:CPUFeatures=" in ask("sse3 xsave")
+
+
+def test_the_features_are_those_that_the_kernel_lists(tmp_path):
+    program = build("gcc", tmp_path, "cpu_test.c", "cpu_features")
+    ours = set(subprocess.check_output([program], env=ENVIRONMENT, text=True).split())
+    kernel = set(Path("/proc/cpuinfo").read_text().partition("flags")[2].partition("\n")[0].split())
+    names = {"rdtscp": "rdtscp", "sse4a": "sse4a", "prfchw": "3dnowprefetch", "avx2": "avx2"}
+    for name, flag in names.items():
+        assert (name in ours) == (flag in kernel), name
 
 
 def fuzz(folder, source, parts, seeds):

@@ -136,7 +136,7 @@ def test_doctor_says_why_a_checkpoint_fails(lab):
     )
     doctor.expect_exit(1)
     assert "no: Cannot write an image" in doctor.output()
-    assert "needs ptrace" in doctor.output()
+    assert "traces it already" in doctor.output()
 
 
 def test_doctor_needs_a_writable_directory(lab):

@@ -3,6 +3,7 @@
 #ifndef __CR_NEW_PIDS_H__
 #define __CR_NEW_PIDS_H__
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -25,6 +26,17 @@ extern int new_pids_check_child(pid_t pid);
 
 /* Arranges for --on-failure to be run in criu's place if it exits. */
 extern int new_pids_catch_failure(void);
+
+#define ON_FAILURE_ACTION "restore-failed"
+
+/* What the restorer needs to do the same. */
+struct on_failure {
+	char program[PATH_MAX];
+	char arg[64];
+	bool has_log; /* its log can be read, and starts with the first error */
+};
+
+extern int new_pids_hand_over_failure(struct on_failure *of);
 
 /*
  * No other process is there to unmap the restorer once the threads have left

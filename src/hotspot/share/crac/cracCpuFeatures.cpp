@@ -2,16 +2,9 @@
 
 #include "crac/cracCpuFeatures.hpp"
 #include "crac/crac_globals.hpp"
+#include "crac_x86_features.h"
 #include "utilities/formatBuffer.hpp"
 #include "utilities/ostream.hpp"
-
-// What each level of the x86-64 psABI adds. The first also has what only describes a CPU, and is no instruction.
-static const char* const levels[] = {
-  " cx8 cmov fxsr mmx sse sse2 tsc clflush ht hv tscinvbit tscinv erms fsrm ",
-  " sse3 ssse3 sse4.1 sse4.2 popcnt ",
-  " avx avx2 bmi1 bmi2 f16c fma lzcnt vzeroupper ",
-  " avx512f avx512cd avx512dq avx512bw avx512vl ",
-};
 
 // 0 when there is no limit.
 static int level() {
@@ -27,11 +20,15 @@ bool CracCpuFeatures::check_libc(outputStream* error) {
   return false;
 }
 
+int CracCpuFeatures::level_of(const char* feature) {
+#define RETURN_IF_NAMED(level, since, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return level;
+  CRAC_X86_FEATURES(RETURN_IF_NAMED)
+#undef RETURN_IF_NAMED
+  // This one is an instruction, but part of AVX.
+  return strcmp(feature, "vzeroupper") == 0 ? level_of("avx")
+       : strstr(CRAC_X86_BASELINE, FormatBuffer<>(" %s ", feature)) != nullptr ? 1 : unknown;
+}
+
 bool CracCpuFeatures::allows(const char* feature) {
-  for (int i = 0; i < level(); i++) {
-    if (strstr(levels[i], FormatBuffer<>(" %s ", feature)) != nullptr) {
-      return true;
-    }
-  }
-  return level() == 0;
+  return level() == 0 || level_of(feature) <= level();
 }

@@ -13,7 +13,9 @@ public:
   // Whether the C library obeys the flag.
   static bool check_libc(outputStream* error);
 
-  // Takes a feature's name in VM_Version.
+  // These take a feature's name in VM_Version. No level has one that is unknown.
+  static const int unknown = 99;
+  static int level_of(const char* feature);
   static bool allows(const char* feature);
 };
 

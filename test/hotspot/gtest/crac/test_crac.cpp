@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracClock.hpp"
+#include "crac/cracCpuFeatures.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracPauseEngine.hpp"
+#include "runtime/vm_version.hpp"
 #include "unittest.hpp"
 
 #include <sys/socket.h>
@@ -58,4 +60,13 @@ TEST_VM(CracPauseEngine, parses_restore_arguments) {
   for (const char* bad : { "env=A", "env==b", "-Da='b", "outcome=exit" }) {
     EXPECT_FALSE(CracPauseEngine::parse_restore(bad, &message, &error)) << bad;
   }
+}
+
+// An image that uses a feature which the table lacks would pass the check of any CPU.
+TEST(CracCpuFeatures, knows_all_that_hotspot_knows) {
+#define EXPECT_KNOWN(id, name, bit) EXPECT_LT(CracCpuFeatures::level_of(name), (int)CracCpuFeatures::unknown) << name;
+  CPU_FEATURE_FLAGS(EXPECT_KNOWN)
+#undef EXPECT_KNOWN
+  EXPECT_EQ((int)CracCpuFeatures::unknown, CracCpuFeatures::level_of("avx11"));
+  EXPECT_EQ(3, CracCpuFeatures::level_of("vzeroupper"));
 }

@@ -4,6 +4,7 @@
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/cracLibc.hpp"
 #include "crac/cracLoader.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/cracRequest.hpp"
@@ -191,6 +192,8 @@ void EngineSession::run(CracMessage* result) {
   if (!raced && start()) {
     CracMessage message;
     describe(&message);
+    const CracLibc libc;
+    libc.describe(&message);
     CracLoader::prepare();
     // The image is taken during the first receive. In a copy, it yields the restore command.
     answered = message.send(_channel) && result->receive(_channel);
@@ -247,11 +250,11 @@ void CracCriuEngine::abandon_restore(const CracMessage& command, const char* cau
   refusal.add("cause=%s", cause);
   const int fd = to_file(refusal);
   if (fd >= 0) {
-    stringStream path, variable;
+    stringStream path, number;
     print_engine_path(&path);
-    variable.print("JDK_CRAC_MESSAGE=%d", fd);
-    const char* const environment[] = { variable.base(), nullptr };
-    ::execle(path.base(), path.base(), "restore-refused", "", nullptr, environment);
+    number.print("%d", fd);
+    const char* const environment[] = { nullptr };
+    ::execle(path.base(), path.base(), "restore-refused", number.base(), nullptr, environment);
   }
   jio_fprintf(defaultStream::error_stream(), "Error: %s\n", cause);
   os::_exit(1);

@@ -88,18 +88,26 @@ static void sort_own_arena() {
   }
 }
 
+static size_t footprint() {
+  const struct mallinfo2 info = mallinfo2();
+  return info.arena + info.hblkhd;
+}
+
 // Takes free chunks of the calling thread's arena, large ones first, for as long as that does not grow it.
 static void zero_own_arena() {
   // mallinfo2 walks all free chunks.
   const int chunks_between_checks = 8;
+  // Another allocator that takes the place of malloc may never be seen to grow.
+  size_t free_bytes = mallinfo2().fordblks;
   void* taken = nullptr;
   for (size_t size = 64 * K; size >= 4 * K; size /= 2) {
-    const size_t footprint = mallinfo2().arena;
-    for (int count = 1; count % chunks_between_checks != 0 || mallinfo2().arena == footprint; count++) {
-      void* const chunk = permit_forbidden_function::malloc(size);
+    const size_t before = footprint();
+    for (int count = 1; count % chunks_between_checks != 0 || footprint() == before; count++) {
+      void* const chunk = free_bytes >= size ? permit_forbidden_function::malloc(size) : nullptr;
       if (chunk == nullptr) {
         break;
       }
+      free_bytes -= size;
       explicit_bzero(chunk, size);
       *(void**)chunk = taken;
       taken = chunk;

@@ -17,10 +17,12 @@
 #include "checkpoint.h"
 #include "cpu_features.h"
 #include "criu.h"
+#include "dump_obstacles.h"
 #include "ending.h"
 #include "held_mutexes.h"
 #include "image_writer.h"
 #include "inventory.h"
+#include "libc_layout.h"
 #include "post_dump.h"
 #include "problem.h"
 #include "spans.h"
@@ -44,6 +46,7 @@ static bool describe(Manifest* manifest, const Strings* request, const Options* 
     manifest->tcp_established = options->tcp_established;
     manifest->direct_map = options->direct_map;
     manifest->verify = options->verify;
+    manifest->brk_unused = strcmp(strings_last(request, "brk-unused=", ""), "true") == 0;
 
     const char* value;
     for (size_t i = 0; (value = strings_next(request, "range=", &i)) != NULL; ) {
@@ -111,6 +114,12 @@ static bool dump_and_publish(Checkpoint* job, const Strings* request, int channe
     strings_add(&command, "--tree=%" PRIu64, job->manifest.pid);
     strings_add(&command, "--skip-zero");
     strings_add(&command, "--ghost-limit=%" PRIu64, MIN(job->options.carry_bytes, UINT32_MAX));
+    /* An inherited /dev/null may be from another mount namespace. */
+    strings_add(&command, "--evasive-devices");
+    strings_add(&command, "--libc-rseq=%s", strings_last(request, "rseq=", "0:0"));
+    if (!job->options.keep_pids && !libc_add_layout(&command)) {
+        return false;
+    }
 
     /* A JVM that exits by itself would close its connections and leave its children, so CRIU ends those. */
     if (job->options.keep_pids && !job->options.keep_running) {
@@ -120,8 +129,12 @@ static bool dump_and_publish(Checkpoint* job, const Strings* request, int channe
         return published;
     }
     strings_add(&command, "--leave-running");
-    return criu_run(&command, &job->options) && spans_describe(&job->manifest, job->writer.generation)
-        && holds_no_mutex(job, request) && jvm_approves(channel) && publish(job);
+    if (!criu_run(&command, &job->options)) {
+        name_dump_obstacle((pid_t) job->manifest.pid);
+        return false;
+    }
+    return spans_describe(&job->manifest, job->writer.generation) && holds_no_mutex(job, request)
+        && jvm_approves(channel) && publish(job);
 }
 
 static void answer_client(int client, const char* text) {

@@ -11,13 +11,16 @@ static const struct {
     const char *pattern, *before, *after;
 } CAUSES[] = {
     { "The child process (.*) is running", "the child process ", " is running; wait for it or end it first, or use keep_pids" },
-    { "Unable to interrupt task", "the JVM cannot be traced",
-      "; detach the debugger that traces it, or allow ptrace, which jcrac doctor checks" },
+    { "Unable to interrupt task", "the JVM cannot be traced", "; a checkpoint needs ptrace on the JVM's own process" },
     { "suspending seccomp failed", "the application has installed a seccomp filter",
       ", which a copy would not have; install it after the restore" },
     { "needs to have the CAP_SYS_ADMIN", "keep_pids and tcp_established need root", "" },
     { "Can't fork for ([0-9]+): File exists", "it keeps its pids, and the id ", " is in use" },
     { "Can't chose service_fd_base", "the hard limit on open files is too low", "; raise it" },
+    { "does not keep its id where", "the JVM has another C library than this JDK's engine", ", so a copy would have stale thread ids" },
+    { "Unable to create a thread", "its threads cannot all be created", "; raise the limit on processes, or the cgroup's pids.max" },
+    { "Can't restore [0-9a-f]+ mapping with f+4$|Can't map the pages image at .*: -12$|: Cannot allocate memory$",
+      "there is no room for its memory", "; raise ulimit -v or vm.max_map_count, or let the kernel overcommit" },
     { "Can't open cwd", "its working directory is missing", "" },
     { "Can't open file (.*) on restore: No such file", "it needs /", ", which is missing" },
     { "Can't open file (.*) on restore: Permission denied", "it needs /", ", which this user may not open" },

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "crac_restore.h"
@@ -27,6 +28,7 @@ static bool undo_restore(const Strings* message) {
     for (int number = 1; number < NSIG; number++) {
         signal(number, (ignored >> (number - 1)) & 1 ? SIG_IGN : SIG_DFL);
     }
+    umask((mode_t) strtoul(strings_last(message, "umask=", "22"), NULL, 8));
     closefrom(STDERR_FILENO + 1);
     return chdir(strings_last(message, "cwd=", "")) == 0;
 }

@@ -46,11 +46,11 @@ int main(int argc, char** argv) {
         return checkpoint(atoi(argv[2]));
     } else if (strcmp(command, "restore") == 0) {
         restore(atoi(argv[2]));
-    } else if (strcmp(command, "restore-failed") == 0) {
+    } else if (argc == 4 && strcmp(argv[1], "restore-failed") == 0) {
         criu_problem(*argv[2] != '\0' ? argv[2] : "it gave up without an error");
-        restore_came_back();
+        restore_came_back(atoi(argv[3]));
     } else if (strcmp(command, "restore-refused") == 0) {
-        restore_came_back();
+        restore_came_back(atoi(argv[2]));
     }
     fprintf(stderr, "This program is run by java. See -XX:CRaCCheckpointTo and -XX:CRaCRestoreFrom.\n");
     return 1;

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 #include "fallback.h"
 #include "image_layout.h"
 #include "image_reader.h"
+#include "libc_layout.h"
 #include "pages.h"
 #include "prefetch.h"
 #include "problem.h"
@@ -27,9 +29,6 @@
 
 /* A JVM of any release that wrote this manifest version understands this version of the message. */
 #define MESSAGE_VERSION 1
-
-/* Tells restore_came_back where the message is. The JVM never sees CRIU's environment. */
-#define MESSAGE_VARIABLE "JDK_CRAC_MESSAGE"
 
 static bool parse_options(Options* options, const Strings* message) {
     const char* list;
@@ -46,7 +45,8 @@ static bool check_cpu(const Manifest* manifest, const Strings* message) {
     if (strings_last(message, "option=-XX:+ShowCPUFeatures", NULL) != NULL) {
         cpu_features_print(manifest->cpu_features);
     }
-    return strcmp(how, "skip") == 0 || cpu_features_check(manifest->cpu_features, strcmp(how, "exact") == 0);
+    return strcmp(how, "skip") == 0
+        || cpu_features_check(manifest->cpu_features, manifest->version, strcmp(how, "exact") == 0);
 }
 
 /* As a JVM does when it starts. The image may have descriptors above the soft limit. */
@@ -137,11 +137,16 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
         return;
     }
     strings_add(&command, "--on-failure=%s", engine_path());
+    strings_add(&command, "--on-failure-arg=%d", (int) manifest->channel);
     if (options->log_level == NULL) {
         strings_add(&command, "--log-file=/dev/null");
     }
-    setenv(MESSAGE_VARIABLE, format_text("%d", (int) manifest->channel), true);
-    criu_exec(&command, options);
+    if (manifest->brk_unused) {
+        strings_add(&command, "--brk-unused");
+    }
+    if (libc_add_layout(&command)) {
+        criu_exec(&command, options);
+    }
 }
 
 /* Whatever is opened next must not end up as the JVM's stdio. */
@@ -161,6 +166,9 @@ void restore(int command) {
     int trainer = getenv(TRAINER_VARIABLE) != NULL ? atoi(getenv(TRAINER_VARIABLE)) : -1;
     unsetenv(TRAINER_VARIABLE);
     strings_add(&message, "ignored-signals=%" PRIx64, ignored_signals());
+    mode_t mask = umask(0);
+    umask(mask);
+    strings_add(&message, "umask=%o", mask);
     for (char** variable = environ; *variable != NULL; variable++) {
         strings_add(&message, "env=%s", *variable);
     }
@@ -198,12 +206,9 @@ void restore(int command) {
     fail_or_start_normally(&message, false);
 }
 
-void restore_came_back(void) {
+void restore_came_back(int command) {
     Strings message = { 0 };
-    const char* channel = getenv(MESSAGE_VARIABLE);
-    if (channel != NULL) {
-        strings_read(&message, atoi(channel));
-    }
+    strings_read(&message, command);
     problem("%s", strings_last(&message, "cause=", problem_text()));
     fail_or_start_normally(&message, true);
 }

@@ -10,6 +10,6 @@
 _Noreturn void restore(int command);
 
 /* Goes on when CRIU or the JVM has met a problem, and has executed this program again. */
-_Noreturn void restore_came_back(void);
+_Noreturn void restore_came_back(int command);
 
 #endif

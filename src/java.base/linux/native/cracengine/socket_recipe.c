@@ -5,6 +5,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -83,6 +84,17 @@ static void remove_stale_file(const struct sockaddr_un* address, socklen_t lengt
     close(probe);
 }
 
+/* Java listens for IPv4 on an IPv6 socket. Returns whether the address has an IPv4 form, which it then takes. */
+static bool narrow_to_ipv4(struct sockaddr_storage* address, socklen_t* length) {
+    struct sockaddr_in6 wide = *(struct sockaddr_in6*) address;
+    if (wide.sin6_family != AF_INET6 || !(IN6_IS_ADDR_V4MAPPED(&wide.sin6_addr) || IN6_IS_ADDR_UNSPECIFIED(&wide.sin6_addr))) {
+        return false;
+    }
+    struct sockaddr_in narrow = { .sin_family = AF_INET, .sin_port = wide.sin6_port, .sin_addr = { wide.sin6_addr.s6_addr32[3] } };
+    memcpy(address, &narrow, *length = sizeof(narrow));
+    return true;
+}
+
 int socket_recipe_open(const char* recipe) {
     struct sockaddr_storage address = { 0 };
     socklen_t length = 0;
@@ -95,7 +107,13 @@ int socket_recipe_open(const char* recipe) {
         sscanf(recipe, "%2hhx", (unsigned char*) &address + length++);
     }
 
-    int fd = socket(address.ss_family, type | (nonblocking ? SOCK_NONBLOCK : 0), 0);
+    int flags = nonblocking ? SOCK_NONBLOCK : 0;
+    int fd = socket(address.ss_family, type | flags, 0);
+    bool is_ipv6_only = strstr(recipe, format_text(" %d:%d:1", IPPROTO_IPV6, IPV6_V6ONLY)) != NULL;
+    /* A datagram socket would go on sending to IPv6 addresses. */
+    if (fd < 0 && type == SOCK_STREAM && !is_ipv6_only && narrow_to_ipv4(&address, &length)) {
+        fd = socket(AF_INET, type | flags, 0);
+    }
     for (int level, name, value; sscanf(recipe, "%d:%d:%d%n", &level, &name, &value, &used) == 3; recipe += used) {
         setsockopt(fd, level, name, &value, sizeof(value));
     }

@@ -1,31 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <cpuid.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cpu_features.h"
+#include "crac_x86_features.h"
+#include "manifest.h"
 #include "problem.h"
 
-#define V2(f) f("sse3") f("ssse3") f("sse4.1") f("sse4.2") f("popcnt")
-#define V3(f) f("avx") f("avx2") f("bmi") f("bmi2") f("f16c") f("fma") f("lzcnt") f("movbe")
-#define V4(f) f("avx512f") f("avx512cd") f("avx512dq") f("avx512bw") f("avx512vl")
-#define OTHERS(f) \
-    f("adx") f("aes") f("pclmul") f("sha") f("gfni") f("vaes") f("vpclmulqdq") f("fma4") f("avx512ifma") \
-    f("avx512vbmi") f("avx512vbmi2") f("avx512vnni") f("avx512bitalg") f("avx512vpopcntdq") f("avx512fp16") \
-    f("clflushopt") f("clwb") f("rdpid") f("rtm") f("serialize") f("xsave") f("xsavec")
+enum { EAX, EBX, ECX, EDX };
 
-#define SPACED(name) name " "
-#define ADD_IF_PRESENT(name) if (__builtin_cpu_supports(name)) { strcat(list, SPACED(name)); }
+/* The instruction is slow in a virtual machine, and the table asks about one leaf several times in a row. */
+static unsigned cpuid(unsigned leaf, unsigned subleaf, int which) {
+    static unsigned last_leaf, last_subleaf, values[4];
+    if (leaf != last_leaf || subleaf != last_subleaf) {
+        memset(values, 0, sizeof(values));
+        __get_cpuid_count(leaf, subleaf, &values[EAX], &values[EBX], &values[ECX], &values[EDX]);
+        last_leaf = leaf;
+        last_subleaf = subleaf;
+    }
+    return values[which];
+}
+
+static unsigned saved_components(void) {
+    unsigned low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+}
+
+#define KNOWN_TO_GCC(name)                   __builtin_cpu_supports(name)
+#define CPUID_BIT(leaf, subleaf, which, bit) ((cpuid(leaf, subleaf, which) >> (bit)) & 1)
+#define SAVED_BY_KERNEL(component)           (KNOWN_TO_GCC("avx") && ((saved_components() >> (component)) & 1))
+#define AVX10_VERSION (KNOWN_TO_GCC("avx512f") && CPUID_BIT(7, 1, EDX, 19) ? cpuid(0x24, 0, EBX) & 0xFF : 0)
+
+#define SPACED(level, since, name, hotspot, libc, present) name " "
+#define ADD_IF_PRESENT(level, since, name, hotspot, libc, present) \
+    if (level <= highest_level && since <= version && (present)) { strcat(list, name " "); }
+
+static char* list_features(int highest_level, uint64_t version) {
+    char list[sizeof(CRAC_X86_FEATURES(SPACED))] = "";
+    CRAC_X86_FEATURES(ADD_IF_PRESENT)
+    return format_text("%.*s", (int) strlen(list) - 1, list);
+}
 
 char* cpu_features(const char* limit) {
-    char list[sizeof(V2(SPACED) V3(SPACED) V4(SPACED) OTHERS(SPACED))] = "";
-    int level = strcmp(limit, "native") == 0 ? 5 : strncmp(limit, "x86-64-v", 8) == 0 ? atoi(limit + 8) : 1;
-    if (level >= 2) { V2(ADD_IF_PRESENT) }
-    if (level >= 3) { V3(ADD_IF_PRESENT) }
-    if (level >= 4) { V4(ADD_IF_PRESENT) }
-    if (level >= 5) { OTHERS(ADD_IF_PRESENT) }
-    return format_text("%.*s", (int) strlen(list) - 1, list);
+    int level = strcmp(limit, "native") == 0 ? CRAC_NATIVE_LEVEL : strncmp(limit, "x86-64-v", 8) == 0 ? atoi(limit + 8) : 1;
+    return list_features(level, MANIFEST_VERSION);
 }
 
 void cpu_features_print(const char* list) {
@@ -66,8 +88,8 @@ static bool outgrows_xsave_area(const char* needed, const char* extra) {
     return has(needed, "xsave") && !has(needed, "xsavec") && (has(extra, "xsavec") || has(extra, "avx512f"));
 }
 
-bool cpu_features_check(const char* needed, bool exact) {
-    char* present = cpu_features("native");
+bool cpu_features_check(const char* needed, uint64_t version, bool exact) {
+    char* present = list_features(CRAC_NATIVE_LEVEL, version);
     char* missing = difference(needed, present);
     char* extra = difference(present, needed);
     bool ok = true;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,12 +20,20 @@
 #define LEAST_DESCRIPTOR_LIMIT 128
 #define CRIU_DESCRIPTORS       16
 
+bool host_can_set_memory_layout(void) {
+    unsigned size;
+    return prctl(PR_SET_MM, PR_SET_MM_MAP_SIZE, &size, 0, 0) == 0;
+}
+
 static bool check_process(const Manifest* manifest, const PathSet* absent) {
     struct rlimit limit;
     uint64_t needed = MAX(manifest->free_fd + CRIU_DESCRIPTORS, LEAST_DESCRIPTOR_LIMIT);
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_max < needed) {
         return problem("it needs a limit of %" PRIu64 " open files, and the hard limit is %" PRIu64 "; raise it",
                        needed, (uint64_t) limit.rlim_max);
+    }
+    if (!manifest->brk_unused && !host_can_set_memory_layout()) {
+        return problem("it needs PR_SET_MM_MAP, which this kernel or sandbox lacks; take a new checkpoint with this JDK");
     }
     return manifest->cwd == NULL || path_set_find(absent, manifest->cwd) >= 0 || access(manifest->cwd, R_OK | X_OK) == 0
         || system_problem("it needs its working directory %s", manifest->cwd);

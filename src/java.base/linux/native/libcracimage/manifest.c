@@ -67,6 +67,7 @@ static const Record RECORDS[] = {
     SINGLE("tcp-established", 1, 'd', tcp_established),
     SINGLE("direct-map", 1, 'd', direct_map),
     SINGLE("verify", 2, 'd', verify),
+    SINGLE("brk-unused", 2, 'd', brk_unused),
     RANGES("range", ranges, range_count),
     RANGES("span", spans, span_count),
     FILES("part", 1, parts, part_count),

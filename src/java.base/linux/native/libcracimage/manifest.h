@@ -99,6 +99,7 @@ typedef struct {
     uint64_t channel;       /* the descriptor on which the JVM waits for its message */
     uint64_t free_fd;       /* above all of the JVM's descriptors */
     uint64_t keep_pids, tcp_established, direct_map, verify;
+    uint64_t brk_unused;    /* whether the JVM can do without its program break */
 
     Range* ranges;          /* by address */
     Range* spans;           /* by offset in the memory part */

@@ -7,20 +7,27 @@
 
 #include "crac_cpu.h"
 #include "crac_options.h"
+#include "crac_x86_features.h"
 #include "java.h"
 
-/* The loader sizes its XSAVE area for the CPU that it starts on, so every level does without that. */
-#define ABOVE_V4 "-RTM,-FMA4,-AVX512ER,-AVX512PF,-XSAVE,-XSAVEC"
-#define ABOVE_V3 ABOVE_V4 ",-AVX512F,-AVX512CD,-AVX512BW,-AVX512DQ,-AVX512VL"
-#define ABOVE_V2 ABOVE_V3 ",-AVX,-AVX2,-AVX_Fast_Unaligned_Load,-BMI1,-BMI2,-FMA,-LZCNT,-MOVBE"
-#define ABOVE_V1 ABOVE_V2 ",-SSSE3,-SSE4_1,-SSE4_2,-POPCNT,-Fast_Copy_Backward"
+#define LISTED(level, since, name, hotspot, libc, present) ",-" libc
+#define HIDE_IF_ABOVE(level, since, name, hotspot, libc, present) \
+    if (level > highest && *libc != '\0') { strcat(hidden, ",-" libc); }
 
+/* These are preferences, by which glibc would still choose a function that needs AVX or SSSE3. */
+#define BELOW_V3 ",-AVX_Fast_Unaligned_Load"
+#define BELOW_V2 ",-Fast_Copy_Backward"
+
+/* No level has XSAVE, because the loader sizes that area for the CPU that it starts on. */
 static const char* hidden_features(const char* level) {
-    return level == NULL                   ? NULL
-         : strcmp(level, "generic") == 0   ? ABOVE_V1
-         : strcmp(level, "x86-64-v2") == 0 ? ABOVE_V2
-         : strcmp(level, "x86-64-v3") == 0 ? ABOVE_V3
-         : strcmp(level, "x86-64-v4") == 0 ? ABOVE_V4 : NULL;
+    static char hidden[sizeof(CRAC_X86_FEATURES(LISTED) BELOW_V3 BELOW_V2)];
+    int highest = level == NULL ? 0 : strcmp(level, "generic") == 0 ? 1 : strncmp(level, "x86-64-v", 8) == 0 ? atoi(level + 8) : 0;
+    if (highest < 1 || highest >= CRAC_NATIVE_LEVEL) {
+        return NULL;
+    }
+    strcpy(hidden, highest < 2 ? BELOW_V3 BELOW_V2 : highest < 3 ? BELOW_V3 : "");
+    CRAC_X86_FEATURES(HIDE_IF_ABOVE)
+    return hidden + 1;
 }
 
 void CracLimitLibcIfAsked(JLI_List options) {

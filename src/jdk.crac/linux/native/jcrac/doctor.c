@@ -12,6 +12,7 @@
 #include "children.h"
 #include "commands.h"
 #include "file_io.h"
+#include "host_check.h"
 #include "laziness.h"
 #include "problem.h"
 
@@ -45,18 +46,13 @@ static bool run_java(char* option, bool with_main, int expected) {
     return status == expected || (*said != '\0' ? problem("%s", said) : problem("java ended with status %d", status));
 }
 
-static const char* ptrace_advice(void) {
-    return atoi(setting("/proc/sys/kernel/yama/ptrace_scope")) > 1
-        ? ". Set kernel.yama.ptrace_scope to 1" : ". A checkpoint needs ptrace on the JVM's own process, and /proc";
-}
-
 static bool try_it(const char* image) {
     /* The trial is of the host, not of the options that an application is given. */
     unsetenv("JAVA_TOOL_OPTIONS");
     unsetenv("JDK_JAVA_OPTIONS");
     unsetenv("_JAVA_OPTIONS");
     bool written = run_java(format_text("-XX:CRaCCheckpointTo=%s", image), true, CHECKPOINTED);
-    report("Checkpoint", written, format_text("%s%s", problem_text(), ptrace_advice()));
+    report("Checkpoint", written, problem_text());
     if (!written) {
         printf("%-34s not tried, for want of an image. It needs no ptrace\n", "Restore");
         return false;
@@ -76,6 +72,7 @@ static bool keeps_holes(const char* folder) {
 static void report_fast_paths(const char* folder) {
     struct statvfs mount;
     report("jcmd and jps", access("/tmp", W_OK) == 0, "mount something writable on /tmp, or checkpoint through the API");
+    report("A copy's command line in ps", host_can_set_memory_layout(), "this kernel or sandbox lacks PR_SET_MM_MAP");
     report("Mapping compiled code", statvfs(folder, &mount) == 0 && !(mount.f_flag & ST_NOEXEC),
            "it is read instead; keep images on a mount without noexec");
     report("Zero pages take no space", keeps_holes(folder), "this file system has no holes; use jcrac pack");
