@@ -67,6 +67,8 @@ def assemble(tree: Tree, discard: Collection[str] = ()) -> None:
     """Updates the tree, or stops before it writes anything. Edits to `discard` are overwritten."""
     create(tree)
     plan = Plan(tree)
+    if fuzzy := [f"{p.label}: {hunk}" for p in plan.series.patches for hunk in p.fuzzy_hunks]:
+        say(f"Upstream changed lines near these hunks. Check them in {tree.root}:{listing(fuzzy)}")
     record = Record(tree.record_folder)
     names = sorted({*plan.changes, *record.names(), *discard})
     writable, conflicts = [], []

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from thaw import files, packages, process, spec
+from thaw import debianjdk, files, packages, process, spec, workdir
 from thaw.config import Config
 from thaw.report import BuildError
 
@@ -24,7 +24,9 @@ def find(config: Config) -> Path:
             )
         return config.boot_jdk
     if not (home := _installed(config)):
-        _install(config)
+        with workdir.lock(config, "boot-jdk"):
+            if not _installed(config):
+                _install(config)
         home = _installed(config)
     if not home:
         raise BuildError(
@@ -51,6 +53,7 @@ def _candidates(config: Config) -> Iterator[Path]:
         yield Path(javac).resolve().parent.parent
     yield from sorted(Path("/usr/lib/jvm").glob("*"))
     yield config.work / "boot-jdk/lib/jvm"
+    yield debianjdk.home(config)
 
 
 def _suits(home: Path) -> bool:
@@ -69,3 +72,11 @@ def _install(config: Config) -> None:
         command = ["micromamba", "create", "--yes", "--prefix", str(config.work / "boot-jdk")]
         command += ["--override-channels", "--channel", "conda-forge", "openjdk=25"]
         process.step("Installing a boot JDK", command, config.log("boot-jdk"))
+    elif packages.have_apt():
+        try:
+            debianjdk.install(config)
+        except BuildError as error:
+            raise BuildError(
+                f"Cannot get a boot JDK from Debian: {error}\n"
+                "Or unpack a JDK 24 or 25, and run ./configure --with-boot-jdk=DIR."
+            ) from error

@@ -4,8 +4,10 @@
 import argparse
 import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from thaw import files
 from thaw.report import BuildError
@@ -24,6 +26,11 @@ _PATH_OPTIONS = {
     "googletest_source": ("PATH", "a tarball or checkout of GoogleTest (default: Debian's)"),
     "jtreg": ("DIR", "an installed jtreg 8 (default: Debian's)"),
 }
+_URL_OPTIONS = {
+    "debian_mirror": "Debian's archive (default: the one in apt's sources, else python-apt's)",
+    "debian_security_mirror": "Debian's security archive (default: the one in apt's sources, "
+    "else the other's URL with -security added)",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Config:
     criu_source: Path | None = None
     googletest_source: Path | None = None
     jtreg: Path | None = None
+    debian_mirror: str | None = None
+    debian_security_mirror: str | None = None
     upstream_gtests: bool = False
 
     @property
@@ -69,9 +78,11 @@ def parse(checkout: Path, arguments: list[str]) -> Config:
         description="Choose how `make` builds Thaw JDK. Each run replaces the earlier choices.",
         allow_abbrev=False,
     )
-    flags = {name: "--with-" + name.replace("_", "-") for name in _PATH_OPTIONS}
+    flags = {name: "--with-" + name.replace("_", "-") for name in (*_PATH_OPTIONS, *_URL_OPTIONS)}
     for name, (metavar, text) in _PATH_OPTIONS.items():
         parser.add_argument(flags[name], dest=name, metavar=metavar, help=text)
+    for name, text in _URL_OPTIONS.items():
+        parser.add_argument(flags[name], dest=name, metavar="URL", help=text)
     parser.add_argument(
         "--with-upstream-gtests",
         action="store_true",
@@ -82,12 +93,18 @@ def parse(checkout: Path, arguments: list[str]) -> Config:
     for name, path in paths.items():
         if name != "work_dir" and not path.exists():
             raise BuildError(f"{flags[name]}: {path} does not exist. Correct or drop the option.")
-    return Config(checkout, upstream_gtests=options["with_upstream_gtests"], **paths)
+    urls = {name: options[name] for name in _URL_OPTIONS if options[name]}
+    for name, url in urls.items():
+        if not re.fullmatch(r"[a-z+]+:/\S+", url):
+            raise BuildError(f"{flags[name]}: '{url}' is not a URL. Write it as in apt's sources.")
+    chosen: dict[str, Any] = paths | urls
+    return Config(checkout, upstream_gtests=options["with_upstream_gtests"], **chosen)
 
 
 def save(config: Config) -> None:
     paths = {name: str(path) for name in _PATH_OPTIONS if (path := getattr(config, name))}
-    saved = {"paths": paths, "upstream_gtests": config.upstream_gtests}
+    urls = {name: url for name in _URL_OPTIONS if (url := getattr(config, name))}
+    saved = {"paths": paths, "urls": urls, "upstream_gtests": config.upstream_gtests}
     files.write(config.build / "config.json", (json.dumps(saved, indent=2) + "\n").encode())
 
 
@@ -99,6 +116,7 @@ def load(checkout: Path) -> Config:
     try:
         saved = json.loads(file.read_bytes())
         paths = {name: Path(path) for name, path in saved["paths"].items()}
-        return Config(checkout, upstream_gtests=saved["upstream_gtests"], **paths)
+        chosen = paths | saved.get("urls", {})
+        return Config(checkout, upstream_gtests=saved["upstream_gtests"], **chosen)
     except (ValueError, KeyError, TypeError) as error:
         raise BuildError(f"{file} is damaged ({error}). Run ./configure again.") from error

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from thaw import assemble, files, packages, process
+from thaw import assemble, compiler, files, packages, process
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.record import Record
@@ -63,7 +63,8 @@ def _build(tree: Tree) -> bytes:
 
     started = stamp.with_name("started")
     started.touch()
-    command = ["make", f"-j{len(os.sched_getaffinity(0))}", *_MAKE_VARIABLES, "criu"]
+    lenience = [] if compiler.warnings_are_errors() else ["WERROR=0"]
+    command = ["make", f"-j{len(os.sched_getaffinity(0))}", *_MAKE_VARIABLES, *lenience, "criu"]
     log = tree.config.log(tree.name)
     process.step(f"Building {tree.name}", command, log, tree.root, _environment(_output(tree)))
     _check_needs_only_libc(tree.root / "criu/criu")

@@ -5,14 +5,16 @@ import fnmatch
 import re
 import subprocess
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from thaw import files, packages, process
+from thaw import files, mirrors, packages, process
 from thaw.config import Config
 from thaw.report import BuildError, say
 
-_SUITES = {"Debian": "trixie", "Debian-Security": "trixie-security"}
+_SUITES = {mirrors.MAIN: "trixie", mirrors.SECURITY: "trixie-security"}
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
@@ -57,38 +59,40 @@ def fetch(config: Config, pin: Pin) -> Path:
         return cached
     if not (successors := fnmatch.filter(names, pin.successors)):
         raise BuildError(f"Debian's {pin.package} has no {pin.successors}. {pin.elsewhere}")
-    say(f"Debian no longer has {pin.file}. Taking its current {successors[0]} instead.")
+    say(f"Debian's mirror does not have {pin.file}. Taking its {successors[0]} instead.")
     return downloads / successors[0]
 
 
-def _mirrors() -> dict[str, str]:
-    """Returns the system's address for each of Debian's archives, by the archive's label."""
-    rows = process.output(
-        ["apt-get", "indextargets", "--format", "$(LABEL) $(REPO_URI)", "Origin: Debian"]
-    )
-    pairs = (row.rpartition(" ") for row in reversed(rows.splitlines()))
-    return {label: address for label, _, address in pairs if label in _SUITES}
+@contextmanager
+def binary_packages(config: Config, names: Sequence[str]) -> Iterator[list[Path]]:
+    """Yields the current .deb files of these packages, and removes them afterwards."""
+    options = _set_up_apt(config)
+    with tempfile.TemporaryDirectory(dir=config.work / "apt") as folder:
+        command = ["apt-get", *options, "download", *names]
+        process.step(f"Downloading {', '.join(names)}", command, config.log("fetch"), Path(folder))
+        yield sorted(Path(folder).iterdir())
 
 
 def _set_up_apt(config: Config) -> list[str]:
     """Returns the options that point apt at fresh lists of Debian 13, apart from the system's."""
     if not packages.have_apt():
         raise BuildError("this system has no apt.")
-    if not _mirrors():
-        packages.update(config)
-    if not (mirrors := _mirrors()):
-        raise BuildError("apt's sources name no mirror of Debian.")
+    addresses = mirrors.find(config)
+    packages.install(config, packages.DEBIAN_KEYS)
     root = config.work / "apt"
     for folder in ("lists/partial", "cache/archives/partial", "empty"):
         (root / folder).mkdir(parents=True, exist_ok=True)
     sources = "".join(
         f"{kind} [signed-by={_KEYRING}] {address} {_SUITES[label]} main\n"
-        for label, address in mirrors.items()
+        for label, address in addresses.items()
         for kind in ("deb", "deb-src")
     )
     settings = f"""\
 Dir::Etc::SourceList "{root}/sources.list";
 Dir::Etc::SourceParts "{root}/empty";
+Dir::Etc::Preferences "/dev/null";
+Dir::Etc::PreferencesParts "{root}/empty";
+Dir::State::status "/dev/null";
 Dir::State::Lists "{root}/lists";
 Dir::Cache "{root}/cache";
 Acquire::Languages "none";
@@ -101,7 +105,12 @@ Acquire::Retries "3";
     files.write(root / "sources.list", sources.encode())
     files.write(root / "apt.conf", settings.encode())
     options = ["-c", str(root / "apt.conf")]
-    process.step("Reading Debian's index", ["apt-get", *options, "update"], config.log("fetch"))
+    # Otherwise a mirror that does not answer is only a warning, and an older version is taken.
+    command = ["apt-get", *options, "--error-on=any", "update"]
+    try:
+        process.step("Reading Debian's index", command, config.log("fetch"))
+    except BuildError as error:
+        raise BuildError(f"{error}\n{mirrors.WAY_OUT}") from error
     return options
 
 

@@ -2,10 +2,12 @@
 """Writes, reads, applies and merges unified diffs. None stands for a file that does not exist."""
 
 import io
+import itertools
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from thaw import process
@@ -21,6 +23,9 @@ class Hunk:
     """The index of the first old line."""
     old: list[bytes]
     new: list[bytes]
+    leading: int = 0
+    """The number of context lines before the first change."""
+    trailing: int = 0
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ def _parse_hunk(header: re.Match[bytes], lines: list[bytes], at: int) -> tuple[H
     start, old_count, new_count = map(int, header.groups(b"1"))
     hunk = Hunk(start - 1 if old_count else start, [], [])
     sides = {b" ": [hunk.old, hunk.new], b"-": [hunk.old], b"+": [hunk.new]}
+    marks = b""
     while (len(hunk.old), len(hunk.new)) != (old_count, new_count):
         line = lines[at] if at < len(lines) else b""
         if line == b"\n":  # Editors strip the space from an empty context line.
@@ -87,30 +93,64 @@ def _parse_hunk(header: re.Match[bytes], lines: list[bytes], at: int) -> tuple[H
             at += 1
         for side in sides[line[:1]]:
             side.append(line[1:])
-    return hunk, at
+        marks += line[:1]
+    leading, trailing = (len(marks) - len(rest) for rest in (marks.lstrip(), marks.rstrip()))
+    return replace(hunk, leading=leading, trailing=trailing), at
 
 
-def apply(diff: FileDiff, content: bytes | None) -> bytes | None:
-    """Applies the diff. A hunk may have moved, but all its context must match."""
+def apply(
+    diff: FileDiff, content: bytes | None, on_fuzz: Callable[[str], None] | None = None
+) -> bytes | None:
+    """Applies the diff. A hunk may have moved, but all its context must match.
+
+    With `on_fuzz`, the outer context may differ if one place fits better than any other. It is
+    told of each such hunk.
+    """
     if diff.creates != (content is None):
         raise BuildError(f"{diff.name} {'exists already' if diff.creates else 'does not exist'}")
     lines = _split(content or b"")
     result: list[bytes] = []
     done = shift = 0
-    for hunk in diff.hunks:
-        size = len(hunk.old)
-        places = [
-            at
-            for at in range(done, len(lines) - size + 1)
-            if (not size or lines[at] == hunk.old[0]) and lines[at : at + size] == hunk.old
-        ]
-        if not places:
-            raise BuildError(f"the hunk for line {hunk.start + 1} of {diff.name} does not match")
-        _, place = min((abs(at - hunk.start - shift), at) for at in places)
+    for whole in diff.hunks:
+        label = f"the hunk for line {whole.start + 1} of {diff.name}"
+        if places := _places(whole, lines, done):
+            _, place = min((abs(at - whole.start - shift), at) for at in places)
+            hunk = whole
+        elif on_fuzz and (fits := _best_partial_fits(whole, lines, done)):
+            if len(fits) > 1:
+                raise BuildError(f"{label} matches only in part, and in {len(fits)} places")
+            place, hunk = fits[0]
+            on_fuzz(label)
+        else:
+            raise BuildError(f"{label} does not match")
         result += lines[done:place] + hunk.new
-        done, shift = place + size, place - hunk.start
+        done, shift = place + len(hunk.old), place - hunk.start
     result += lines[done:]
     return None if diff.deletes and not result else b"".join(result)
+
+
+def _places(hunk: Hunk, lines: list[bytes], first: int) -> list[int]:
+    size = len(hunk.old)
+    return [
+        at
+        for at in range(first, len(lines) - size + 1)
+        if (not size or lines[at] == hunk.old[0]) and lines[at : at + size] == hunk.old
+    ]
+
+
+def _best_partial_fits(hunk: Hunk, lines: list[bytes], first: int) -> list[tuple[int, Hunk]]:
+    """Returns the places that keep most of the context, which includes the change's neighbours."""
+    cuts = itertools.product(range(hunk.leading or 1), range(hunk.trailing or 1))
+    for _, equal_cuts in itertools.groupby(sorted(cuts, key=sum), key=sum):
+        parts = (_cut(hunk, head, tail) for head, tail in equal_cuts)
+        if fits := [(at, part) for part in parts for at in _places(part, lines, first)]:
+            return fits
+    return []
+
+
+def _cut(hunk: Hunk, head: int, tail: int) -> Hunk:
+    old, new = (side[head : len(side) - tail] for side in (hunk.old, hunk.new))
+    return Hunk(hunk.start + head, old, new, hunk.leading - head, hunk.trailing - tail)
 
 
 def render(name: str, old: bytes | None, new: bytes | None) -> bytes:

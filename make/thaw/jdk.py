@@ -4,7 +4,7 @@
 import time
 from pathlib import Path
 
-from thaw import bootjdk, files, process, spec, upstream
+from thaw import bootjdk, compiler, files, jdkversion, process, spec, upstream
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import say
@@ -33,6 +33,7 @@ def image(config: Config, level: str = "release") -> Path:
 
 def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]:
     """A change here can recompile everything in every existing work directory."""
+    upstream_build = jdkversion.build(config)
     return [
         f"--with-boot-jdk={boot_jdk}",
         f"--with-debug-level={level}",
@@ -41,12 +42,12 @@ def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]
         *(f"--with-{library}=system" for library in _SYSTEM_LIBRARIES),
         "--with-vendor-name=Thaw",
         f"--with-vendor-version-string=Thaw-{VERSION}",
-        "--with-version-pre=",
+        f"--with-version-pre={upstream_build.pre}",
         "--with-version-opt=",
-        "--with-version-build=2",
+        f"--with-version-build={upstream_build.number}",
         "--with-source-date=version",
         "--with-build-user=thaw",
-        "--enable-warnings-as-errors",
+        f"--{'enable' if compiler.warnings_are_errors() else 'disable'}-warnings-as-errors",
     ]
 
 

@@ -11,6 +11,9 @@ from thaw.config import Config
 from thaw.report import BuildError, say
 
 SOURCES = ["patch", "xz-utils"]
+DEBIAN_KEYS = ["debian-archive-keyring"]
+DEFAULT_MIRROR = ["python-apt-common", "ca-certificates"]
+DEBIAN_JDK = ["patchelf", "libstdc++6", "zlib1g"]
 CRIU = """
     build-essential pkg-config libprotobuf-dev libprotobuf-c-dev protobuf-c-compiler
     protobuf-compiler libnl-3-dev libnl-route-3-dev libnet1-dev libcap-dev uuid-dev
@@ -31,6 +34,7 @@ PYTHON_TESTS = [*RUN, *MAVEN, *VM, *CONTAINERS, "git", "iproute2", "iptables", "
 PYTHON_TESTS += ["strace", "libjemalloc2", "libtcmalloc-minimal4"]
 BENCH = [*RUN, *MAVEN, *VENV, "wrk"]
 FUZZ = ["clang", "libclang-rt-dev"]
+FRESH_ROOTS = ["mmdebstrap"]
 ZDTM = [*RUN, "python3-protobuf", "python3-yaml", "iproute2", "iptables"]
 
 

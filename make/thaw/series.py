@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thaw import diff, files
+from thaw import diff, files, upstream
 from thaw.report import BuildError
 from thaw.tree import Tree
 
@@ -19,6 +19,7 @@ class Patch:
     description: str
     results: dict[str, bytes | None] = field(default_factory=dict)
     """The content, after this patch, of each file that it touches."""
+    fuzzy_hunks: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -28,24 +29,28 @@ class Patch:
 class Series:
     """Applies patches in name order, in memory."""
 
-    def __init__(self, pristine: Path, paths: list[Path]) -> None:
+    def __init__(self, pristine: Path, paths: list[Path], exact: bool = True) -> None:
         self._pristine = pristine
+        self._exact = exact
         self.patches: list[Patch] = []
         for path in sorted(paths):
             self._load(path)
 
     @classmethod
     def of(cls, tree: Tree) -> "Series":
-        return cls(tree.pristine, list(tree.patch_folder.glob(tree.patch_glob)))
+        """Only a version other than the pinned one has a reason to differ from the context."""
+        paths = list(tree.patch_folder.glob(tree.patch_glob))
+        return cls(tree.pristine, paths, exact=upstream.is_pinned(tree.config, tree.upstream))
 
     def _load(self, path: Path) -> None:
         text = path.read_bytes()
         start = found.start() if (found := _DIFF_START.search(text)) else len(text)
         patch = self.add(path, text[:start].decode(errors="surrogateescape"))
+        on_fuzz = None if self._exact else patch.fuzzy_hunks.append
         try:
             for change in diff.parse(text[start:]):
                 content = patch.results.get(change.name, self.before(patch, change.name))
-                patch.results[change.name] = diff.apply(change, content)
+                patch.results[change.name] = diff.apply(change, content, on_fuzz)
         except BuildError as error:
             raise BuildError(
                 f"{patch.label} does not apply: {error}. Correct that hunk, or delete it, redo it "

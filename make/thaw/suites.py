@@ -31,7 +31,7 @@ def _pytest(config: Config, selection: list[str], marks: str = "not slow and not
 
 
 def _slow(config: Config, selection: list[str]) -> Tally:
-    packages.install(config, packages.FUZZ)
+    packages.install(config, [*packages.FUZZ, *packages.FRESH_ROOTS])
     return _pytest(config, selection, marks="slow and not soak")
 
 

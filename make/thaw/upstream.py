@@ -23,7 +23,26 @@ def is_current(config: Config, name: str) -> bool:
     """A stamp identifies the source of upstream/NAME. A tree without one is the pinned version."""
     pristine = config.work / "upstream" / name
     stamp = files.read(pristine.with_suffix(".stamp")) or _PINS[name].sha256.encode()
+    if _given_source(config, name) and _substitute_note(config, name).exists():
+        return False
     return pristine.exists() and stamp == _identity(config, name)
+
+
+def is_pinned(config: Config, name: str) -> bool:
+    """Tells whether upstream/NAME holds the very tarball that the patches are written for."""
+    pin = _PINS[name]
+    stamp = files.read(config.work / "upstream" / f"{name}.stamp") or pin.sha256.encode()
+    return stamp == pin.sha256.encode() and debian_file(config, name) == pin.file
+
+
+def debian_file(config: Config, name: str) -> str:
+    """Returns the name of the pinned tarball, or of the one that Debian had in its place."""
+    return os.fsdecode(files.read(_substitute_note(config, name)) or _PINS[name].file)
+
+
+def _substitute_note(config: Config, name: str) -> Path:
+    # A substitute has the pin's stamp, so that later builds do not ask Debian again.
+    return config.work / "upstream" / f"{name}.substitute"
 
 
 def ensure(config: Config, name: str) -> None:
@@ -46,6 +65,10 @@ def ensure(config: Config, name: str) -> None:
     if name == "jdk" and not os.path.lexists(fresh / _PCSC_HEADERS):
         files.link(fresh / _PCSC_HEADERS, Path("/usr/include/PCSC"))
     files.write(stamp, b"incomplete")
+    if _given_source(config, name) or source.name == pin.file:
+        _substitute_note(config, name).unlink(missing_ok=True)
+    else:
+        files.write(_substitute_note(config, name), os.fsencode(source.name))
     if pristine.exists():
         _sync(fresh, pristine, [t for t in tree.made_from(config, name) if t.root.exists()])
         files.remove_tree(fresh)

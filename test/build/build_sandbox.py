@@ -35,8 +35,15 @@ return 0;
 }
 """
 _RELEASE = 'JAVA_VERSION="25.0.1"\nJAVA_VERSION_DATE="2025-10-21"\nOS_ARCH="x86_64"\n'
+_NUMBERS = """\
+DEFAULT_VERSION_FEATURE=25
+DEFAULT_VERSION_INTERIM=0
+DEFAULT_VERSION_UPDATE=1
+DEFAULT_VERSION_PATCH=0
+DEFAULT_VERSION_CLASSFILE_MAJOR=69
+"""
 _UPSTREAM = {
-    "jdk/make/conf/version-numbers.conf": "25\n",
+    "jdk/make/conf/version-numbers.conf": _NUMBERS,
     "jdk/configure": _JDK_CONFIGURE,
     f"jdk/{OS_CPP}": LINES,
     f"jdk/{UPSTREAM_GTEST}": "upstream's test\n",

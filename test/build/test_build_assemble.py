@@ -6,6 +6,8 @@ import shutil
 import pytest
 from build_sandbox import LINES, OS_CPP, UPSTREAM_GTEST, edit, put, times
 
+from thaw import patchlint, pins
+
 OURS = "src/hotspot/share/crac/crac.cpp"
 
 
@@ -115,6 +117,25 @@ def test_a_patch_that_no_longer_applies_is_named(box):
     edit(box.sources / "jdk" / OS_CPP, "line 19", "nineteen")
     output = box.make("assemble", ok=False)
     assert f"0001-a.patch does not apply: the hunk for line 17 of {OS_CPP}" in output
+
+
+def test_another_version_may_change_the_outer_context(box):
+    patch = box.patch("jdk-patches/0001-a.patch", box.jdk / OS_CPP, "line 20", "twenty")
+    edit(box.sources / "jdk" / OS_CPP, "line 18", "eighteen")
+    assert f"0001-a.patch: the hunk for line 17 of {OS_CPP}" in box.make("assemble")
+    assert "eighteen\nline 19\ntwenty\nline 21\n" in (box.jdk / OS_CPP).read_text()
+    assert "not in normal form" in "".join(patchlint.problems(box.config))
+    box.make("patches")
+    assert "\n eighteen\n" in patch.read_text()
+    assert "hunk" not in box.make("assemble")
+
+
+def test_the_pinned_version_needs_all_the_context(box):
+    patch = box.patch("jdk-patches/0001-a.patch", box.jdk / OS_CPP, "line 20", "twenty")
+    edit(patch, " line 17", " seventeen")
+    put(box.work / "upstream/jdk.stamp", pins.JDK.sha256)
+    (problem,) = patchlint.problems(box.config)
+    assert "0001-a.patch does not apply" in problem
 
 
 def test_a_tarball_is_a_source(box):

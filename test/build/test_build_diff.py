@@ -40,3 +40,47 @@ def test_a_malformed_diff_is_refused(text):
 def test_what_a_patch_cannot_express_is_refused(content):
     with pytest.raises(BuildError, match="empty or binary"):
         diff.render("x", None, content)
+
+
+def apply_with_fuzz(before, after, other):
+    """Applies the change between two words to a third. Each letter is a line."""
+    old, new, content = (
+        "".join(f"{c}\n" for c in word).encode() for word in (before, after, other)
+    )
+    (change,) = diff.parse(diff.render("x", old, new))
+    fuzzy = []
+    return diff.apply(change, content, fuzzy.append).decode().replace("\n", ""), len(fuzzy)
+
+
+@pytest.mark.parametrize(
+    ("other", "result", "fuzzy"),
+    [
+        ("..abcXdef", "..abcYdef", 0),
+        (".bcXdef", ".bcYdef", 1),
+        ("abcXd.ef", "abcYd.ef", 1),
+        ("cXd", "cYd", 1),
+        ("cXd.bcXdef", "cXd.bcYdef", 1),
+    ],
+)
+def test_fuzz_keeps_the_context_that_upstream_has(other, result, fuzzy):
+    assert apply_with_fuzz("abcXdef", "abcYdef", other) == (result, fuzzy)
+
+
+@pytest.mark.parametrize(
+    ("other", "complaint"),
+    [
+        ("abc.def", "does not match"),
+        ("ab.Xdef", "does not match"),
+        ("abcX.def", "does not match"),
+        ("cXd.cXd", "in 2 places"),
+        ("abcXde..bcXdef", "in 2 places"),
+    ],
+)
+def test_fuzz_does_not_guess(other, complaint):
+    with pytest.raises(BuildError, match=complaint):
+        apply_with_fuzz("abcXdef", "abcYdef", other)
+
+
+def test_fuzz_places_insertions_and_later_hunks():
+    result = apply_with_fuzz("abcdefghijklmnop", "Xabcdefghijklm+nop", "a.cdefghij.lmno")
+    assert result == ("Xa.cdefghij.lm+no", 2)

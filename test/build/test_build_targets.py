@@ -2,8 +2,10 @@
 """`configure`, and the targets that run upstream's builds, here on stand-ins."""
 
 import fcntl
+import shutil
 import subprocess
 
+import pytest
 from build_sandbox import edit, put
 
 from thaw import process
@@ -27,6 +29,17 @@ def test_other_arguments_reconfigure(box):
     box.configure()
     box.make()
     assert (box.work / "out/jdk-release/calls").read_text() == "configure\n" * 2
+
+
+@pytest.mark.parametrize(("version", "fatal"), [("12", True), ("14", False)])
+def test_warnings_are_errors_only_with_the_tested_compiler(box, tmp_path, version, fatal):
+    others = f'exec {shutil.which("gcc")} "$@"'
+    put(tmp_path / "bin/gcc", f'#!/bin/sh\n[ "$1" = -dumpversion ] || {others}\necho {version}\n')
+    (tmp_path / "bin/gcc").chmod(0o755)
+    box.run("make", PATH=f"{tmp_path}/bin:{process.environment()['PATH']}")
+    arguments = (box.work / "out/jdk-release/spec.gmk").read_text()
+    assert f"--{'enable' if fatal else 'disable'}-warnings-as-errors" in arguments
+    assert ("WERROR=0" not in (box.work / "logs/criu.log").read_text()) == fatal
 
 
 def test_fastdebug_has_its_own_folder(box):
