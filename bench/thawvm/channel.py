@@ -7,9 +7,9 @@ TIMEOUT = 600.0
 
 
 class Channel:
-    def __init__(self) -> None:
+    def __init__(self, timeout: float = TIMEOUT) -> None:
         self._socket, self.far_end = socket.socketpair()
-        self._socket.settimeout(TIMEOUT)
+        self._socket.settimeout(timeout)
         self._lines = self._socket.makefile(errors="replace")
 
     def send(self, line: str) -> None:

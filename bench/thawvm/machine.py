@@ -13,7 +13,7 @@ from pathlib import Path
 from thawbench import procfs
 from thawbench.errors import BenchError
 from thawvm import memory
-from thawvm.channel import Channel
+from thawvm.channel import TIMEOUT, Channel
 from thawvm.monitor import Monitor
 from thawvm.system import System, tool
 
@@ -35,6 +35,12 @@ class Settings:
     cpu: str = "qemu64"
     shared_disk: Path | None = None
     """A file that the guest can write to as /dev/vdb, and a later guest can read."""
+    scratch_disks: tuple[Path, ...] = ()
+    """The disks after those. What the guest writes to them is dropped."""
+    memory: int = MEMORY
+    processors: int = 1
+    timeout: float = TIMEOUT
+    """The seconds for which a command may be silent."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ class Machine:
 def boot(settings: Settings) -> Iterator[Machine]:
     # A balloon punches a hole for each page, which takes minutes in a file on disk.
     with open(os.memfd_create("guest"), "r+b") as ram:
-        ram.truncate(MEMORY)
+        ram.truncate(settings.memory)
         with _qemu(settings, ram.fileno(), _ORIGINAL_GUID, is_clone=False) as machine:
             machine.monitor.execute("cont")
             machine.answer("init")
@@ -106,7 +112,7 @@ def clone(snapshot: Snapshot, new_guid: bool = True) -> Iterator[Machine]:
 def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[Machine]:
     with ExitStack() as stack:
         log = Path(stack.enter_context(tempfile.NamedTemporaryFile(prefix="thaw-vm-")).name)
-        qmp, shell = (stack.enter_context(closing(Channel())) for _ in range(2))
+        qmp, shell = (stack.enter_context(closing(Channel(settings.timeout))) for _ in range(2))
         command = [str(tool(QEMU)), *_hardware(settings, ram, guid, is_clone)]
         command += ["-chardev", f"socket,id=qmp,fd={qmp.far_end.fileno()}"]
         command += ["-chardev", f"socket,id=shell,fd={shell.far_end.fileno()}"]
@@ -129,10 +135,11 @@ def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[M
 
 def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[str]:
     system = settings.system
-    backend = f"memory-backend-file,id=ram,size={MEMORY},mem-path=/proc/self/fd/{ram}"
-    options = f"-accel tcg -M q35,memory-backend=ram -cpu {settings.cpu} -smp 1".split()
+    backend = f"memory-backend-file,id=ram,size={settings.memory},mem-path=/proc/self/fd/{ram}"
+    options = f"-accel tcg -M q35,memory-backend=ram -cpu {settings.cpu}".split()
+    options += ["-smp", str(settings.processors), "-m", f"{settings.memory}B"]
     options += "-nodefaults -nic none -display none -no-reboot -S".split()
-    options += ["-m", f"{MEMORY}B", "-object", f"{backend},share={'off' if is_clone else 'on'}"]
+    options += ["-object", f"{backend},share={'off' if is_clone else 'on'}"]
     options += ["-kernel", str(system.kernel), "-initrd", str(system.initrd)]
     # On a busy host, an emulated timer fails the kernel's check at boot.
     kernel_options = "console=ttyS0 quiet panic=-1 no_timer_check"
@@ -140,6 +147,8 @@ def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[s
     options += ["-drive", f"file={system.disk},format=raw,if=virtio,readonly=on"]
     if settings.shared_disk:
         options += ["-drive", f"file={settings.shared_disk},format=raw,if=virtio"]
+    for disk in settings.scratch_disks:
+        options += ["-drive", f"file={disk},format=raw,if=virtio,snapshot=on"]
     options += ["-device", f"vmgenid,guid={guid}"]
     if settings.balloon:
         reporting = "on" if settings.free_page_reporting else "off"

@@ -55,7 +55,7 @@ def tool(name: str) -> Path:
 def _initrd(cache: Path, kernel: Kernel, linux: Path) -> Path:
     modules = [linux / f"{module}.ko" for module in kernel.modules]
     inputs = [tool("busybox"), _SOURCES / "init", *modules]
-    return _cached(cache / f"initrd-{kernel.series}", inputs, partial(_write_initrd, modules))
+    return _cached(cache / f"initrd-{kernel.series}", inputs, partial(write_initrd, modules))
 
 
 def _disk(cache: Path, jdk: Path) -> Path:
@@ -87,7 +87,8 @@ def _system_libraries(jdk: Path) -> list[Path]:
     return sorted(path for path in needed if not path.is_relative_to(jdk))
 
 
-def _write_initrd(modules: list[Path], initrd: Path, tree: Path) -> None:
+def write_initrd(modules: list[Path], initrd: Path, tree: Path) -> None:
+    """The modules are loaded in their order. `tree` is a place for the files."""
     files.write(tree / "init", (_SOURCES / "init").read_bytes(), executable=True)
     files.write(tree / "bin/busybox", tool("busybox").read_bytes(), executable=True)
     files.link(tree / "bin/sh", Path("busybox"))

@@ -11,6 +11,9 @@ from thaw.config import Config
 from thaw.report import BuildError, say
 from thaw.tally import Tally
 
+_QUICK = "not slow and not soak and not hosts and not containers"
+_GUEST_TOOLS = ["btrfs-progs", "genext2fs", "kmod", "mmdebstrap"]
+
 
 def _gtest(config: Config, selection: list[str]) -> Tally:
     launcher = jdk.output(config) / "hotspot/variant-server/libjvm/gtest/gtestLauncher"
@@ -23,7 +26,7 @@ def _gtest(config: Config, selection: list[str]) -> Tally:
     return _run_junit("GoogleTest", command, "--gtest_output=xml:", folder, process.environment())
 
 
-def _pytest(config: Config, selection: list[str], marks: str = "not slow and not soak") -> Tally:
+def _pytest(config: Config, selection: list[str], marks: str = _QUICK) -> Tally:
     packages.install(config, packages.PYTHON_TESTS)
     targets.build_companions(config)
     command = [str(venv.python(config)), "-m", "pytest", "-ra", "-m", marks, *selection]
@@ -33,6 +36,11 @@ def _pytest(config: Config, selection: list[str], marks: str = "not slow and not
 def _slow(config: Config, selection: list[str]) -> Tally:
     packages.install(config, [*packages.FUZZ, *packages.FRESH_ROOTS])
     return _pytest(config, selection, marks="slow and not soak")
+
+
+def _guests(config: Config, selection: list[str], marks: str) -> Tally:
+    packages.install(config, _GUEST_TOOLS)
+    return _pytest(config, selection, marks)
 
 
 def _cycles(config: Config, selection: list[str]) -> Tally:
@@ -61,6 +69,8 @@ _SUITES: dict[str, Callable[[Config, list[str]], Tally]] = {
     "cycles": _cycles,
     "slow": _slow,
     "soak": lambda config, selection: _pytest(config, selection, marks="soak"),
+    "hosts": lambda config, selection: _guests(config, selection, "hosts"),
+    "containers": lambda config, selection: _guests(config, selection, "containers"),
     "upstream": regression.run,
 }
 NAMES = list(_SUITES)
@@ -86,7 +96,7 @@ def run(config: Config, names: list[str], selection: list[str]) -> bool:
     total = sum(results.values(), Tally())
     print()
     for name, result in results.items():
-        print(f"{name:<9}{'FAILED' if result.failed else 'ok':<7}({result})")
+        print(f"{name:<11}{'FAILED' if result.failed else 'ok':<7}({result})")
     print(total, flush=True)
     files.write(config.build / "test-summary.txt", f"{total}\n".encode())
     return not total.failed

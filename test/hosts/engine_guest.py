@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Boots Debian with its container engines, and with the files of examples/container to build."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+import engine_parts
+from host_runtime import gather, make_disk
+
+from thawbench import products
+from thawbench.procfs import GIB
+
+CONTEXT = "/mnt/context"
+BASE_IMAGE = "/mnt/base.tar"
+MEMORY = 4 * GIB
+PROCESSORS = 2
+
+_HERE = Path(__file__).parent
+
+
+def make_context(lab, runtime):
+    """The example's own files, with a service that an emulator can afford."""
+    jar, classes = lab.new_path("jar"), lab.compile(_HERE / "Service.java")
+    lab.run([lab.tool("jar"), "cfe", jar, "Service", "-C", classes, "."])
+    parts = {".": products.CHECKOUT / "examples/container", "jdk": runtime, "service.jar": jar}
+    return gather(lab, parts | {"requests.txt": lab.write("requests", "GET /actuator/health\n")})
+
+
+@contextmanager
+def boot(lab, kernel, context):
+    modules = kernel.modules()
+    parts = {"context": context, "engines": _HERE / "engines", f"modules/{modules.name}": modules}
+    parts["base.tar"] = engine_parts.base_image()
+    if kubernetes := engine_parts.kubernetes():
+        parts["kubernetes"] = kubernetes
+    payload = make_disk(lab, "ext4", "2G", gather(lab, parts))
+    disks = (engine_parts.system_disk(), make_disk(lab, "ext4", "8G"))
+    hardware = {"memory": MEMORY, "processors": PROCESSORS, "timeout": 3600}
+    with kernel.boot(lab, payload, scratch_disks=disks, **hardware) as guest:
+        guest.run("mkdir /debian && mount -t ext4 /dev/vdb /debian")
+        for old, new in {"disk": "mnt", "dev": "dev", "proc": "proc", "sys": "sys"}.items():
+            guest.run(f"mount --move /{old} /debian/{new}")
+        guest.run("exec switch_root /debian /mnt/engines/init")
+        kernel.check(guest.run("uname -r"))
+        yield guest

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Debian's kernels, each booted once for all of its file systems."""
+
+import host_guest
+import pytest
+from host_copies import checkpoint_and_three_copies, plain_and_packed
+from host_glibc import GLIBC_2_36, GLIBC_2_41, GLIBC_2_43
+from host_guest import FILE_SYSTEMS
+from host_kernels import LINUX_5_10, LINUX_6_1, LINUX_6_12, LINUX_7
+
+from thawbench.lab import Lab
+
+# Each kernel has the C library of its release, but for 5.10, whose own is too old for the JDK.
+HOSTS = [
+    (LINUX_5_10, GLIBC_2_36),
+    (LINUX_6_1, GLIBC_2_36),
+    (LINUX_6_12, GLIBC_2_41),
+    (LINUX_7, GLIBC_2_43),
+]
+
+pytestmark = pytest.mark.hosts
+
+
+@pytest.fixture(scope="module", params=HOSTS, ids=[f"{linux}-{glibc}" for linux, glibc in HOSTS])
+def roots(request, runtime):
+    kernel, glibc = request.param
+    with Lab() as lab:
+        tree = host_guest.make_tree(lab, glibc, runtime)
+        with host_guest.boot(lab, kernel, tree, FILE_SYSTEMS) as roots:
+            glibc.check(roots["ext4"])
+            yield roots
+
+
+@plain_and_packed
+@pytest.mark.parametrize("file_system", FILE_SYSTEMS)
+def test_a_checkpoint_and_three_copies(roots, file_system, packed):
+    root = roots[file_system]
+    assert root.run("awk '$2 == \"/\" { print $3 }' /proc/mounts") == file_system
+    checkpoint_and_three_copies(root, packed)
+
+
+def test_the_doctor_finds_the_host_fit(roots):
+    root = roots["overlay"]
+    findings = root.run(f"{root.jdk}/bin/jcrac doctor {root.folder}").splitlines()
+    assert [line.split() for line in findings[:2]] == [["Checkpoint", "yes"], ["Restore", "yes"]]
