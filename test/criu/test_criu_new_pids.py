@@ -173,6 +173,12 @@ def test_on_failure_gets_a_late_error(user):
         user.restore(image, on_failure(user))
 
 
+def test_on_failure_gets_its_argument(user):
+    handler = on_failure(user, 'echo "handler: $3" >&2; exit 7')
+    with pytest.raises(Failed, match="handler: two words"):
+        user.restore(user.new_image(), handler, "--on-failure-arg=two words")
+
+
 def test_on_failure_runs_with_no_signal_blocked(user):
     image, _ = image_that_fails_late(user)
     # dash would unblock them by itself.
