@@ -55,7 +55,7 @@ def test_the_features_are_those_that_the_kernel_lists(tmp_path):
     program = build("gcc", tmp_path, "cpu_test.c", "cpu_features")
     ours = set(subprocess.check_output([program], env=ENVIRONMENT, text=True).split())
     kernel = set(Path("/proc/cpuinfo").read_text().partition("flags")[2].partition("\n")[0].split())
-    names = {"rdtscp": "rdtscp", "sse4a": "sse4a", "prfchw": "3dnowprefetch", "avx2": "avx2"}
+    names = {"rdtscp": "rdtscp", "prfchw": "3dnowprefetch", "avx2": "avx2"}
     for name, flag in names.items():
         assert (name in ours) == (flag in kernel), name
 

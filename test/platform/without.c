@@ -25,7 +25,7 @@ static const struct {
 } DENIALS[] = {
     { "mm-map", SYS_prctl, 0, PR_SET_MM, EPERM },
     { "tid-address", SYS_prctl, 0, PR_GET_TID_ADDRESS, EINVAL },
-    { "dumpable", SYS_prctl, 0, PR_SET_DUMPABLE, EINVAL },
+    { "robust-list", SYS_set_robust_list, ANY, 0, ENOSYS },
     { "rseq-configuration", SYS_ptrace, 0, GET_RSEQ_CONFIGURATION, EIO },
     { "rseq", SYS_rseq, ANY, 0, ENOSYS },
     { "ptrace", SYS_ptrace, ANY, 0, ENOSYS },

@@ -7,6 +7,8 @@
 #include "crac/crac.hpp"
 #include "crac/cracAttach.hpp"
 #include "crac/cracDCmds.hpp"
+#include "crac/cracEngine.hpp"
+#include "crac/cracNativeCalls.hpp"
 #include "crac/unusedMemoryOperation.hpp"
 #include "memory/resourceArea.hpp"
 #include "runtime/handles.inline.hpp"
@@ -47,6 +49,24 @@ static oop submit(int client, bool dry_run, bool callbacks, jlong timeout, TRAPS
   return answer.get_oop();
 }
 
+// While a library loads, the first call of any native method waits, and stalls each handshake
+// with its thread. The Java code that leads a checkpoint would wait too, without a limit.
+static bool libraries_load(JavaThread* thread, outputStream* refusal) {
+  const int patience_seconds = 10, pause_millis = 20;
+  stringStream load;
+  for (int waited = 0; CracEngine::configured()->renews_thread_ids() && CracNativeCalls::find_library_load(&load); ) {
+    if (waited >= patience_seconds * MILLIUNITS) {
+      refusal->print_cr("jdk.crac.CheckpointException: no checkpoint was taken");
+      refusal->print_cr("After %d seconds, %s has not returned. Let the library load first", patience_seconds, load.base());
+      return false;
+    }
+    load.reset();
+    thread->sleep(pause_millis);
+    waited += pause_millis;
+  }
+  return true;
+}
+
 void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
   ResourceMark rm(THREAD);
   HandleMark hm(THREAD);
@@ -60,6 +80,11 @@ void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
   }
 
   const int client = source == DCmd_Source_AttachAPI ? CracAttach::take_connection() : -1;
+  stringStream refusal;
+  if (client >= 0 && !callbacks && !libraries_load(THREAD, &refusal)) {
+    CracAttach::reply(client, false, refusal.base(), refusal.size());
+    return;
+  }
   oop answer = submit(client, _dry_run.value(), callbacks, _timeout.value(), THREAD);
   if (HAS_PENDING_EXCEPTION && client >= 0) {
     stringStream text;

@@ -55,7 +55,6 @@
   f(5, 1, "serialize",       "serialize",         "",         KNOWN_TO_GCC("serialize")) \
   f(5, 1, "xsave",           "",                  "XSAVE",    KNOWN_TO_GCC("xsave")) \
   f(5, 1, "xsavec",          "",                  "XSAVEC",   KNOWN_TO_GCC("xsavec")) \
-  f(5, 2, "sse4a",           "sse4a",             "",         KNOWN_TO_GCC("sse4a")) \
   f(5, 2, "prfchw",          "3dnowpref",         "",         KNOWN_TO_GCC("prfchw")) \
   f(5, 2, "rdtscp",          "rdtscp",            "",         CPUID_BIT(0x80000001, 0, EDX, 27)) \
   f(5, 2, "avx512pf",        "avx512pf",          "AVX512PF", KNOWN_TO_GCC("avx512f") && CPUID_BIT(7, 0, EBX, 26)) \
@@ -66,7 +65,7 @@
   f(5, 2, "avx10.2",         "avx10_2",           "",         AVX10_VERSION >= 2) \
   f(5, 2, "apxf",            "apx_f",             "",         CPUID_BIT(7, 1, EDX, 21) && SAVED_BY_KERNEL(19))
 
-/* HotSpot's names for what every x86-64 has, and for what is no instruction. */
-#define CRAC_X86_BASELINE " cx8 cmov fxsr mmx sse sse2 tsc clflush ht hv tscinvbit tscinv erms fsrm pku ospke cet_ibt cet_ss "
+/* HotSpot's names for what every x86-64 has, for what is no instruction, and for what only guides its tuning. */
+#define CRAC_X86_BASELINE " cx8 cmov fxsr mmx sse sse2 tsc clflush ht hv tscinvbit tscinv erms fsrm pku ospke cet_ibt cet_ss sse4a "
 
 #endif

@@ -7,6 +7,8 @@
 #include "fingerprint.h"
 #include "problem.h"
 
+#define CLASS_PATH_OPTION "option=-Djava.class.path="
+
 /* Each field with the key is followed by one with its target. */
 static void add_links(const Strings* request, const char* key, Link** links, size_t* count) {
     const char* path;
@@ -71,15 +73,20 @@ static bool is_among(const Manifest* manifest, size_t first, size_t end, const c
     return false;
 }
 
-bool code_check_class_path(const Manifest* manifest, const Strings* command) {
-    const char* given = strings_last(command, "option=-Djava.class.path=", NULL);
-    const char* typed = strings_last(command, "typed-class-path=", "");
+/* The launcher's own option comes from CLASSPATH, or is made up, unless the command gives a class path. */
+static bool is_only_default(const Manifest* manifest, const Strings* command, const char* given, const char* typed) {
     const char* variable = getenv("CLASSPATH");
-    bool is_unchanged_variable = variable != NULL && strcmp(typed, variable) == 0
-                              && manifest->class_path_variable != NULL && strcmp(variable, manifest->class_path_variable) == 0;
-    /* The launcher makes up a class path for a main class that has none. */
-    bool is_made_up = given != NULL && strcmp(given, ".") == 0 && *typed == '\0';
-    if (given == NULL || is_made_up || manifest->version < 2 || is_unchanged_variable) {
+    size_t first = 0;
+    return strings_next(command, CLASS_PATH_OPTION, &first) == given
+        && (*typed == '\0' ? strcmp(given, ".") == 0
+                           : variable != NULL && manifest->class_path_variable != NULL && strcmp(typed, variable) == 0
+                             && strcmp(variable, manifest->class_path_variable) == 0);
+}
+
+bool code_check_class_path(const Manifest* manifest, const Strings* command) {
+    const char* given = strings_last(command, CLASS_PATH_OPTION, NULL);
+    const char* typed = strings_last(command, "typed-class-path=", "");
+    if (given == NULL || manifest->version < 2 || is_only_default(manifest, command, given, typed)) {
         return true;
     }
     /* A wildcard lists its jars in no particular order. */

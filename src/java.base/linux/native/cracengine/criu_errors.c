@@ -26,6 +26,8 @@ static const struct {
     { "Can't open file (.*) on restore: Permission denied", "it needs /", ", which this user may not open" },
     { "File (.*) has bad size", "/", " has changed since the checkpoint; put the old file back, or take a new checkpoint" },
     { "Can't dump file ([0-9]+) of that type", "descriptor ", " is of a kind that no image can hold; close it in a Resource" },
+    { "Can't dump that handle", "the watches of an inotify descriptor cannot be kept",
+      "; give it the action close, or close it in a Resource" },
     { "Can't dump ghost file (.*) of [0-9]+ size", "the deleted file ", " is larger than the engine option carry_limit allows" },
     { "Can't handle non-regular mapping on [0-9]+'s map ([0-9a-f]+)", "the JVM maps a device at 0x",
       ", which no image can hold; unmap it in a Resource" },
