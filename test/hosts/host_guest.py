@@ -27,11 +27,11 @@ class Root:
         self._guest, self._path = guest, f"/roots/{file_system}"
         guest.run(f"disk={disk} work=/disks/{file_system} root={self._path}; mkdir -p $work $root")
         guest.run(_MOUNTS[file_system])
-        guest.run("mkdir $root/etc $root/home $root/tmp && cp /etc/passwd /etc/group $root/etc")
+        guest.run("mkdir -p $root/etc $root/home $root/tmp && cp /etc/passwd /etc/group $root/etc")
         guest.run("chown app $root/home && chmod 1777 $root/tmp")
         guest.run("chroot $root /bin/busybox --install -s /bin")
         for folder in ("/dev", "/proc", "/sys", SHARED):
-            guest.run(f"mkdir $root{folder} && mount --bind {folder} $root{folder}")
+            guest.run(f"mkdir -p $root{folder} && mount --bind {folder} $root{folder}")
 
     def run(self, script):
         script = shlex.quote(f"cd {self.folder} || exit; {script}")

@@ -24,8 +24,10 @@ def test_zookeeper(lab, program):
     def ask(jvm, *command):
         client = ["org.apache.zookeeper.ZooKeeperMain", "-server", f"{web.HOST}:{port}"]
         await_port(jvm, port)
-        answer = program.run(*client, *command)
-        web.wait_until_idle(jvm, port)
+        answer = program.run(*client, "-waitforconnection", *command)
+        # The closed channel keeps its descriptor, because nothing wakes its selector.
+        open_ends = ["ss", "-H", "state", "established", "state", "close-wait", f"sport = {port}"]
+        jvm.wait_for("closing its connection", lambda: not lab.run(open_ends).strip())
         return answer
 
     first_run = program.start(*main)

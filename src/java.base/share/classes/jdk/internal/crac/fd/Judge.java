@@ -126,6 +126,9 @@ final class Judge {
             return byRule(d, rule);
         } else if (d.isAppending()) {
             return new Decision(d, Verdict.REOPEN, "open for appending", null, true);
+        } else if (d.isReadOnlyFile() && (d.target().endsWith(".war") || d.target().endsWith(".ear"))) {
+            // Servers hold these through the zip file system. Under reopen, a copy would run the old application.
+            return new Decision(d, Verdict.KEEP, "an archive that is open for reading", null, true);
         } else if (d.isPrivateFile()) {
             return jdkFiles.contains(d.target())
                 ? new Decision(d, Verdict.REFUSE, "every copy would run the code that it had before", null, true)
