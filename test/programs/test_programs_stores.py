@@ -2,6 +2,7 @@
 """Databases, under the rules that their refusals offer. No committed write is lost."""
 
 import socket
+from pathlib import Path
 
 from thawbench import web
 
@@ -15,6 +16,13 @@ def await_port(jvm, port):
     return jvm
 
 
+def has_open_connection(port):
+    established, close_wait = "01", "08"
+    tables = "".join(table.read_text() for table in Path("/proc/net").glob("tcp*"))
+    rows = (line.split() for line in tables.splitlines())
+    return any(r[1].endswith(f":{port:04X}") and r[3] in (established, close_wait) for r in rows)
+
+
 def test_zookeeper(lab, program):
     port, data = web.free_port(), lab.new_folder("data")
     settings = f"dataDir={data}\nclientPort={port}\nclientPortAddress={web.HOST}\n"
@@ -26,8 +34,7 @@ def test_zookeeper(lab, program):
         await_port(jvm, port)
         answer = program.run(*client, "-waitforconnection", *command)
         # The closed channel keeps its descriptor, because nothing wakes its selector.
-        open_ends = ["ss", "-H", "state", "established", "state", "close-wait", f"sport = {port}"]
-        jvm.wait_for("closing its connection", lambda: not lab.run(open_ends).strip())
+        jvm.wait_for("closing its connection", lambda: not has_open_connection(port))
         return answer
 
     first_run = program.start(*main)
