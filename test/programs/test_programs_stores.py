@@ -4,7 +4,7 @@
 import socket
 from pathlib import Path
 
-from thawbench import web
+from thawbench import procfs, web
 
 
 def await_port(jvm, port):
@@ -31,7 +31,8 @@ def test_zookeeper(lab, program):
 
     def ask(jvm, *command):
         client = ["org.apache.zookeeper.ZooKeeperMain", "-server", f"{web.HOST}:{port}"]
-        await_port(jvm, port)
+        # ZooKeeper listens before it runs, and never closes a connection that comes so early.
+        jvm.wait_for("running", lambda: "RequestThrottle" in procfs.thread_names(jvm.pid))
         answer = program.run(*client, "-waitforconnection", *command)
         # The closed channel keeps its descriptor, because nothing wakes its selector.
         jvm.wait_for("closing its connection", lambda: not has_open_connection(port))
