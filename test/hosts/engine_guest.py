@@ -38,8 +38,9 @@ def boot(lab, kernel, context):
     hardware = {"memory": MEMORY, "processors": PROCESSORS, "timeout": 3600}
     with kernel.boot(lab, payload, scratch_disks=disks, **hardware) as guest:
         guest.run("mkdir /debian && mount -t ext4 /dev/vdb /debian")
-        for old, new in {"disk": "mnt", "dev": "dev", "proc": "proc", "sys": "sys"}.items():
-            guest.run(f"mount --move /{old} /debian/{new}")
-        guest.run("exec switch_root /debian /mnt/engines/init")
+        # One command, since the guest's shell cannot start another without /dev.
+        moves = {"disk": "mnt", "dev": "dev", "proc": "proc", "sys": "sys"}
+        script = "".join(f"mount --move /{old} /debian/{new}; " for old, new in moves.items())
+        guest.run(f"{script}exec /bin/busybox switch_root /debian /mnt/engines/init")
         kernel.check(guest.run("uname -r"))
         yield guest
