@@ -73,6 +73,19 @@ def test_the_last_step_of_a_restore_can_still_fall_back(host, without):
     assert started.output().splitlines()[1:] == ["STARTED"]
 
 
+def test_a_sandbox_with_fewer_addresses_is_named(lab, host, without):
+    host.checkpoint()
+    sandbox = without("high-addresses")
+    jvm = host.restore(FALL_BACK, "-Dplain=true", *host.main, under=sandbox)
+    jvm.expect_exit()
+    warning, started = jvm.output().splitlines()
+    assert "keeps the highest addresses" in warning and started == "STARTED"
+
+    doctor = lab.start([*sandbox, lab.tool("jcrac"), "doctor"])
+    doctor.expect_exit(1)
+    assert "keeps the highest addresses" in doctor.output()
+
+
 def test_a_restore_without_room_for_its_memory_says_so_and_falls_back(host):
     host.checkpoint("-Xmx16g")
     limit = ["prlimit", f"--as={8 << 30}"]

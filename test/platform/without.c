@@ -25,6 +25,7 @@ static const struct {
 } DENIALS[] = {
     { "mm-map", SYS_prctl, 0, PR_SET_MM, EPERM },
     { "tid-address", SYS_prctl, 0, PR_GET_TID_ADDRESS, EINVAL },
+    { "high-addresses", SYS_mmap, 0, 0xFFF00000, ENOMEM },
     { "robust-list", SYS_set_robust_list, ANY, 0, ENOSYS },
     { "rseq-configuration", SYS_ptrace, 0, GET_RSEQ_CONFIGURATION, EIO },
     { "rseq", SYS_rseq, ANY, 0, ENOSYS },

@@ -19,7 +19,7 @@ static const struct {
     { "Can't chose service_fd_base", "the hard limit on open files is too low", "; raise it" },
     { "does not keep its id where", "the JVM has another C library than this JDK's engine", ", so a copy would have stale thread ids" },
     { "Unable to create a thread", "its threads cannot all be created", "; raise the limit on processes, or the cgroup's pids.max" },
-    { "Can't restore [0-9a-f]+ mapping with f+4$|Can't map the pages image at .*: -12$|: Cannot allocate memory$",
+    { "Can't restore 0x[0-9a-f]+ mapping with 0xf+4$|Can't map the pages image at .*: -12$|: Cannot allocate memory$",
       "there is no room for its memory", "; raise ulimit -v or vm.max_map_count, or let the kernel overcommit" },
     { "Can't open cwd", "its working directory is missing", "" },
     { "Can't open file (.*) on restore: No such file", "it needs /", ", which is missing" },

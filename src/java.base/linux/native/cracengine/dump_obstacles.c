@@ -67,7 +67,7 @@ void name_dump_obstacle(pid_t jvm) {
     } else if (denied) {
         name_who_denies(memory);
     } else if (prctl(PR_GET_TID_ADDRESS, &address, 0, 0, 0) != 0) {
-        problem("this kernel can restore an image, but cannot make one: it lacks CONFIG_CHECKPOINT_RESTORE, "
-                "or is a sandbox such as gVisor; take the checkpoint elsewhere");
+        problem("this kernel cannot make an image: it lacks CONFIG_CHECKPOINT_RESTORE, or is a sandbox such as gVisor; "
+                "take the checkpoint elsewhere");
     }
 }

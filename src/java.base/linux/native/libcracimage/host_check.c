@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -19,6 +21,17 @@
 /* CRIU puts its own descriptors above the JVM's, and no lower than this. */
 #define LEAST_DESCRIPTOR_LIMIT 128
 #define CRIU_DESCRIPTORS       16
+
+/* Linux puts the first thread's stack just below this, so every image has memory there. */
+#define HIGH_ADDRESS ((void*) 0x7FFFFFF00000)
+
+bool host_check_address_space(void) {
+    void* page = mmap(HIGH_ADDRESS, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    bool exists = page == HIGH_ADDRESS || (page == MAP_FAILED && errno == EEXIST);
+    munmap(page, 1);
+    return exists || problem("this sandbox keeps the highest addresses for itself, as gVisor's systrap platform does, "
+                             "and every image needs them");
+}
 
 bool host_can_set_memory_layout(void) {
     unsigned size;
@@ -56,7 +69,7 @@ static bool check_opening(const Opening* opening) {
 }
 
 bool host_check(const Manifest* manifest, const PathSet* absent, bool whole) {
-    bool ok = check_process(manifest, absent);
+    bool ok = host_check_address_space() && check_process(manifest, absent);
     for (const Link* link = manifest->links; ok && link < manifest->links + manifest->link_count; link++) {
         ok = check_link(link);
     }

@@ -16,6 +16,9 @@ bool host_check(const Manifest* manifest, const PathSet* absent, bool whole);
 /* The same, with the temporary files, the locks and the guards. It changes nothing. */
 bool host_verify(int generation, const Manifest* manifest, bool whole);
 
+/* Whether a process may use all the addresses that it could on Linux. */
+bool host_check_address_space(void);
+
 /* Whether a copy gets its program break and its /proc/self/cmdline back. */
 bool host_can_set_memory_layout(void);
 

@@ -53,7 +53,10 @@ static bool try_it(const char* image) {
     unsetenv("_JAVA_OPTIONS");
     bool written = run_java(format_text("-XX:CRaCCheckpointTo=%s", image), true, CHECKPOINTED);
     report("Checkpoint", written, problem_text());
-    if (!written) {
+    if (!host_check_address_space()) {
+        report("Restore", false, problem_text());
+        return false;
+    } else if (!written) {
         printf("%-34s not tried, for want of an image. It needs no ptrace\n", "Restore");
         return false;
     }
