@@ -12,12 +12,22 @@
 #include "linux/userfaultfd.h"
 #include "log.h"
 #include "map-server.h"
+#include "map-server-record.h"
 #include "restorer.h"
 #include "util.h"
 
 #ifndef UFFD_USER_MODE_ONLY
 #define UFFD_USER_MODE_ONLY 1
 #endif
+
+int map_server_check_options(void)
+{
+	if (!opts.map_server || opts.new_pids)
+		return 0;
+
+	pr_err("--map-server only makes sense with --new-pids\n");
+	return -1;
+}
 
 static int open_userfaultfd(void)
 {
@@ -35,9 +45,9 @@ static int open_userfaultfd(void)
 static bool send_extents(int sk, const struct restore_extent *extents, unsigned int nr)
 {
 	for (const struct restore_extent *e = extents; e < extents + nr; e++) {
-		u64 record[] = { e->addr, e->len, e->off };
+		struct map_server_record record = { e->addr, e->len, e->off };
 
-		if (e->lazy && write_all(sk, record, sizeof(record)) != sizeof(record))
+		if (e->lazy && write_all(sk, &record, sizeof(record)) != sizeof(record))
 			return false;
 	}
 

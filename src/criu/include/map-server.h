@@ -5,6 +5,8 @@
 
 struct restore_extent;
 
+extern int map_server_check_options(void);
+
 /*
  * --map-server: where the policy is MEM_LAZY, another process is still writing
  * the pages image. Tells it which extents will be mapped, gives it the
