@@ -3,24 +3,25 @@
 /* For libFuzzer. This is linked in the place of checksum.c, so that the input gets past the checksums. */
 
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "checksum.h"
-#include "file_io.h"
-#include "packed_file.h"
+#include "page_stream.h"
 
 uint64_t checksum_bytes(const void* bytes, size_t length) {
     return 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-    static char out[PACKED_MAX_CHUNK];
-    PackedFile file;
+    static char out[PAGES_BATCH];
     int fd = memfd_create("input", 0);
     bool ok = write_at(fd, data, size, 0);
-    ok = packed_open(&file, fd, "the input") && ok;
-    for (uint64_t chunk = 0; ok && chunk < file.count; chunk++) {
-        ok = packed_read(&file, chunk, 1, out);
+    PageSource* source = packed_source(fd, "the input");
+    for (uint64_t offset = 0; ok && source != NULL && offset < source->size; offset += source->unit) {
+        ok = source->read(source, (Section) { offset, MIN(source->unit, source->size - offset) }, out);
     }
-    packed_close(&file);
+    if (source != NULL) {
+        source->close(source);
+    }
     return 0;
 }

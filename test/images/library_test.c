@@ -9,8 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "file_io.h"
-#include "packed_file.h"
+#include "page_stream.h"
 #include "problem.h"
 
 #define CASES     40
@@ -40,17 +39,35 @@ static void invent(char* data, size_t size) {
 
 /* Whether the file can be read. If it can, it must have the data. */
 static bool reads_back(int fd, const char* data, size_t size) {
-    static char out[PACKED_MAX_CHUNK];
-    PackedFile file;
-    bool ok = packed_open(&file, dup(fd), "the file");
-    CHECK(!ok || file.size == size);
-    for (uint64_t first = 0, count; ok && first < file.count; first += count) {
-        count = 1 + below(MIN(file.count - first, PACKED_MAX_CHUNK / file.chunk_size));
-        ok = packed_read(&file, first, count, out);
-        CHECK(!ok || memcmp(out, data + first * file.chunk_size, packed_length(&file, first, count)) == 0);
+    static char out[PAGES_BATCH];
+    PageSource* source = packed_source(dup(fd), "the file");
+    bool ok = source != NULL;
+    CHECK(!ok || source->size == size);
+    for (uint64_t offset = 0, length; ok && offset < size; offset += length) {
+        length = (1 + below(PAGES_BATCH / source->unit)) * source->unit;
+        length = MIN(length, size - offset);
+        ok = source->read(source, (Section) { offset, length }, out);
+        CHECK(!ok || memcmp(out, data + offset, length) == 0);
     }
-    packed_close(&file);
+    if (source != NULL) {
+        source->close(source);
+    }
     return ok;
+}
+
+static void check_pieces(const PageSource* source, const char* data) {
+    for (uint64_t offset = 0; offset < source->size; ) {
+        Piece piece = source->piece_at(source, offset);
+        CHECK(piece.offset == offset && piece.length > 0 && (piece.stored == 0) == is_zero(data + offset, piece.length));
+        offset += piece.length;
+    }
+}
+
+/* Copies a file's pages, and checks what its source says about zeros. */
+static void copy(PageSource* source, PageSink* sink, const char* data) {
+    CHECK(source != NULL && sink != NULL && pages_copy(source, sink));
+    check_pieces(source, data);
+    source->close(source);
 }
 
 static void flip(int fd, size_t offset, int bit) {
@@ -65,8 +82,15 @@ static void try_case(size_t size) {
     invent(data, size);
     int plain = memfd_create("plain", 0), packed = memfd_create("packed", 0);
     CHECK(ftruncate(plain, (off_t) size) == 0 && write_sparse_at(plain, data, size, 0));
-    CHECK(packed_write(plain, packed, below(2) ? CODEC_LZ4 : CODEC_ZSTD, PACKED_MIN_CHUNK << below(7)));
+    Codec codec = below(2) ? CODEC_LZ4 : CODEC_ZSTD;
+    copy(plain_source(dup(plain), "plain"), packed_sink(dup(packed), size, codec, PACKED_MIN_CHUNK << below(7)), data);
     CHECK(reads_back(packed, data, size));
+
+    char* unpacked = allocate(size);
+    CHECK(ftruncate(plain, 0) == 0);
+    copy(packed_source(dup(packed), "packed"), plain_sink(dup(plain), "plain", size), data);
+    CHECK(read_at(plain, unpacked, size, 0) && memcmp(unpacked, data, size) == 0);
+    free(unpacked);
 
     size_t length = (size_t) lseek(packed, 0, SEEK_END);
     CHECK(length <= 48 + size + 12 * howmany(size, PACKED_MIN_CHUNK));

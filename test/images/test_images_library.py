@@ -17,10 +17,11 @@ ENVIRONMENT = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
 def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
     sources = [HERE / source, *(LIBRARY / f"{part}.c" for part in parts)]
-    sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io", "progress")]
+    sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io", "platform_x86_64")]
     strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
-    headers = [f"-I{LIBRARY}", f"-I{HERE.parents[1]}/src/hotspot/share/include"]
+    headers = [f"-I{LIBRARY}", f"-I{LIBRARY}/include/cracimage"]
+    headers.append(f"-I{HERE.parents[1]}/src/hotspot/share/include")
     command = [compiler, *strict, *checks, *headers, *sources, "-llz4", "-lzstd"]
     subprocess.run([*command, "-o", folder / "program"], check=True)
     return folder / "program"
@@ -28,7 +29,9 @@ def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
 
 @pytest.fixture(scope="module")
 def properties(tmp_path_factory):
-    parts = ["packed_file", "codec", "parallel", "checksum"]
+    # None of these knows a manifest.
+    parts = ["packed_source", "packed_sink", "plain_file", "page_stream"]
+    parts += ["codec", "parallel", "progress", "checksum"]
     return build("gcc", tmp_path_factory.mktemp("library"), "library_test.c", *parts)
 
 
@@ -76,7 +79,7 @@ def fuzz(folder, source, parts, seeds):
 def test_fuzz_the_manifest(tmp_path):
     manifests = (path.read_bytes() for path in HERE.glob("formats/*/crac-manifest"))
     seeds = [text[: text.rindex(b"checksum ")] for text in manifests]
-    fuzz(tmp_path, "fuzz_manifest.c", ["manifest", "checksum"], seeds)
+    fuzz(tmp_path, "fuzz_manifest.c", ["manifest", "page_names", "checksum", "progress"], seeds)
 
 
 @pytest.mark.slow
@@ -88,4 +91,4 @@ def test_fuzz_the_packed_file(tmp_path):
         return HEADER.pack(*fields, 0, 0) + data[HEADER.size : -index] + b"".join(entries)
 
     seeds = [without_checksums(path.read_bytes()) for path in HERE.glob("formats/*/*/*.packed")]
-    fuzz(tmp_path, "fuzz_packed.c", ["packed_file", "codec", "parallel"], seeds)
+    fuzz(tmp_path, "fuzz_packed.c", ["packed_source", "codec"], seeds)

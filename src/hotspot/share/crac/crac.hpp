@@ -5,15 +5,16 @@
 
 #include "jni.h"
 #include "memory/allStatic.hpp"
+#include "utilities/macros.hpp"
 
 // Coordinated Restore at Checkpoint: what the rest of the VM calls. The class
 // library leads a checkpoint, and VM_Checkpoint is the VM's part in it.
 class Crac : AllStatic {
 public:
   // Checks the flags and adjusts the defaults of others, before ergonomics.
-  static jint initialize_arguments();
+  static jint initialize_arguments() NOT_CRAC_RETURN_(JNI_OK);
 
-  static void register_dcmds();
+  static void register_dcmds() NOT_CRAC_RETURN;
 };
 
 extern "C" void JNICALL JVM_RegisterCracMethods(JNIEnv* env, jclass clazz);

@@ -2,17 +2,13 @@
 
 #include "cds/cds_globals.hpp"
 #include "crac/crac.hpp"
-#include "crac/cracArguments.hpp"
-#include "crac/cracCpuFeatures.hpp"
-#include "crac/cracCriuEngine.hpp"
-#include "crac/cracDescriptors.hpp"
-#include "crac/cracEngine.hpp"
-#include "crac/cracIgnoredSignals.hpp"
-#include "crac/cracImagePath.hpp"
-#include "crac/cracMergePages.hpp"
-#include "crac/cracSeccomp.hpp"
 #include "crac/crac_globals.hpp"
-#include "crac/mallocHeaps.hpp"
+#include "crac/cracArguments.hpp"
+#include "crac/cracCpu.hpp"
+#include "crac/cracEngine.hpp"
+#include "crac/cracHost.hpp"
+#include "crac/cracImagePath.hpp"
+#include "crac_cpu_features.h"
 #include "runtime/arguments.hpp"
 #include "runtime/globals_extension.hpp"
 #include "runtime/java.hpp"
@@ -34,7 +30,7 @@ static bool check_choice(const char* flag, const char* value, const char* choice
 bool CracArguments::check(outputStream* error) {
   return check_choice("CRaCEngine", CRaCEngine, "criu criuengine warp sim simengine pause pauseengine", error)
       && check_choice("CRaCHeapRelease", CRaCHeapRelease, "auto unmap zero none", error)
-      && check_choice("CPUFeatures", CPUFeatures, "native generic x86-64-v2 x86-64-v3 x86-64-v4 ignore", error)
+      && check_choice("CPUFeatures", CPUFeatures, "native generic " CRAC_CPU_LEVEL_NAMES " ignore", error)
       && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error)
       && (!is_configured() || CracImagePath::check_pattern(error));
 }
@@ -65,7 +61,7 @@ jint Crac::initialize_arguments() {
   if (has_restore_request() && !Arguments::created_by_java_launcher() && !CRaCIgnoreRestoreIfUnavailable) {
     error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
   }
-  if (error.size() > 0 || !CracArguments::check(&error) || !CracCpuFeatures::check_libc(&error) ||
+  if (error.size() > 0 || !CracArguments::check(&error) || !CracCpu::check_libc(&error) ||
       !check_image_directory(&error)) {
     jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
     return JNI_EINVAL;
@@ -78,15 +74,12 @@ jint Crac::initialize_arguments() {
     }
   }
   if (ShowCPUFeatures) {
-    CracCriuEngine::print_cpu_features();
+    CracEngine::print_cpu_features();
   }
-  CracMergePages::apply();
+  CracHost::apply_flags();
 
   if (CracArguments::is_configured()) {
-    CracDescriptors::note_inherited();
-    CracIgnoredSignals::note_inherited();
-    CracSeccomp::note_inherited();
-    MallocHeaps::keep_trimmed();
+    CracHost::prepare_for_images();
 #if INCLUDE_CDS
     // Relocation writes to every page of the archive, which puts them all into the image.
     if (FLAG_IS_DEFAULT(ArchiveRelocationMode)) {

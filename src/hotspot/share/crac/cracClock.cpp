@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracClock.hpp"
-#include "crac/cracTimedWait.hpp"
 #include "runtime/os.hpp"
 #include "runtime/perfData.hpp"
 #include "services/management.hpp"
@@ -23,7 +22,7 @@ jlong CracClock::wall_time() {
 void CracClock::suspend() {
   _suspended_at = os::javaTimeNanos();
   suspended_at_wall_time = wall_time();
-  CracTimedWait::suspend();
+  suspend_waits();
 }
 
 void CracClock::count_pause() {
@@ -32,7 +31,7 @@ void CracClock::count_pause() {
 }
 
 void CracClock::resume() {
-  CracTimedWait::resume();
+  resume_waits();
 }
 
 void CracClock::reset_start_time(jlong wall_start) {
@@ -44,6 +43,6 @@ void CracClock::reset_start_time(jlong wall_start) {
 #endif
 }
 
-jlong CracClock::uptime_ticks() {
-  return os::elapsed_counter() - started;
+jlong CracClock::start_ticks() {
+  return started;
 }

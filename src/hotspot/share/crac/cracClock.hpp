@@ -6,6 +6,7 @@
 #include "memory/allStatic.hpp"
 #include "runtime/atomic.hpp"
 #include "utilities/globalDefinitions.hpp"
+#include "utilities/macros.hpp"
 
 // The JVM's monotonic time is the kernel's plus an offset. The kernel's clock
 // is unrelated after a reboot or on another host, and stands still in a
@@ -14,8 +15,12 @@ class CracClock : AllStatic {
   static volatile jlong _offset;
   static jlong _suspended_at;
 
+  // Gathers all timed waits, present and future, where no clock matters, and lets them go again.
+  static void suspend_waits();
+  static void resume_waits();
+
 public:
-  static jlong offset() { return Atomic::load(&_offset); }
+  static jlong offset() { return CRAC_ONLY(Atomic::load(&_offset)) NOT_CRAC(0); }
   static jlong suspended_at() { return _suspended_at; }
 
   // Nanoseconds since 1970.
@@ -35,7 +40,7 @@ public:
 
   // Makes RuntimeMXBean count from this wall time.
   static void reset_start_time(jlong wall_start);
-  static jlong uptime_ticks();
+  static jlong start_ticks() NOT_CRAC_RETURN_(0);
 };
 
 #endif // SHARE_CRAC_CRACCLOCK_HPP

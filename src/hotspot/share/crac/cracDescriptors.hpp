@@ -3,6 +3,7 @@
 #ifndef SHARE_CRAC_CRACDESCRIPTORS_HPP
 #define SHARE_CRAC_CRACDESCRIPTORS_HPP
 
+#include "crac_protocol.h"
 #include "memory/allocation.hpp"
 #include "utilities/growableArray.hpp"
 
@@ -12,13 +13,10 @@ class outputStream;
 // about all but the VM's own; the VM makes sure that the decision still fits.
 class CracDescriptors : public StackObj {
 public:
-  // In the order of jdk.internal.crac.Claim.Fate.
-  enum class Fate { keep, detach, reopen, append, unchanged, lease };
-
   struct Claim {
     int fd;
     uint64_t inode;
-    Fate fate;
+    CracFate fate;
   };
 
   using Claims = GrowableArrayCHeap<Claim, mtInternal>;
@@ -36,8 +34,6 @@ public:
 
   // In a copy they are /dev/null.
   static void refresh_inherited();
-
-  static const char* name(Fate fate);
 
   void add(const Claim& claim) { _claims.append(claim); }
 

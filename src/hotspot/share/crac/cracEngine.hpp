@@ -11,9 +11,13 @@ struct CracRequest;
 
 // What takes the checkpoint once the world is stopped. Engines have no state.
 class CracEngine {
+  // The platform provides these two.
+  static const CracEngine* image_engine();
+  static const CracEngine* pause_engine();
+
 protected:
   // The last value of a key in CRaCEngineOptions is absent or "true".
-  static bool is_option_on(const char* key);
+  static bool is_option_on(const char* name);
 
 public:
   enum class OptionsCheck { valid, invalid, help_printed };
@@ -21,6 +25,12 @@ public:
   // The engine that the flags select.
   static const CracEngine* configured();
   static const CracEngine* for_request(const CracRequest& request);
+
+  // Those that an image of this process would need.
+  static void print_cpu_features();
+
+  // Hands this process back to the engine, which reports the cause, or starts normally if the command allows it.
+  [[noreturn]] static void abandon_restore(const CracMessage& command, const char* cause);
 
   // Checks CRaCEngineOptions, and prints what is wrong with them.
   virtual OptionsCheck check_options() const = 0;
@@ -36,14 +46,7 @@ public:
   // Runs in the requesting thread. If it returns false, the result says why.
   virtual bool prepare(JavaThread* current, CracMessage* result) const { return true; }
 
-  // Runs in the VM thread, at a safepoint. The result has a "text" for the user and an "outcome":
-  //   failed    nothing was taken
-  //   raced     nothing was taken, because the descriptors changed
-  //   busy      nothing was taken, because of a native call that may return soon
-  //   done      the JVM goes on as the original
-  //   exit      the JVM is to end
-  //   restored  the JVM goes on as a copy. With a "version", it is a new process.
-  // A "client" replaces the connection that waits for the answer.
+  // Runs in the VM thread, at a safepoint. The result has an outcome, and a text for the user.
   virtual void checkpoint(const CracRequest& request, CracMessage* result) const = 0;
 };
 

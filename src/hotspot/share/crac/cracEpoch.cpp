@@ -4,6 +4,8 @@
 #include "classfile/systemDictionary.hpp"
 #include "code/codeCache.hpp"
 #include "compiler/compilerThread.hpp"
+#include "crac/cracClock.hpp"
+#include "crac/cracCpu.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracHost.hpp"
 #include "oops/fieldStreams.inline.hpp"
@@ -16,6 +18,7 @@
 #include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/os.hpp"
 #include "runtime/threadSMR.hpp"
+#include "utilities/bytes.hpp"
 
 static const char* const epoch_name = "jdk/internal/crac/Epoch";
 static const jbyte in_use = 2;
@@ -73,13 +76,24 @@ void CracEpoch::prepare(TRAPS) {
   }
 }
 
+static char* given = nullptr;
+
+const char* CracEpoch::given_entropy() {
+  return given == nullptr ? "" : given;
+}
+
 void CracEpoch::advance(const char* entropy) {
+  os::free(given);
+  given = os::strdup_check_oom(entropy);
+
   oop statics = epoch_klass->java_mirror();
   typeArrayOop array = typeArrayOop(statics->obj_field(field("ENTROPY")));
-  jbyte* const bytes = array->byte_at_addr(0);
-  CracHost::random_bytes(bytes, array->length());
-  CracHost::mix_entropy(bytes, array->length(), entropy);
-
+  CracHost::random_bytes(array->byte_at_addr(0), array->length());
+  // The kernel of a machine's clone may not have been reseeded.
+  for (int i = 0; i < array->length(); i += sizeof(uint64_t)) {
+    address word = (address)array->byte_at_addr(i);
+    Bytes::put_native_u8(word, Bytes::get_native_u8(word) ^ CracCpu::noise() ^ CracClock::wall_time());
+  }
   statics->long_field_put(field("restoreNanos"), os::javaTimeNanos());
   statics->int_field_put(field("current"), statics->int_field(field("current")) + 1);
 }

@@ -5,6 +5,7 @@
 
 #include "memory/allStatic.hpp"
 #include "utilities/exceptions.hpp"
+#include "utilities/macros.hpp"
 
 class Method;
 
@@ -15,11 +16,12 @@ public:
   static void prepare(TRAPS);
 
   // Whether code that inlines the method must be found again by prepare.
-  static bool is_guard(const Method* method);
+  static bool is_guard(const Method* method) NOT_CRAC_RETURN_(false);
 
   // At a safepoint: tells the class library that it runs in a new copy. The
-  // caller's entropy, which may be empty, is mixed into the machine's.
+  // caller's entropy, which may be empty, is kept for it.
   static void advance(const char* entropy);
+  static const char* given_entropy();
 };
 
 #endif // SHARE_CRAC_CRACEPOCH_HPP

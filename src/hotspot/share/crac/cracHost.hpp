@@ -3,37 +3,46 @@
 #ifndef SHARE_CRAC_CRACHOST_HPP
 #define SHARE_CRAC_CRACHOST_HPP
 
-#include "crac/addressRange.hpp"
 #include "memory/allStatic.hpp"
 #include "utilities/globalDefinitions.hpp"
+#include "utilities/macros.hpp"
 
 class CracMessage;
+class outputStream;
 
-// What the VM has cached about its process and its machine.
+// The VM's process and its machine, before an image and in a copy.
 class CracHost : AllStatic {
+  static void refresh_thread_ids();
   static void refresh_limits();
+  static void publish_counters();
 
 public:
-  // In a new process: thread ids, limits, and the files by which tools find it.
-  static void adopt_process(const CracMessage& message);
+  // At the start of a JVM that has an image directory.
+  static void prepare_for_images();
+
+  // At the start, and when a restore has set its flags.
+  static void apply_flags();
+
+  // In a new process: its files and locks, thread ids, limits, and the files by which tools find it.
+  static bool adopt_process(const CracMessage& message, outputStream* error);
+
+  // After the safepoint of that restore.
+  static void after_restore();
+
+  // Returns when a copy has all of its memory, and what loaded it has left no descriptor or process.
+  static void await_memory();
 
   // In a resumed machine, does what CRIU does as a side effect: code that waits
   // in poll or epoll_wait gets EINTR, and computes its timeout again.
   static void interrupt_system_calls();
 
-  static bool is_new_process();
-
-  // The writable segments of the VM's own library.
-  static AddressRange own_data();
+  static bool is_new_process() NOT_CRAC_RETURN_(false);
 
   // Tells the class library if that changes the time zone.
   static void merge_environment(const CracMessage& message, CracMessage* for_java);
 
   // From the kernel.
   static void random_bytes(void* bytes, size_t size);
-
-  // Folds in what differs between clones of a machine whose kernel was not reseeded.
-  static void mix_entropy(void* bytes, size_t size, const char* from_caller);
 
   // Ends the process as a checkpoint does, without shutdown hooks.
   [[noreturn]] static void exit_checkpointed();

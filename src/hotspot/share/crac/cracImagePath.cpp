@@ -7,11 +7,8 @@
 #include "runtime/os.hpp"
 #include "utilities/ostream.hpp"
 
-#include <errno.h>
-#include <unistd.h>
-
 // Counts the images of this JVM and of those that it descends from.
-static int generation = 0;
+static int number = 0;
 
 bool CracImagePath::expand(const char* pattern, const Values& values, outputStream* path) {
   for (const char* p = pattern; *p != '\0'; p++) {
@@ -22,7 +19,7 @@ bool CracImagePath::expand(const char* pattern, const Values& values, outputStre
     switch (*++p) {
       case '%': path->put('%');                       break;
       case 'p': path->print("%d", values.pid);        break;
-      case 'g': path->print("%d", values.generation); break;
+      case 'g': path->print("%d", values.number); break;
       case 't': path->print_raw(values.time);         break;
       case 'u': path->print_raw(values.uuid);         break;
       default:  return false;
@@ -43,16 +40,16 @@ static void expand_now(outputStream* path) {
   uuid.print("%04x%04x-%04x-4%03x-%04x-%04x%04x%04x", bits[0], bits[1], bits[2], bits[3] & 0xfff,
              0x8000 | (bits[4] & 0x3fff), bits[5], bits[6], bits[7]);
 
-  CracImagePath::expand(CRaCCheckpointTo, { os::current_process_id(), generation + 1, time, uuid.base() }, path);
+  CracImagePath::expand(CRaCCheckpointTo, { os::current_process_id(), number + 1, time, uuid.base() }, path);
 }
 
 void CracImagePath::next(outputStream* path) {
   expand_now(path);
-  generation++;
+  number++;
 }
 
 void CracImagePath::give_back() {
-  generation--;
+  number--;
 }
 
 static char* origin_path = nullptr;
@@ -64,26 +61,6 @@ const char* CracImagePath::origin() {
 void CracImagePath::set_origin(const char* path) {
   os::free(origin_path);
   origin_path = os::strdup_check_oom(path);
-}
-
-// The error that creating and filling the directory would meet. Cuts the path down to the culprit.
-static int find_obstacle(char* path) {
-  struct stat status;
-  const char* existing = path;
-  while (os::stat(existing, &status) != 0) {
-    char* slash = strrchr(path, '/');
-    if ((errno != ENOENT && errno != ENOTDIR) || existing != path) {
-      return errno;
-    } else if (slash == nullptr || slash == path) {
-      existing = slash == nullptr ? "." : "/";
-    } else {
-      *slash = '\0';
-    }
-  }
-  if (!S_ISDIR(status.st_mode)) {
-    return ENOTDIR;
-  }
-  return ::access(existing, W_OK | X_OK) == 0 ? 0 : errno;
 }
 
 bool CracImagePath::check_pattern(outputStream* error) {

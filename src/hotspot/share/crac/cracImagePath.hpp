@@ -9,11 +9,14 @@ class outputStream;
 
 // The directory that CRaCCheckpointTo names.
 class CracImagePath : AllStatic {
+  // The error that creating and filling the directory would meet. Cuts the path down to the culprit.
+  static int find_obstacle(char* path);
+
 public:
   // What the placeholders stand for.
   struct Values {
     int pid;
-    int generation;
+    int number;
     const char* time;
     const char* uuid;
   };

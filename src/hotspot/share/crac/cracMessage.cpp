@@ -3,11 +3,8 @@
 #include "crac/cracMessage.hpp"
 #include "runtime/os.hpp"
 
-#include <errno.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-void CracMessage::add(const char* format, ...) {
+void CracMessage::add(CracKey key, const char* format, ...) {
+  _bytes.print("%s=", crac_key_name(key));
   // An outputStream would cut a long value short.
   va_list args;
   va_start(args, format);
@@ -22,18 +19,22 @@ void CracMessage::add(const char* format, ...) {
   FREE_C_HEAP_ARRAY(char, field);
 }
 
-const char* CracMessage::next(const char* key, const char* after) const {
-  const size_t length = strlen(key);
+void CracMessage::conclude(CracOutcome outcome, const char* text) {
+  add(CRAC_KEY_OUTCOME, "%s", crac_outcome_name(outcome));
+  add(CRAC_KEY_TEXT, "%s", text);
+}
+
+const char* CracMessage::next(CracKey key, const char* after) const {
   const char* field = after == nullptr ? encoded() : after + strlen(after) + 1;
   for (; field < encoded() + size(); field += strlen(field) + 1) {
-    if (strncmp(field, key, length) == 0 && field[length] == '=') {
-      return field + length + 1;
+    if (const char* value = crac_field_value(field, key)) {
+      return value;
     }
   }
   return nullptr;
 }
 
-const char* CracMessage::get(const char* key) const {
+const char* CracMessage::get(CracKey key) const {
   const char* last = "";
   for (const char* value = next(key); value != nullptr; value = next(key, value)) {
     last = value;
@@ -41,39 +42,6 @@ const char* CracMessage::get(const char* key) const {
   return last;
 }
 
-jlong CracMessage::number(const char* key) const {
+jlong CracMessage::number(CracKey key) const {
   return strtoll(get(key), nullptr, 10);
-}
-
-bool CracMessage::send(int fd) const {
-  // The stream keeps a zero after its content, which is the empty field.
-  const char* const end = encoded() + size() + 1;
-  for (const char* p = encoded(); p < end; ) {
-    const ssize_t count = ::send(fd, p, end - p, MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) {
-      return false;
-    }
-    p += MAX2<ssize_t>(count, 0);
-  }
-  return true;
-}
-
-bool CracMessage::receive(int fd) {
-  clear();
-  // The two sides take turns, so nothing follows the empty field.
-  for (char previous = '\0'; ; ) {
-    char buffer[4096];
-    const ssize_t count = ::read(fd, buffer, sizeof(buffer));
-    if (count == 0 || (count < 0 && errno != EINTR)) {
-      clear();
-      return false;
-    } else if (count > 0) {
-      const bool ended = buffer[count - 1] == '\0' && (count > 1 ? buffer[count - 2] : previous) == '\0';
-      add_encoded(buffer, ended ? count - 1 : count);
-      if (ended) {
-        return true;
-      }
-      previous = buffer[count - 1];
-    }
-  }
 }

@@ -9,8 +9,7 @@
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
-#include "crac/cracLoader.hpp"
-#include "crac/cracMemoryFile.hpp"
+#include "crac/cracHost.hpp"
 #include "crac/cracNativeCalls.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
@@ -28,8 +27,6 @@
 #include "services/diagnosticFramework.hpp"
 #include "services/heapDumper.hpp"
 
-#include <unistd.h>
-
 static const char* as_text(jstring string) {
   return java_lang_String::as_utf8_string(JNIHandles::resolve_non_null(string));
 }
@@ -40,6 +37,12 @@ static typeArrayOop as_array(jarray array) {
 
 static void copy_bytes(jbyteArray from, CracMessage* to) {
   to->add_encoded((const char*)as_array(from)->base(T_BYTE), as_array(from)->length());
+}
+
+static jbyteArray to_array(const char* bytes, size_t size, TRAPS) {
+  typeArrayOop array = oopFactory::new_byteArray(checked_cast<int>(size), CHECK_NULL);
+  memcpy(array->base(T_BYTE), bytes, size);
+  return (jbyteArray)JNIHandles::make_local(THREAD, array);
 }
 
 JVM_ENTRY(jboolean, Crac_isConfigured(JNIEnv* env, jclass))
@@ -70,7 +73,7 @@ JVM_END
 JVM_ENTRY(jintArray, Crac_ownDescriptors(JNIEnv* env, jclass))
   CracDescriptors::Claims own;
   CracDescriptors::add_own(&own);
-  const int stdio = STDERR_FILENO + 1;
+  const int stdio = 3;
   typeArrayOop numbers = oopFactory::new_intArray(stdio + own.length(), CHECK_NULL);
   for (int i = 0; i < numbers->length(); i++) {
     numbers->int_at_put(i, i < stdio ? i : own.at(i - stdio).fd);
@@ -89,7 +92,7 @@ JVM_END
 
 JVM_ENTRY(void, Crac_awaitMemory(JNIEnv* env, jclass))
   ThreadBlockInVM blocked(thread);
-  CracLoader::await();
+  CracHost::await_memory();
 JVM_END
 
 JVM_ENTRY(jstring, Crac_findLibraryLoad(JNIEnv* env, jclass))
@@ -99,6 +102,13 @@ JVM_ENTRY(jstring, Crac_findLibraryLoad(JNIEnv* env, jclass))
   }
   Handle string = java_lang_String::create_from_str(description.base(), CHECK_NULL);
   return (jstring)JNIHandles::make_local(THREAD, string());
+JVM_END
+
+JVM_ENTRY(jbyteArray, Crac_givenEntropy(JNIEnv* env, jclass))
+  // The allocation may meet the safepoint of another restore.
+  stringStream given;
+  given.print_raw(CracEpoch::given_entropy());
+  return to_array(given.base(), given.size(), THREAD);
 JVM_END
 
 JVM_ENTRY(void, Crac_reportReady(JNIEnv* env, jclass))
@@ -112,7 +122,7 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
   copy_bytes(options, &request.options);
   for (int i = 0; i + 3 <= as_array(claims)->length(); i += 3) {
     const jlong* claim = as_array(claims)->long_at_addr(i);
-    request.descriptors.add({ (int)claim[0], (uint64_t)claim[1], (CracDescriptors::Fate)claim[2] });
+    request.descriptors.add({ (int)claim[0], (uint64_t)claim[1], (CracFate)claim[2] });
   }
   CracEpoch::prepare(CHECK_NULL);
 
@@ -122,14 +132,12 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
     VM_Checkpoint operation(&request, &result, &quiet);
     VMThread::execute(&operation);
   }
-  if (result.next("version") != nullptr) {
+  if (result.next(CRAC_KEY_VERSION) != nullptr) {
     CracAttach::after_restore(thread);
-    CracMemoryFile::start_sweeping();
+    CracHost::after_restore();
   }
 
-  typeArrayOop bytes = oopFactory::new_byteArray(checked_cast<int>(result.size()), CHECK_NULL);
-  memcpy(bytes->base(T_BYTE), result.encoded(), result.size());
-  return (jbyteArray)JNIHandles::make_local(THREAD, bytes);
+  return to_array(result.encoded(), result.size(), THREAD);
 JVM_END
 
 JVM_ENTRY(void, Crac_reply(JNIEnv* env, jclass, jint client, jboolean success, jbyteArray text))
@@ -156,6 +164,7 @@ static JNINativeMethod methods[] = {
   METHOD(logPhase,         "(Ljava/lang/String;)V"),
   METHOD(awaitMemory,      "()V"),
   METHOD(findLibraryLoad,  "()Ljava/lang/String;"),
+  METHOD(givenEntropy,     "()[B"),
   METHOD(reportReady,      "()V"),
   METHOD(checkpoint,       "([J[BI)[B"),
   METHOD(reply,            "(IZ[B)V"),

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "code/codeCache.hpp"
-#include "crac/cracHost.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/mallocHeaps.hpp"
@@ -86,7 +85,7 @@ void CracRanges::add_all() {
     add(AddressRange::of(heap->low_boundary(), heap->high_boundary()), "code", map);
   }
   MallocHeaps::add_to(this);
-  add(CracHost::own_data(), "other", map);
+  add(own_data(), "other", map);
 
   class Stacks : public ThreadClosure {
     CracRanges* const _ranges;
@@ -124,6 +123,6 @@ const GrowableArrayView<CracRanges::Entry>& CracRanges::finish() {
 
 void CracRanges::write(CracMessage* message) {
   for (const Entry& entry : finish()) {
-    message->add("range=%zx %zx %s %s", entry.range.start, entry.range.end, entry.kind, entry.policy);
+    message->add(CRAC_KEY_RANGE, "%zx %zx %s %s", entry.range.start, entry.range.end, entry.kind, entry.policy);
   }
 }

@@ -22,6 +22,9 @@ public:
 private:
   GrowableArrayCHeap<Entry, mtInternal> _entries;
 
+  // The writable segments of the VM's own library.
+  static AddressRange own_data();
+
   void add_heap();
   void add_metaspace();
 

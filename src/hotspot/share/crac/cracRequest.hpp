@@ -10,14 +10,13 @@
 struct CracRequest : public StackObj {
   CracDescriptors descriptors;
 
-  // dry-run, callbacks, timeout, patience, and what the class library tells the engine.
-  // The VM adds report, malloc-written and native.
+  // For the VM and for the engine. The VM adds to it.
   CracMessage options;
 
   // The jcmd connection that waits for the answer, or -1.
   int client = -1;
 
-  bool is_dry_run() const { return options.is("dry-run", "true"); }
+  bool is_dry_run() const { return options.is_true(CRAC_KEY_DRY_RUN); }
 };
 
 #endif // SHARE_CRAC_CRACREQUEST_HPP

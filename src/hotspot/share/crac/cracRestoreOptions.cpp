@@ -59,8 +59,8 @@ bool CracRestoreOptions::refuse(const char* option) {
 
 // The JVM has the working directory of its image, and the command has its own.
 void CracRestoreOptions::print_base_of(const char* path, outputStream* base) const {
-  if (*path != '/' && *path != '\0' && !os::same_files(".", _command.get("cwd"))) {
-    base->print_raw(_command.get("cwd"));
+  if (*path != '/' && *path != '\0' && !os::same_files(".", _command.get(CRAC_KEY_CWD))) {
+    base->print_raw(_command.get(CRAC_KEY_CWD));
     base->put('/');
   }
 }
@@ -130,12 +130,12 @@ bool CracRestoreOptions::apply_property(const char* option) {
       return true;
     }
   }
-  _for_java->add("property=%s", option + strlen("-D"));
+  _for_java->add(CRAC_KEY_PROPERTY, "%s", option + strlen("-D"));
 
   // The agent reads its other settings from the system properties.
   const char* port = after(option, "-Dcom.sun.management.jmxremote.port=");
   if (port != nullptr && !was_given_at_start(option)) {
-    _for_java->add("command=ManagementAgent.start jmxremote.port=%d", atoi(port));
+    _for_java->add(CRAC_KEY_COMMAND, "ManagementAgent.start jmxremote.port=%d", atoi(port));
   }
   return true;
 }
@@ -147,7 +147,7 @@ bool CracRestoreOptions::apply_option(const char* option) {
   } else if (after(option, "-XX:CRaCCheckpointTo=") == nullptr && was_given_at_start(option)) {
     return true;
   } else if ((tail = after(option, "-XX:StartFlightRecording")) != nullptr) {
-    _for_java->add("recording=%s", *tail == '\0' ? tail : tail + 1);
+    _for_java->add(CRAC_KEY_RECORDING, "%s", *tail == '\0' ? tail : tail + 1);
     return true;
   } else if ((tail = after(option, "-XX:")) != nullptr) {
     return apply_flag(tail);
@@ -171,7 +171,7 @@ bool CracRestoreOptions::apply_option(const char* option) {
 }
 
 bool CracRestoreOptions::apply_main() {
-  const char* main = _command.get("main");
+  const char* main = _command.get(CRAC_KEY_MAIN);
   if (*main == '\0') {
     return true;
   }
@@ -179,7 +179,7 @@ bool CracRestoreOptions::apply_main() {
   const char* original_args = after(original, main);
   if (original_args != nullptr && (*original_args == '\0' || *original_args == ' ')) {
     stringStream args;
-    for (const char* arg = _command.next("arg"); arg != nullptr; arg = _command.next("arg", arg)) {
+    for (const char* arg = _command.next(CRAC_KEY_ARG); arg != nullptr; arg = _command.next(CRAC_KEY_ARG, arg)) {
       args.put(' ');
       args.print_raw(arg);
     }
@@ -189,8 +189,8 @@ bool CracRestoreOptions::apply_main() {
     return true;
   }
 
-  if (_command.is("launch-mode", "class")) {
-    _for_java->add("run-class=%s", main);
+  if (_command.is(CRAC_KEY_LAUNCH_MODE, "class")) {
+    _for_java->add(CRAC_KEY_RUN_CLASS, "%s", main);
     return true;
   }
   stringStream jar;
@@ -207,7 +207,7 @@ bool CracRestoreOptions::apply_main() {
 bool CracRestoreOptions::apply() {
   // A held JVM resumes whatever is wrong, so the other options still count.
   bool applied = true;
-  for (const char* option = _command.next("option"); option != nullptr; option = _command.next("option", option)) {
+  for (const char* option = _command.next(CRAC_KEY_OPTION); option != nullptr; option = _command.next(CRAC_KEY_OPTION, option)) {
     if (!apply_option(option)) {
       _error.print(". ");
       applied = false;

@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/crac_globals.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracSimEngine.hpp"
-#include "crac/crac_globals.hpp"
+#include "crac_engine_options.h"
 #include "jvm_io.h"
 #include "utilities/defaultStream.hpp"
 
 CracEngine::OptionsCheck CracSimEngine::check_options() const {
-  for (const char* p = CRaCEngineOptions; *(p += strspn(p, ",\n")) != '\0'; p += strcspn(p, ",\n")) {
-    const int length = checked_cast<int>(strcspn(p, "=,\n"));
-    if (length == 4 && strncmp(p, "help", length) == 0) {
+  CracOption option;
+  for (const char* rest = CRaCEngineOptions; crac_next_option(&rest, &option); ) {
+    if (crac_option_is(&option, CRAC_OPTION_HELP)) {
       jio_fprintf(defaultStream::output_stream(),
                   "Options of the sim and pause engines, given as -XX:CRaCEngineOptions=key=value,...\n"
                   "  pause  <true|false>  make the sim engine wait for a restore command (default: false)\n");
       return OptionsCheck::help_printed;
-    } else if (length != 5 || strncmp(p, "pause", length) != 0) {
+    } else if (!crac_option_is(&option, CRAC_OPTION_PAUSE)) {
       jio_fprintf(defaultStream::error_stream(),
-                  "Error: unknown CRaC engine option '%.*s'; -XX:CRaCEngineOptions=help lists them\n", length, p);
+                  "Error: unknown CRaC engine option '%.*s'; -XX:CRaCEngineOptions=help lists them\n",
+                  option.name_length, option.name);
       return OptionsCheck::invalid;
     }
   }
@@ -24,6 +26,5 @@ CracEngine::OptionsCheck CracSimEngine::check_options() const {
 }
 
 void CracSimEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
-  result->add("outcome=restored");
-  result->add("text=Checkpoint and restore simulated: no image was written");
+  result->conclude(CRAC_OUTCOME_RESTORED, "Checkpoint and restore simulated: no image was written");
 }

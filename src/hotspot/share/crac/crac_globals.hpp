@@ -4,6 +4,7 @@
 #define SHARE_CRAC_CRAC_GLOBALS_HPP
 
 #include "runtime/globals_shared.hpp"
+#include "utilities/macros.hpp"
 
 // Most of HotSpot depends on this file through allFlags.hpp: an edit here
 // recompiles about half of it.
@@ -17,7 +18,7 @@
                                                                             \
   product(ccstr, CRaCCheckpointTo, nullptr,                                 \
           "Directory for checkpoint images. %p is the pid, %g the "         \
-          "generation, %t the time, %u a UUID and %% a percent sign")       \
+          "number, %t the time, %u a UUID and %% a percent sign")           \
                                                                             \
   product(ccstr, CRaCRestoreFrom, nullptr,                                  \
           "Restore the image in this directory instead of starting")        \
@@ -75,6 +76,8 @@
 
 // end of CRAC_FLAGS
 
+#if INCLUDE_CRAC
 DECLARE_FLAGS(CRAC_FLAGS)
+#endif
 
 #endif // SHARE_CRAC_CRAC_GLOBALS_HPP

@@ -5,34 +5,34 @@
 #include "gc/shared/gc_globals.hpp"
 #include "memory/universe.hpp"
 #include "runtime/atomic.hpp"
-#include "runtime/flags/flagSetting.hpp"
 #include "runtime/semaphore.inline.hpp"
 #include "services/memoryManager.hpp"
 #include "services/memoryService.hpp"
-#include "utilities/autoRestore.hpp"
 
-// Two threads that each save and restore the flags could leave them changed.
-static Semaphore flags_lock(1);
+// The cause that every collector takes a request for. One that jcmd GC.run makes meanwhile is served like ours.
+static const GCCause::Cause our_cause = GCCause::_dcmd_gc_run;
 
+// Two threads that each silence the listeners could leave them so.
+static Semaphore requests_lock(1);
+
+static volatile int requests = 0;
 static volatile bool keeps_committed = false;
 
 bool FullCollection::claim_keeps_committed() {
   return Atomic::cmpxchg(&keeps_committed, true, false);
 }
 
-class CollectionSettings : public StackObj {
-  FlagSetting _explicit_gc { DisableExplicitGC, false };
-  FlagSetting _stop_the_world { ExplicitGCInvokesConcurrent, false };
-  AutoModifyRestore<uint> _no_dead_wood { MarkSweepDeadRatio, 0 };
-  AutoModifyRestore<uintx> _no_growing { MinHeapFreeRatio, 0 };
-  AutoModifyRestore<uintx> _no_shrinking { MaxHeapFreeRatio, 100 };
-  PARALLELGC_ONLY(FlagSetting _compact_all { UseMaximumCompactionOnSystemGC COMMA true };)
-  ZGC_ONLY(AutoModifyRestore<double> _relocate_all { ZFragmentationLimit COMMA 0.0 };)
+bool FullCollection::is(GCCause::Cause cause) {
+  return cause == our_cause && Atomic::load(&requests) > 0;
+}
+
+class CollectionRequest : public StackObj {
   GrowableArrayCHeap<GCMemoryManager*, mtGC> _silenced;
 
 public:
   // Listeners would hear of the collection in every copy.
-  CollectionSettings() {
+  CollectionRequest() {
+    Atomic::inc(&requests);
     for (int i = 0; i < MemoryService::num_memory_managers(); i++) {
       GCMemoryManager* const manager = static_cast<GCMemoryManager*>(MemoryService::get_memory_manager(i));
       if (manager->is_gc_memory_manager() && manager->is_notification_enabled()) {
@@ -42,7 +42,8 @@ public:
     }
   }
 
-  ~CollectionSettings() {
+  ~CollectionRequest() {
+    Atomic::dec(&requests);
     for (GCMemoryManager* manager : _silenced) {
       manager->set_notification_enabled(true);
     }
@@ -53,13 +54,13 @@ void FullCollection::now() {
   if (UseEpsilonGC) {
     return;
   }
-  flags_lock.wait_with_safepoint_check(JavaThread::current());
+  requests_lock.wait_with_safepoint_check(JavaThread::current());
   {
-    CollectionSettings settings;
+    CollectionRequest request;
     Atomic::store(&keeps_committed, true);
-    Universe::heap()->collect(GCCause::_dcmd_gc_run);
+    Universe::heap()->collect(our_cause);
   }
-  flags_lock.signal();
+  requests_lock.signal();
 }
 
 void FullCollection::before_safepoint() {
@@ -68,11 +69,11 @@ void FullCollection::before_safepoint() {
   }
 }
 
-// Settings that another thread has made are nested around these.
+// A request of another thread is nested around this one.
 void FullCollection::at_safepoint() {
   if (UseSerialGC || UseParallelGC || UseG1GC) {
-    CollectionSettings settings;
-    GCCauseSetter cause(Universe::heap(), GCCause::_dcmd_gc_run);
+    CollectionRequest request;
+    GCCauseSetter cause(Universe::heap(), our_cause);
     Universe::heap()->do_full_collection(false /* clear_all_soft_refs */);
   }
 }

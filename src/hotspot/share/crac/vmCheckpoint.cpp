@@ -36,18 +36,16 @@ bool VM_Checkpoint::descriptors_fit() {
   if (_engine->is_callbacks_only() || _request->is_dry_run() || _request->descriptors.match_open(&open, &mismatch)) {
     return true;
   }
-  _result->add("outcome=raced");
-  _result->add("text=%s", mismatch.base());
+  _result->conclude(CRAC_OUTCOME_RACED, mismatch.base());
   return false;
 }
 
 bool VM_Checkpoint::native_calls_return() {
   stringStream call;
-  if (!_engine->renews_thread_ids() || CracNativeCalls::await(_request->options.number("patience"), &call)) {
+  if (!_engine->renews_thread_ids() || CracNativeCalls::await(_request->options.number(CRAC_KEY_PATIENCE), &call)) {
     return true;
   }
-  _result->add("outcome=busy");
-  _result->add("text=%s", call.base());
+  _result->conclude(CRAC_OUTCOME_BUSY, call.base());
   return false;
 }
 
@@ -56,7 +54,7 @@ void VM_Checkpoint::prepare_malloc_for_image() {
   if (!CracHost::is_new_process()) {
     MallocHeaps::sort_free_chunks();
   } else if (MallocHeaps::mark_as_written()) {
-    _request->options.add("malloc-written=true");
+    _request->options.add(CRAC_KEY_MALLOC_WRITTEN, "true");
   }
 }
 
@@ -74,12 +72,13 @@ void VM_Checkpoint::doit() {
   log_info(crac)("%s", report.base());
 
   if (_request->is_dry_run()) {
-    _result->add("outcome=done");
-    _result->add("text=Dry run: nothing was written. The image would take at most about %zu MiB.",
-                 MemoryMap::private_bytes() / M + 1);
+    stringStream text;
+    text.print("Dry run: nothing was written. The image would take at most about %zu MiB.",
+               MemoryMap::private_bytes() / M + 1);
+    _result->conclude(CRAC_OUTCOME_DONE, text.base());
     return;
   }
-  _request->options.add("report=%s", report.base());
+  _request->options.add(CRAC_KEY_REPORT, "%s", report.base());
   if (_engine->renews_thread_ids()) {
     CracNativeCalls::describe(&_request->options);
   }
@@ -93,14 +92,14 @@ void VM_Checkpoint::doit() {
 
   CracClock::suspend();
   _engine->checkpoint(*_request, _result);
-  if (_result->is("outcome", "restored")) {
+  if (_result->has_outcome(CRAC_OUTCOME_RESTORED)) {
     CracRestore::run(_result);
   } else {
-    log_info(crac)("%s", _result->get("text"));
+    log_info(crac)("%s", _result->get(CRAC_KEY_TEXT));
   }
   CracClock::resume();
 
-  if (_result->is("outcome", "exit")) {
+  if (_result->has_outcome(CRAC_OUTCOME_EXIT)) {
     AsyncLogWriter::flush();
     CracHost::exit_checkpointed();
   }

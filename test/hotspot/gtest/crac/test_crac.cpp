@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracClock.hpp"
-#include "crac/cracCpuFeatures.hpp"
+#include "crac/cracCpu.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracPauseEngine.hpp"
@@ -26,16 +26,16 @@ TEST_VM(CracMessage, crosses_a_socket_whole) {
   // The end of the message falls on each side of the end of a read.
   for (int length = 4070; length < 4100; length++) {
     CracMessage sent, received;
-    sent.add("key=");
-    sent.add("long=%*d", length, 1);
-    sent.add("key=a=b");
+    sent.add(CRAC_KEY_ARG, "");
+    sent.add(CRAC_KEY_TEXT, "%*d", length, 1);
+    sent.add(CRAC_KEY_ARG, "a=b");
     ASSERT_TRUE(sent.send(ends[0]));
     ASSERT_TRUE(received.receive(ends[1]));
 
-    EXPECT_EQ((size_t)length, strlen(received.get("long")));
-    EXPECT_STREQ("", received.next("key"));
-    EXPECT_STREQ("a=b", received.next("key", received.next("key")));
-    EXPECT_EQ(nullptr, received.next("ke"));
+    EXPECT_EQ((size_t)length, strlen(received.get(CRAC_KEY_TEXT)));
+    EXPECT_STREQ("", received.next(CRAC_KEY_ARG));
+    EXPECT_STREQ("a=b", received.next(CRAC_KEY_ARG, received.next(CRAC_KEY_ARG)));
+    EXPECT_EQ(nullptr, received.next(CRAC_KEY_MAIN));
   }
   ASSERT_EQ(4, write(ends[0], "a=b", 4));
   close(ends[0]);
@@ -54,19 +54,19 @@ TEST_VM(CracPauseEngine, parses_restore_arguments) {
   CracMessage message;
   stringStream error;
   EXPECT_TRUE(CracPauseEngine::parse_restore(" -Da='b c'  \"env=D=it's\" entropy=1", &message, &error));
-  EXPECT_STREQ("-Da=b c", message.get("option"));
-  EXPECT_STREQ("D=it's", message.get("env"));
-  EXPECT_STREQ("1", message.get("entropy"));
+  EXPECT_STREQ("-Da=b c", message.get(CRAC_KEY_OPTION));
+  EXPECT_STREQ("D=it's", message.get(CRAC_KEY_ENV));
+  EXPECT_STREQ("1", message.get(CRAC_KEY_ENTROPY));
   for (const char* bad : { "env=A", "env==b", "-Da='b", "outcome=exit" }) {
     EXPECT_FALSE(CracPauseEngine::parse_restore(bad, &message, &error)) << bad;
   }
 }
 
 // An image that uses a feature which the table lacks would pass the check of any CPU.
-TEST(CracCpuFeatures, knows_all_that_hotspot_knows) {
-#define EXPECT_KNOWN(id, name, bit) EXPECT_LT(CracCpuFeatures::level_of(name), (int)CracCpuFeatures::unknown) << name;
+TEST(CracCpu, knows_all_that_hotspot_knows) {
+#define EXPECT_KNOWN(id, name, bit) EXPECT_LT(CracCpu::level_of(name), (int)CracCpu::unknown) << name;
   CPU_FEATURE_FLAGS(EXPECT_KNOWN)
 #undef EXPECT_KNOWN
-  EXPECT_EQ((int)CracCpuFeatures::unknown, CracCpuFeatures::level_of("avx11"));
-  EXPECT_EQ(3, CracCpuFeatures::level_of("vzeroupper"));
+  EXPECT_EQ((int)CracCpu::unknown, CracCpu::level_of("avx11"));
+  EXPECT_EQ(3, CracCpu::level_of("vzeroupper"));
 }

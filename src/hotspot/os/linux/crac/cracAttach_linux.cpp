@@ -64,7 +64,7 @@ void CracAttach::add_claims(CracDescriptors::Claims* claims) {
   auto add = [&](int fd) {
     struct stat status;
     if (fd > 0 && ::fstat(fd, &status) == 0) {
-      claims->append({ fd, status.st_ino, CracDescriptors::Fate::detach });
+      claims->append({ fd, status.st_ino, CRAC_FATE_DETACH });
     }
   };
   add(Atomic::load(&listener_socket));

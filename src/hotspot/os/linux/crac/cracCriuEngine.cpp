@@ -30,6 +30,11 @@
 
 using Claims = CracDescriptors::Claims;
 
+const CracEngine* CracEngine::image_engine() {
+  static const CracCriuEngine engine;
+  return &engine;
+}
+
 static void print_engine_path(outputStream* path) {
   path->print("%s/lib/cracengine", Arguments::get_java_home());
 }
@@ -88,17 +93,18 @@ static int ask_engine(const char* command, const char* argument) {
   return await_engine(pid);
 }
 
-void CracCriuEngine::print_cpu_features() {
-  ask_engine("cpu-features", CPUFeatures);
+void CracEngine::print_cpu_features() {
+  ask_engine(CRAC_COMMAND_CPU_FEATURES, CPUFeatures);
 }
 
 CracEngine::OptionsCheck CracCriuEngine::check_options() const {
   CracMessage request;
-  request.add("options=%s", CRaCEngineOptions);
+  request.add(CRAC_KEY_OPTIONS, "%s", CRaCEngineOptions);
   const int fd = to_file(request);
-  const int status = ask_engine("check", FormatBuffer<16>("%d", fd));
+  const int status = ask_engine(CRAC_COMMAND_CHECK, FormatBuffer<16>("%d", fd));
   ::close(fd);
-  return status == 0 ? OptionsCheck::valid : status == W_EXITCODE(2, 0) ? OptionsCheck::help_printed : OptionsCheck::invalid;
+  return status == 0 ? OptionsCheck::valid : status == W_EXITCODE(CRAC_STATUS_HELP, 0) ? OptionsCheck::help_printed
+                                                                                       : OptionsCheck::invalid;
 }
 
 // One run of the engine, from the JVM's side of the channel between them.
@@ -130,10 +136,10 @@ bool EngineSession::start() {
 
   Claims inherited;
   inherited.appendAll(&_open);
-  inherited.append({ ends[1], 0, CracDescriptors::Fate::keep });
+  inherited.append({ ends[1], 0, CRAC_FATE_KEEP });
   stringStream argument;
   argument.print("%d", ends[1]);
-  _engine = spawn_engine("checkpoint", argument.base(), inherited, &_error);
+  _engine = spawn_engine(CRAC_COMMAND_CHECKPOINT, argument.base(), inherited, &_error);
   ::close(ends[1]);
   if (_engine >= 0) {
     // Yama lets only ancestors trace a process, unless it names another. Without Yama this fails.
@@ -145,19 +151,19 @@ bool EngineSession::start() {
 void EngineSession::describe(CracMessage* message) const {
   stringStream directory;
   CracImagePath::next(&directory);
-  message->add("directory=%s", directory.base());
-  message->add("jdk=%s %s", VM_Version::vm_vendor(), VM_Version::vm_release());
-  message->add("options=%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
-  message->add("compression=%s", BOOL_TO_STR(CRaCImageCompression));
-  message->add("cpu-features=%s", CPUFeatures);
-  message->add("origin=%s", CracImagePath::origin());
-  message->add("signal-flag=%zu", CracEndingSignals::flag_address());
+  message->add(CRAC_KEY_DIRECTORY, "%s", directory.base());
+  message->add(CRAC_KEY_JDK, "%s %s", VM_Version::vm_vendor(), VM_Version::vm_release());
+  message->add(CRAC_KEY_OPTIONS, "%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
+  message->add(CRAC_KEY_COMPRESSION, "%s", BOOL_TO_STR(CRaCImageCompression));
+  message->add(CRAC_KEY_CPU_FEATURES, "%s", CPUFeatures);
+  message->add(CRAC_KEY_ORIGIN, "%s", CracImagePath::origin());
+  message->add(CRAC_KEY_SIGNAL_FLAG, "%zu", CracEndingSignals::flag_address());
   message->add_encoded(_request.options.encoded(), _request.options.size());
-  message->add("pid=%d", os::current_process_id());
-  message->add("channel=%d", _channel);
-  message->add("client=%d", _request.client);
+  message->add(CRAC_KEY_PID, "%d", os::current_process_id());
+  message->add(CRAC_KEY_CHANNEL, "%d", _channel);
+  message->add(CRAC_KEY_CLIENT, "%d", _request.client);
   for (const CracDescriptors::Claim& claim : _open) {
-    message->add("descriptor=%d %s", claim.fd, CracDescriptors::name(claim.fate));
+    message->add(CRAC_KEY_DESCRIPTOR, "%d %s", claim.fd, crac_fate_name(claim.fate));
   }
   CracRanges ranges;
   ranges.add_all();
@@ -197,23 +203,23 @@ void EngineSession::run(CracMessage* result) {
     CracLoader::prepare();
     // The image is taken during the first receive. In a copy, it yields the restore command.
     answered = message.send(_channel) && result->receive(_channel);
-    result->add("arrived=" JLONG_FORMAT, CracClock::wall_time());
+    result->add(CRAC_KEY_ARRIVED, JLONG_FORMAT, CracClock::wall_time());
     CracLoader::start(*result);
     CracTraining::start(*result);
-    if (answered && result->is("outcome", "dumped")) {
+    if (answered && result->has_outcome(CRAC_OUTCOME_DUMPED)) {
       raced = !descriptors_unchanged();
       message.clear();
       if (raced || CracEndingSignals::caught() != 0) {
-        message.add("objection=%s", raced ? _error.base() : "the JVM got a signal to end");
+        message.add(CRAC_KEY_OBJECTION, "%s", raced ? _error.base() : "the JVM got a signal to end");
       } else {
-        message.add("publish=true");
+        message.add(CRAC_KEY_PUBLISH, "true");
       }
       answered = message.send(_channel) && result->receive(_channel);
     }
   }
   ::close(_channel);
 
-  if (result->is("outcome", "restored")) {
+  if (result->has_outcome(CRAC_OUTCOME_RESTORED)) {
     // Those that came through the engine's exec could not have the flag.
     for (int fd : _close_on_exec) {
       ::fcntl(fd, F_SETFD, FD_CLOEXEC);
@@ -226,35 +232,33 @@ void EngineSession::run(CracMessage* result) {
       _error.print("The engine ended early, %s %d", WIFSIGNALED(status) ? "by signal" : "with status",
                    WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     }
-    result->add("outcome=%s", raced ? "raced" : "failed");
-    result->add("text=%s", _error.base());
+    result->conclude(raced ? CRAC_OUTCOME_RACED : CRAC_OUTCOME_FAILED, _error.base());
   }
-  if (_engine >= 0 && (raced || result->is("outcome", "busy"))) {
+  if (_engine >= 0 && (raced || result->has_outcome(CRAC_OUTCOME_BUSY))) {
     CracImagePath::give_back();
   }
 }
 
 void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
   if (CracSeccomp::current_thread_has_more()) {
-    result->add("outcome=failed");
-    result->add("text=The application has installed a seccomp filter, which a copy would not have; "
-                "install it after the restore");
+    result->conclude(CRAC_OUTCOME_FAILED, "The application has installed a seccomp filter, which a copy would not have; "
+                                          "install it after the restore");
     return;
   }
   EngineSession(request).run(result);
 }
 
-void CracCriuEngine::abandon_restore(const CracMessage& command, const char* cause) {
+void CracEngine::abandon_restore(const CracMessage& command, const char* cause) {
   CracMessage refusal;
   refusal.add_encoded(command.encoded(), command.size());
-  refusal.add("cause=%s", cause);
+  refusal.add(CRAC_KEY_CAUSE, "%s", cause);
   const int fd = to_file(refusal);
   if (fd >= 0) {
     stringStream path, number;
     print_engine_path(&path);
     number.print("%d", fd);
     const char* const environment[] = { nullptr };
-    ::execle(path.base(), path.base(), "restore-refused", number.base(), nullptr, environment);
+    ::execle(path.base(), path.base(), CRAC_COMMAND_RESTORE_REFUSED, number.base(), nullptr, environment);
   }
   jio_fprintf(defaultStream::error_stream(), "Error: %s\n", cause);
   os::_exit(1);

@@ -4,20 +4,15 @@
 #define OS_LINUX_CRAC_CRACCRIUENGINE_HPP
 
 #include "crac/cracEngine.hpp"
+#include "crac_engine_options.h"
 
 // Has lib/cracengine, which runs CRIU, write an image of this process.
 class CracCriuEngine : public CracEngine {
 public:
   OptionsCheck check_options() const override;
-  bool keeps_connections() const override { return is_option_on("tcp_established"); }
-  bool renews_thread_ids() const override { return !is_option_on("keep_pids") && !keeps_connections(); }
+  bool keeps_connections() const override { return is_option_on(CRAC_OPTION_TCP_ESTABLISHED); }
+  bool renews_thread_ids() const override { return !is_option_on(CRAC_OPTION_KEEP_PIDS) && !keeps_connections(); }
   void checkpoint(const CracRequest& request, CracMessage* result) const override;
-
-  // Those that an image of this process would need.
-  static void print_cpu_features();
-
-  // Hands this process back to the engine, which reports the cause, or starts normally if the command allows it.
-  [[noreturn]] static void abandon_restore(const CracMessage& command, const char* cause);
 };
 
 #endif // OS_LINUX_CRAC_CRACCRIUENGINE_HPP

@@ -30,18 +30,13 @@ static bool for_each_descriptor(Function function) {
   return true;
 }
 
-const char* CracDescriptors::name(Fate fate) {
-  static const char* const names[] = { "keep", "detach", "reopen", "append", "unchanged", "lease" };
-  return names[static_cast<int>(fate)];
-}
-
 static CracDescriptors::Claims* inherited_pipes = nullptr;
 
 void CracDescriptors::note_inherited() {
   inherited_pipes = new Claims();
   for_each_descriptor([](int fd, uint64_t inode, const char* target) {
     if (strstr(target, "pipe:") == target) {
-      inherited_pipes->append({ fd, inode, Fate::detach });
+      inherited_pipes->append({ fd, inode, CRAC_FATE_DETACH });
     }
   });
 }
@@ -69,7 +64,7 @@ void CracDescriptors::add_own(Claims* claims) {
   if (UseZGC) {
     for_each_descriptor([&](int fd, uint64_t inode, const char* target) {
       if (strstr(target, "/memfd:java_heap") == target) {
-        claims->append({ fd, inode, Fate::keep });
+        claims->append({ fd, inode, CRAC_FATE_KEEP });
       }
     });
   }

@@ -31,7 +31,7 @@ static volatile int running_threads = 0;
 static bool started = false;  // start() has returned
 static bool loading = false;
 
-static int take_descriptor(const CracMessage& message, const char* key) {
+static int take_descriptor(const CracMessage& message, CracKey key) {
   const int fd = message.next(key) == nullptr ? -1 : checked_cast<int>(message.number(key));
   ::fcntl(fd, F_SETFD, FD_CLOEXEC);
   return fd;
@@ -64,7 +64,7 @@ static void wait_until(Condition condition) {
 // Follows the next few entries, which no other thread gets. Returns the bytes that they cover.
 // A call that fails costs a fault later: the range has gone, or the page is not there yet, or the kernel is old.
 static size_t follow_some_advice(int* last_advice) {
-  struct { uint64_t start, length, advice; } list[32];
+  CracAdvice list[32];
   const ssize_t size = ::pread(advice, list, sizeof(list), Atomic::fetch_then_add(&advice_offset, sizeof(list)));
   size_t bytes = 0;
   for (ssize_t i = 0; i < size / (ssize_t)sizeof(list[0]); i++) {
@@ -148,12 +148,12 @@ void CracLoader::prepare() {
 }
 
 void CracLoader::start(const CracMessage& message) {
-  advice = take_descriptor(message, "advice");
-  server_status = take_descriptor(message, "server-status");
-  faults = take_descriptor(message, "faults");
+  advice = take_descriptor(message, CRAC_KEY_ADVICE);
+  server_status = take_descriptor(message, CRAC_KEY_SERVER_STATUS);
+  faults = take_descriptor(message, CRAC_KEY_FAULTS);
   helper_count = 0;
-  for (const char* pid = message.next("helper"); pid != nullptr && helper_count < ARRAY_SIZE(helpers);
-       pid = message.next("helper", pid)) {
+  for (const char* pid = message.next(CRAC_KEY_HELPER); pid != nullptr && helper_count < ARRAY_SIZE(helpers);
+       pid = message.next(CRAC_KEY_HELPER, pid)) {
     helpers[helper_count++] = atoi(pid);
   }
   advice_offset = 0;

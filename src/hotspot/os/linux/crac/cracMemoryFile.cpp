@@ -100,8 +100,8 @@ void CracMemoryFile::adopt(const CracMessage& message) {
   if (file >= 0) {
     ::close(file);
   }
-  const bool given = status == 0 && message.next("memory-file") != nullptr;
-  file = given ? ::fcntl(checked_cast<int>(message.number("memory-file")), F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+  const bool given = status == 0 && message.next(CRAC_KEY_MEMORY_FILE) != nullptr;
+  file = given ? ::fcntl(checked_cast<int>(message.number(CRAC_KEY_MEMORY_FILE)), F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
   has_forked = false;
   eager_ticks = 1;
 }
@@ -118,6 +118,6 @@ void CracMemoryFile::add_claim(CracDescriptors::Claims* claims) {
   struct stat status;
   const int fd = file;
   if (::fstat(fd, &status) == 0) {
-    claims->append({ fd, status.st_ino, CracDescriptors::Fate::detach });
+    claims->append({ fd, status.st_ino, CRAC_FATE_DETACH });
   }
 }

@@ -23,6 +23,11 @@ static volatile Hold hold = Hold::none;
 static CracMessage* held_result;
 static int wakeup = -1;
 
+const CracEngine* CracEngine::pause_engine() {
+  static const CracPauseEngine engine;
+  return &engine;
+}
+
 static bool answer(int client, bool success, const char* text) {
   stringStream line;
   line.print_raw_cr(text);
@@ -50,9 +55,11 @@ bool CracPauseEngine::parse_restore(const char* arguments, CracMessage* message,
       error->print("The quote in '%s' is not closed.", text);
       return false;
     } else if (strncmp(text, "-D", 2) == 0) {
-      message->add("option=%s", text);
-    } else if ((strncmp(text, "env=", 4) == 0 && strchr(text + 4, '=') > text + 4) || strncmp(text, "entropy=", 8) == 0) {
-      message->add("%s", text);
+      message->add(CRAC_KEY_OPTION, "%s", text);
+    } else if (strncmp(text, "env=", 4) == 0 && strchr(text + 4, '=') > text + 4) {
+      message->add(CRAC_KEY_ENV, "%s", text + 4);
+    } else if (strncmp(text, "entropy=", 8) == 0) {
+      message->add(CRAC_KEY_ENTROPY, "%s", text + 8);
     } else {
       error->print("'%s' is none of -D<name>=<value>, env=<name>=<value> and entropy=<text>.", text);
       return false;
@@ -71,12 +78,12 @@ static void serve_restore(int client, const char* arguments) {
     answer(client, false, "This JVM is already resuming.");
   } else {
     held_result->add_encoded(message.encoded(), message.size());
-    held_result->add("client=%d", client);
+    held_result->add(CRAC_KEY_CLIENT, "%d", client);
     eventfd_write(wakeup, 1);
   }
 }
 
-bool CracPauseEngine::intercept(const AttachOperation* operation) {
+bool CracAttach::intercept(const AttachOperation* operation) {
   // The listener has noted its connection, and the engine looks at that after it sets the hold.
   OrderAccess::fence();
   const int client = Atomic::load(&hold) == Hold::held ? CracAttach::take_connection() : -1;
@@ -100,8 +107,7 @@ bool CracPauseEngine::prepare(JavaThread* current, CracMessage* result) const {
   if (CracAttach::start_listener(current) || (CracArguments::is_configured() && configured() == this)) {
     return true;
   }
-  result->add("outcome=failed");
-  result->add("text=The attach listener does not run, so nothing could resume this JVM");
+  result->conclude(CRAC_OUTCOME_FAILED, "The attach listener does not run, so nothing could resume this JVM");
   return false;
 }
 
@@ -127,7 +133,7 @@ static void await_resume(const CracResumeSocket& socket, jlong timeout_seconds, 
       const int client = socket.accept(&command);
       if (client >= 0 && claim_resume()) {
         result->add_encoded(command.encoded(), command.size());
-        result->add("client=%d", client);
+        result->add(CRAC_KEY_CLIENT, "%d", client);
         return;
       } else if (client >= 0) {
         answer(client, false, "This JVM is already resuming.");
@@ -144,31 +150,29 @@ void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result
   CracResumeSocket socket;
   wakeup = ::eventfd(0, EFD_CLOEXEC);
   if (wakeup < 0 || (CracArguments::is_configured() && configured() == this && !socket.listen(&error))) {
-    result->add("outcome=failed");
-    result->add("text=Cannot hold the JVM: %s", wakeup < 0 ? os::strerror(errno) : error.base());
+    stringStream text;
+    text.print("Cannot hold the JVM: %s", wakeup < 0 ? os::strerror(errno) : error.base());
+    result->conclude(CRAC_OUTCOME_FAILED, text.base());
     ::close(wakeup);
     return;
   }
 
   CracEndingSignals::set_wakeup(wakeup);
-  result->add("client=-1");
+  result->add(CRAC_KEY_CLIENT, "-1");
   held_result = result;
   Atomic::release_store_fence(&hold, Hold::held);
 
   stringStream report;
-  report.print("%s\nThe JVM is held. Resume it with JDK.restore.", request.options.get("report"));
+  report.print("%s\nThe JVM is held. Resume it with JDK.restore.", request.options.get(CRAC_KEY_REPORT));
   if (CracAttach::is_serving() && claim_resume()) {
     // The listener may be stopped at this safepoint, where it would never hear JDK.restore.
-    result->add("client=%d", request.client);
-    result->add("outcome=raced");
-    result->add("text=Another attach command was running all the time");
+    result->add(CRAC_KEY_CLIENT, "%d", request.client);
+    result->conclude(CRAC_OUTCOME_RACED, "Another attach command was running all the time");
   } else if (request.client >= 0 && !answer(request.client, true, report.base()) && claim_resume()) {
-    result->add("outcome=done");
-    result->add("text=jcmd has gone, so the JVM was not held");
+    result->conclude(CRAC_OUTCOME_DONE, "jcmd has gone, so the JVM was not held");
   } else {
-    await_resume(socket, request.options.number("timeout"), result);
-    result->add("outcome=restored");
-    result->add("text=The JVM has resumed.");
+    await_resume(socket, request.options.number(CRAC_KEY_TIMEOUT), result);
+    result->conclude(CRAC_OUTCOME_RESTORED, "The JVM has resumed.");
   }
 
   Atomic::release_store(&hold, Hold::none);

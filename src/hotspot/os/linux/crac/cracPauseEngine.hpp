@@ -5,7 +5,6 @@
 
 #include "crac/cracSimEngine.hpp"
 
-class AttachOperation;
 class outputStream;
 
 // Takes no image, and holds the JVM until it is told to resume: for a JVM whose
@@ -16,9 +15,6 @@ public:
   bool is_callbacks_only() const override { return true; }
   bool prepare(JavaThread* current, CracMessage* result) const override;
   void checkpoint(const CracRequest& request, CracMessage* result) const override;
-
-  // Called by the attach listener with each request. Returns whether it was dealt with.
-  static bool intercept(const AttachOperation* operation);
 
   // Turns the arguments of JDK.restore into the fields of a restore command.
   static bool parse_restore(const char* arguments, CracMessage* message, outputStream* error);

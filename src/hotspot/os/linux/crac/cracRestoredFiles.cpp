@@ -9,10 +9,10 @@
 #include <sys/mman.h>
 
 bool CracRestoredFiles::map_deleted(const CracMessage& message, outputStream* error) {
-  for (const char* field = message.next("remap"); field != nullptr; field = message.next("remap", field)) {
+  for (const char* field = message.next(CRAC_KEY_REMAP); field != nullptr; field = message.next(CRAC_KEY_REMAP, field)) {
     uintptr_t start, end, offset;
     int protection, fd;
-    if (sscanf(field, "%zx %zx %d %zx %d", &start, &end, &protection, &offset, &fd) != 5 ||
+    if (sscanf(field, CRAC_REMAP_FORMAT, &start, &end, &protection, &offset, &fd) != 5 ||
         ::mmap((void*)start, end - start, protection, MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == MAP_FAILED) {
       error->print("cannot map a deleted file again: %s", os::strerror(errno));
       return false;
@@ -22,10 +22,10 @@ bool CracRestoredFiles::map_deleted(const CracMessage& message, outputStream* er
 }
 
 bool CracRestoredFiles::take_locks(const CracMessage& message, outputStream* error) {
-  for (const char* field = message.next("lock"); field != nullptr; field = message.next("lock", field)) {
+  for (const char* field = message.next(CRAC_KEY_LOCK); field != nullptr; field = message.next(CRAC_KEY_LOCK, field)) {
     struct flock region = {};
     int fd = -1, exclusive = 0, path = 0;
-    sscanf(field, "%d %d %ld %ld %n", &fd, &exclusive, &region.l_start, &region.l_len, &path);
+    sscanf(field, CRAC_LOCK_FORMAT "%n", &fd, &exclusive, &region.l_start, &region.l_len, &path);
     region.l_type = F_UNLCK;
     ::fcntl(fd, F_OFD_SETLK, &region);
     region.l_type = exclusive != 0 ? F_WRLCK : F_RDLCK;

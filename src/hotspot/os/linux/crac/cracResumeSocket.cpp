@@ -11,9 +11,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-// The engine knows it as RESUME_SOCKET_NAME.
-static const char* const socket_name = "crac-resume";
-
 CracResumeSocket::~CracResumeSocket() {
   ::close(_socket);
   ::close(_directory);
@@ -21,8 +18,8 @@ CracResumeSocket::~CracResumeSocket() {
 
 static void unlink_socket(int directory) {
   struct stat status;
-  if (::fstatat(directory, socket_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISSOCK(status.st_mode)) {
-    ::unlinkat(directory, socket_name, 0);
+  if (::fstatat(directory, CRAC_RESUME_SOCKET, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISSOCK(status.st_mode)) {
+    ::unlinkat(directory, CRAC_RESUME_SOCKET, 0);
   }
 }
 
@@ -43,9 +40,9 @@ bool CracResumeSocket::listen(outputStream* error) {
 
   // The directory's own path may be too long for a socket's address.
   sockaddr_un address = { AF_UNIX, "" };
-  os::snprintf_checked(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s", _directory, socket_name);
+  os::snprintf_checked(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s", _directory, CRAC_RESUME_SOCKET);
   if (_socket < 0 || ::bind(_socket, (sockaddr*)&address, sizeof(address)) != 0 || ::listen(_socket, 5) != 0) {
-    error->print("cannot create %s/%s: %s", path.base(), socket_name, os::strerror(errno));
+    error->print("cannot create %s/%s: %s", path.base(), CRAC_RESUME_SOCKET, os::strerror(errno));
     return false;
   }
   return true;

@@ -7,13 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "carried.h"
 #include "carry.h"
-#include "checksum.h"
-#include "file_io.h"
-#include "image_layout.h"
-#include "problem.h"
-#include "walk.h"
+#include "cracimage.h"
 
 #define MAX_CARRIED 50000
 
@@ -86,14 +81,14 @@ static WalkStep gather(const char* path, const struct stat* status, int depth, v
 bool carry_add_temporary(Inventory* inventory) {
     Gathering gathering = { .inventory = inventory, .bytes = total_bytes(inventory->manifest) };
     const char* path;
-    for (size_t i = 0; (path = strings_next(inventory->request, "not-temporary=", &i)) != NULL; ) {
+    for (size_t i = 0; (path = message_next(inventory->request, CRAC_KEY_NOT_TEMPORARY, &i)) != NULL; ) {
         path_set_add(&gathering.left_out, path, 0);
     }
     for (size_t i = 0; i < inventory->logs.count; i++) {
         path_set_add(&gathering.left_out, inventory->logs.items[i], 0);
     }
     /* A directory whose content counts too ends with a slash. They come in order. */
-    for (size_t i = 0; inventory->options->carry && (path = strings_next(inventory->request, "temporary=", &i)) != NULL; ) {
+    for (size_t i = 0; inventory->options->carry && (path = message_next(inventory->request, CRAC_KEY_TEMPORARY, &i)) != NULL; ) {
         gathering.deep = path[strlen(path) - 1] == '/';
         if (!walk(format_text("%.*s", (int) strlen(path) - gathering.deep, path), gather, &gathering)) {
             return false;

@@ -3,7 +3,7 @@
 #ifndef CRAC_CARRY_H
 #define CRAC_CARRY_H
 
-#include "image_writer.h"
+#include "cracimage.h"
 #include "inventory.h"
 
 /* Puts temporary and deleted files into the image. */

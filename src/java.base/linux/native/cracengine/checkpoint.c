@@ -15,41 +15,35 @@
 
 #include "carry.h"
 #include "checkpoint.h"
-#include "cpu_features.h"
+#include "cracimage.h"
 #include "criu.h"
 #include "dump_obstacles.h"
 #include "ending.h"
 #include "held_mutexes.h"
-#include "image_writer.h"
 #include "inventory.h"
 #include "libc_layout.h"
 #include "post_dump.h"
-#include "problem.h"
 #include "spans.h"
 
 /* How long jcmd gets to read its answer and exit. */
 #define CLIENT_PATIENCE_MS 2000
 
-static int64_t number(const Strings* request, const char* key) {
-    return atoll(strings_last(request, key, "-1"));
-}
-
-static bool describe(Manifest* manifest, const Strings* request, const Options* options) {
+static bool describe(Manifest* manifest, const Message* request, const Options* options) {
     manifest->version = MANIFEST_VERSION;
-    manifest->jdk = format_text("%s", strings_last(request, "jdk=", ""));
-    manifest->cpu_features = cpu_features(strings_last(request, "cpu-features=", "native"));
-    manifest->pid = (uint64_t) number(request, "pid=");
+    manifest->jdk = format_text("%s", message_last(request, CRAC_KEY_JDK, ""));
+    manifest->cpu_features = cpu_features(message_last(request, CRAC_KEY_CPU_FEATURES, "native"));
+    manifest->pid = (uint64_t) message_number(request, CRAC_KEY_PID);
     manifest->created = (uint64_t) time(NULL);
-    manifest->channel = (uint64_t) number(request, "channel=");
+    manifest->channel = (uint64_t) message_number(request, CRAC_KEY_CHANNEL);
     manifest->free_fd = manifest->channel + 1;
     manifest->keep_pids = options->keep_pids;
     manifest->tcp_established = options->tcp_established;
     manifest->direct_map = options->direct_map;
     manifest->verify = options->verify;
-    manifest->brk_unused = strcmp(strings_last(request, "brk-unused=", ""), "true") == 0;
+    manifest->brk_unused = message_is_true(request, CRAC_KEY_BRK_UNUSED);
 
     const char* value;
-    for (size_t i = 0; (value = strings_next(request, "range=", &i)) != NULL; ) {
+    for (size_t i = 0; (value = message_next(request, CRAC_KEY_RANGE, &i)) != NULL; ) {
         if (!manifest_add_range(manifest, value)) {
             return problem("the JVM described a bad range: %s", value);
         }
@@ -57,19 +51,19 @@ static bool describe(Manifest* manifest, const Strings* request, const Options* 
     return true;
 }
 
-static bool tell(int channel, const char* outcome, const char* text) {
-    Strings message = { 0 };
-    strings_add(&message, "outcome=%s", outcome);
-    strings_add(&message, "text=%s", text);
-    return strings_write(&message, channel);
+static bool tell(int channel, CracOutcome outcome, const char* text) {
+    Message message = { 0 };
+    message_add(&message, CRAC_KEY_OUTCOME, "%s", crac_outcome_name(outcome));
+    message_add(&message, CRAC_KEY_TEXT, "%s", text);
+    return message_write(&message, channel);
 }
 
 /* Native code runs on at a safepoint, and signals arrive, so the JVM has the last word. */
 static bool jvm_approves(int channel) {
-    Strings answer = { 0 };
-    return (tell(channel, "dumped", "") && strings_read(&answer, channel)
-            && strcmp(strings_last(&answer, "publish=", ""), "true") == 0)
-        || problem("%s", strings_last(&answer, "objection=", "the JVM has gone"));
+    Message answer = { 0 };
+    return (tell(channel, CRAC_OUTCOME_DUMPED, "") && message_read(&answer, channel)
+            && message_is_true(&answer, CRAC_KEY_PUBLISH))
+        || problem("%s", message_last(&answer, CRAC_KEY_OBJECTION, "the JVM has gone"));
 }
 
 typedef struct {
@@ -90,13 +84,13 @@ static bool publish_unasked(void* context) {
     return ending_is_absent() && spans_describe(&job->manifest, job->writer.generation) && publish(job);
 }
 
-static bool holds_no_mutex(Checkpoint* job, const Strings* request) {
+static bool holds_no_mutex(Checkpoint* job, const Message* request) {
     const char* holder = find_mutex_holder(&job->manifest, job->writer.generation, request);
     job->busy = holder != NULL;
     return holder == NULL || problem("%s holds a native mutex that it could not unlock in a copy", holder);
 }
 
-static bool dump_and_publish(Checkpoint* job, const Strings* request, int channel) {
+static bool dump_and_publish(Checkpoint* job, const Message* request, int channel) {
     /* The wait for the directory's lock may have been long, and a pid can be used again. */
     if ((uint64_t) getppid() != job->manifest.pid) {
         return problem("the JVM has gone");
@@ -104,7 +98,7 @@ static bool dump_and_publish(Checkpoint* job, const Strings* request, int channe
     if (!carry_write(&job->inventory, &job->writer)) {
         return false;
     }
-    int ranges = criu_dump_ranges(&job->manifest, strcmp(strings_last(request, "malloc-written=", ""), "true") == 0);
+    int ranges = criu_dump_ranges(&job->manifest, message_is_true(request, CRAC_KEY_MALLOC_WRITTEN));
     if (ranges < 0) {
         return false;
     }
@@ -116,7 +110,7 @@ static bool dump_and_publish(Checkpoint* job, const Strings* request, int channe
     strings_add(&command, "--ghost-limit=%" PRIu64, MIN(job->options.carry_bytes, UINT32_MAX));
     /* An inherited /dev/null may be from another mount namespace. */
     strings_add(&command, "--evasive-devices");
-    strings_add(&command, "--libc-rseq=%s", strings_last(request, "rseq=", "0:0"));
+    strings_add(&command, "--libc-rseq=%s", message_last(request, CRAC_KEY_RSEQ, "0:0"));
     if (!job->options.keep_pids && !libc_add_layout(&command)) {
         return false;
     }
@@ -170,17 +164,17 @@ int checkpoint(int channel) {
     signal(SIGCHLD, SIG_DFL);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
 
-    Strings request = { 0 };
-    if (!strings_read(&request, channel)) {
+    Message request = { 0 };
+    if (!message_read(&request, channel)) {
         return 1;
     }
-    const char* directory = strings_last(&request, "directory=", "");
+    const char* directory = message_last(&request, CRAC_KEY_DIRECTORY, "");
 
     Checkpoint job = { .options = options_default() };
-    job.options.codec = strcmp(strings_last(&request, "compression=", ""), "true") == 0 ? CODEC_LZ4 : CODEC_NONE;
+    job.options.codec = message_is_true(&request, CRAC_KEY_COMPRESSION) ? CODEC_LZ4 : CODEC_NONE;
     job.inventory = (Inventory) { .manifest = &job.manifest, .request = &request, .options = &job.options };
-    ending_watch((pid_t) number(&request, "pid="), (uint64_t) number(&request, "signal-flag="));
-    bool begun = options_parse(&job.options, strings_last(&request, "options=", ""))
+    ending_watch((pid_t) message_number(&request, CRAC_KEY_PID), (uint64_t) message_number(&request, CRAC_KEY_SIGNAL_FLAG));
+    bool begun = options_parse(&job.options, message_last(&request, CRAC_KEY_OPTIONS, ""))
               && describe(&job.manifest, &request, &job.options) && inventory_take(&job.inventory)
               && image_begin(&job.writer, directory, ending_is_absent);
     if (!begun || !dump_and_publish(&job, &request, channel)) {
@@ -189,17 +183,17 @@ int checkpoint(int channel) {
         if (begun) {
             image_abandon(&job.writer);
         }
-        tell(channel, job.busy ? "busy" : "failed", text);
+        tell(channel, job.busy ? CRAC_OUTCOME_BUSY : CRAC_OUTCOME_FAILED, text);
         return 1;
     }
 
     char* summary = format_text("Checkpoint written to %s: %.1f MiB in %" PRId64 " ms", directory,
-                                (double) job.writer.allocated / (1 << 20), millis_since(number(&request, "began=")));
-    warn_if_replaced(strings_last(&request, "origin=", ""), job.writer.directory);
+                                (double) job.writer.allocated / (1 << 20), millis_since(message_number(&request, CRAC_KEY_BEGAN)));
+    warn_if_replaced(message_last(&request, CRAC_KEY_ORIGIN, ""), job.writer.directory);
     close(job.writer.directory);
     if (!job.options.keep_running) {
-        answer_client((int) number(&request, "client="), summary);
+        answer_client((int) message_number(&request, CRAC_KEY_CLIENT), summary);
     }
-    tell(channel, job.options.keep_running ? "done" : "exit", summary);
+    tell(channel, job.options.keep_running ? CRAC_OUTCOME_DONE : CRAC_OUTCOME_EXIT, summary);
     return 0;
 }

@@ -4,16 +4,15 @@
 #include <string.h>
 
 #include "code.h"
-#include "fingerprint.h"
-#include "problem.h"
+#include "cracimage.h"
 
-#define CLASS_PATH_OPTION "option=-Djava.class.path="
+#define CLASS_PATH_OPTION "-Djava.class.path="
 
 /* Each field with the key is followed by one with its target. */
-static void add_links(const Strings* request, const char* key, Link** links, size_t* count) {
+static void add_links(const Message* request, CracKey key, Link** links, size_t* count) {
     const char* path;
-    for (size_t i = 0; (path = strings_next(request, key, &i)) != NULL; ) {
-        const char* target = strings_next(request, "target=", &i);
+    for (size_t i = 0; (path = message_next(request, key, &i)) != NULL; ) {
+        const char* target = message_next(request, CRAC_KEY_TARGET, &i);
         *APPEND(*links, *count) = (Link) { format_text("%s", target), format_text("%s", path) };
     }
 }
@@ -21,10 +20,10 @@ static void add_links(const Strings* request, const char* key, Link** links, siz
 bool code_add(Inventory* inventory) {
     Manifest* manifest = inventory->manifest;
     manifest->class_path_variable = getenv("CLASSPATH");
-    add_links(inventory->request, "class-path=", &manifest->class_path, &manifest->class_path_count);
-    add_links(inventory->request, "link=", &manifest->links, &manifest->link_count);
+    add_links(inventory->request, CRAC_KEY_CLASS_PATH, &manifest->class_path, &manifest->class_path_count);
+    add_links(inventory->request, CRAC_KEY_LINK, &manifest->links, &manifest->link_count);
     const char* path;
-    for (size_t i = 0; (path = strings_next(inventory->request, "code=", &i)) != NULL; ) {
+    for (size_t i = 0; (path = message_next(inventory->request, CRAC_KEY_CODE, &i)) != NULL; ) {
         if (path_set_find(&inventory->needed, path) < 0 && is_stored_file(path)
                 && !fingerprint_take(APPEND(manifest->code, manifest->code_count), path)) {
             return false;
@@ -74,18 +73,18 @@ static bool is_among(const Manifest* manifest, size_t first, size_t end, const c
 }
 
 /* The launcher's own option comes from CLASSPATH, or is made up, unless the command gives a class path. */
-static bool is_only_default(const Manifest* manifest, const Strings* command, const char* given, const char* typed) {
+static bool is_only_default(const Manifest* manifest, const Message* command, const char* given, const char* typed) {
     const char* variable = getenv("CLASSPATH");
     size_t first = 0;
-    return strings_next(command, CLASS_PATH_OPTION, &first) == given
+    return message_next_option(command, CLASS_PATH_OPTION, &first) == given
         && (*typed == '\0' ? strcmp(given, ".") == 0
                            : variable != NULL && manifest->class_path_variable != NULL && strcmp(typed, variable) == 0
                              && strcmp(variable, manifest->class_path_variable) == 0);
 }
 
-bool code_check_class_path(const Manifest* manifest, const Strings* command) {
-    const char* given = strings_last(command, CLASS_PATH_OPTION, NULL);
-    const char* typed = strings_last(command, "typed-class-path=", "");
+bool code_check_class_path(const Manifest* manifest, const Message* command) {
+    const char* given = message_last_option(command, CLASS_PATH_OPTION, NULL);
+    const char* typed = message_last(command, CRAC_KEY_TYPED_CLASS_PATH, "");
     if (given == NULL || manifest->version < 2 || is_only_default(manifest, command, given, typed)) {
         return true;
     }

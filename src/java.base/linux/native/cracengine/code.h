@@ -11,6 +11,6 @@
 bool code_add(Inventory* inventory);
 
 /* Whether the restore command's class path, if it has one, is the image's. */
-bool code_check_class_path(const Manifest* manifest, const Strings* command);
+bool code_check_class_path(const Manifest* manifest, const Message* command);
 
 #endif

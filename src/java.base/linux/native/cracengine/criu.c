@@ -12,10 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "criu.h"
 #include "criu_errors.h"
 #include "pages.h"
-#include "problem.h"
 
 char* engine_path(void) {
     char* path = realpath("/proc/self/exe", NULL);

@@ -5,8 +5,7 @@
 
 #include <sys/types.h>
 
-#include "laziness.h"
-#include "manifest.h"
+#include "cracimage.h"
 #include "options.h"
 #include "strings_list.h"
 

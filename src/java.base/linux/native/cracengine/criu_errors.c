@@ -3,8 +3,8 @@
 #include <regex.h>
 #include <string.h>
 
+#include "cracimage.h"
 #include "criu_errors.h"
-#include "problem.h"
 
 /* What a pattern's first group matches goes between the two parts of the explanation. */
 static const struct {

@@ -5,11 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "checksum.h"
+#include "cracimage.h"
 #include "data_files.h"
-#include "guards.h"
-#include "neighbours.h"
-#include "problem.h"
 
 #define MAX_NEIGHBOURS 20000
 

@@ -9,10 +9,9 @@
 #include <unistd.h>
 
 #include "carry.h"
+#include "cracimage.h"
 #include "data_files.h"
 #include "descriptors.h"
-#include "image_layout.h"
-#include "problem.h"
 #include "recipe.h"
 
 typedef struct {
@@ -23,8 +22,8 @@ typedef struct {
     struct stat status;
 } Open;
 
-static bool has_fate(const Open* open, const char* fate) {
-    return strcmp(open->fate, fate) == 0;
+static bool has_fate(const Open* open, CracFate fate) {
+    return strcmp(open->fate, crac_fate_name(fate)) == 0;
 }
 
 /* Returns whether there are any. Only the JVM's own fdinfo shows its POSIX locks. */
@@ -53,7 +52,7 @@ static bool add_recipe(Inventory* inventory, const Open* open, char* recipe) {
 }
 
 static bool is_log(const Open* open) {
-    return has_fate(open, "append") || ((open->flags & O_APPEND) && (open->flags & O_ACCMODE) != O_RDONLY);
+    return has_fate(open, CRAC_FATE_APPEND) || ((open->flags & O_APPEND) && (open->flags & O_ACCMODE) != O_RDONLY);
 }
 
 /* With keep_pids a child may share a deleted file, and CRIU has the privileges to save it. It also saves memfds. */
@@ -64,14 +63,14 @@ static bool is_ours_to_carry(const Inventory* inventory, const Open* open) {
 
 static bool add_checks(Inventory* inventory, const Open* open, bool locked) {
     bool writable = (open->flags & O_ACCMODE) != O_RDONLY;
-    if (has_fate(open, "unchanged")) {
+    if (has_fate(open, CRAC_FATE_UNCHANGED)) {
         return S_ISDIR(open->status.st_mode) ? data_files_add_directory(inventory, open->path)
                                              : data_files_add_open(inventory, open->path, GUARD_SAME, GUARD_SAME, locked);
     } else if (is_log(open)) {
         strings_add(&inventory->logs, "%s", open->path);
         return data_files_add_open(inventory, open->path, GUARD_FREE, GUARD_WARN, locked);
     }
-    if (has_fate(open, "reopen")) {
+    if (has_fate(open, CRAC_FATE_REOPEN)) {
         path_set_add(&inventory->loose, open->path, 0);
     } else if (!writable && is_stored_file(open->path)) {
         return inventory_add_need(inventory, open->path);
@@ -79,17 +78,17 @@ static bool add_checks(Inventory* inventory, const Open* open, bool locked) {
         int access = (open->flags & O_PATH) ? F_OK : !writable ? R_OK : (open->flags & O_RDWR) ? R_OK | W_OK : W_OK;
         inventory_add_opening(inventory, open->path, access, 0);
     }
-    const char* mode = locked ? GUARD_SAME : has_fate(open, "keep") ? GUARD_SIZE : GUARD_WARN;
+    const char* mode = locked ? GUARD_SAME : has_fate(open, CRAC_FATE_KEEP) ? GUARD_SIZE : GUARD_WARN;
     return !writable || data_files_add_open(inventory, open->path, mode, GUARD_WARN, locked);
 }
 
 static bool add_descriptor(Inventory* inventory, const Open* open) {
-    bool is_file = *open->path == '/', keep = has_fate(open, "keep");
-    if (has_fate(open, "detach")) {
+    bool is_file = *open->path == '/', keep = has_fate(open, CRAC_FATE_KEEP);
+    if (has_fate(open, CRAC_FATE_DETACH)) {
         strings_add(&inventory->logs, "%s", open->path);
         return add_recipe(inventory, open, recipe_to_detach(open->fd));
-    } else if (has_fate(open, "lease")) {
-        return add_recipe(inventory, open, recipe_for_lease(strings_last(inventory->request, "family=", "0"), open->path));
+    } else if (has_fate(open, CRAC_FATE_LEASE)) {
+        return add_recipe(inventory, open, recipe_for_lease(message_last(inventory->request, CRAC_KEY_FAMILY, "0"), open->path));
     } else if (!is_file) {
         return keep || add_recipe(inventory, open, recipe_to_reopen(open->fd, open->path, false));
     } else if (keep && is_ours_to_carry(inventory, open)) {
@@ -104,13 +103,13 @@ static bool add_descriptor(Inventory* inventory, const Open* open) {
     bool is_about_jvm = strncmp(open->path, inventory_proc(inventory, ""), strlen(inventory_proc(inventory, ""))) == 0;
     const char* path = is_about_jvm ? format_text("/proc/self/%s", open->path + strlen(inventory_proc(inventory, ""))) : open->path;
     return ((keep && !locked && (!is_about_jvm || inventory->options->keep_pids))
-            || add_recipe(inventory, open, recipe_to_reopen(open->fd, path, has_fate(open, "append"))))
+            || add_recipe(inventory, open, recipe_to_reopen(open->fd, path, has_fate(open, CRAC_FATE_APPEND))))
         && add_checks(inventory, open, locked);
 }
 
 bool descriptors_add(Inventory* inventory) {
     const char* claim;
-    for (size_t i = 0; (claim = strings_next(inventory->request, "descriptor=", &i)) != NULL; ) {
+    for (size_t i = 0; (claim = message_next(inventory->request, CRAC_KEY_DESCRIPTOR, &i)) != NULL; ) {
         Open open = { .fd = atoi(claim), .fate = strchr(claim, ' ') + 1 };
         inventory->manifest->free_fd = MAX(inventory->manifest->free_fd, (uint64_t) open.fd + 1);
         open.path = read_proc_link(format_text("/proc/self/fd/%d", open.fd), &open.deleted);
@@ -122,7 +121,7 @@ bool descriptors_add(Inventory* inventory) {
             return false;
         }
         /* The JVM's descriptors were inherited to be looked at. CRIU must not find them here too. */
-        if (has_fate(&open, "keep")) {
+        if (has_fate(&open, CRAC_FATE_KEEP)) {
             close(open.fd);
         } else {
             fcntl(open.fd, F_SETFD, FD_CLOEXEC);

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "dump_obstacles.h"
-#include "problem.h"
 
 #define UNTRACEABLE "the JVM cannot be traced: "
 

@@ -6,9 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "ending.h"
-#include "file_io.h"
-#include "problem.h"
 
 #define BIT(signal) (UINT64_C(1) << ((signal) - 1))
 

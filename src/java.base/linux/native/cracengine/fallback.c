@@ -6,36 +6,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "crac_restore.h"
+#include "cracimage.h"
 #include "fallback.h"
 #include "handover.h"
-#include "problem.h"
 
-static Strings values(const Strings* message, const char* key) {
+static Strings values(const Message* message, CracKey key) {
     Strings list = { 0 };
     const char* value;
-    for (size_t i = 0; (value = strings_next(message, key, &i)) != NULL; ) {
+    for (size_t i = 0; (value = message_next(message, key, &i)) != NULL; ) {
         strings_add(&list, "%s", value);
     }
     return list;
 }
 
-static bool undo_restore(const Strings* message) {
+static bool undo_restore(const Message* message) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    unsigned long long ignored = strtoull(strings_last(message, "ignored-signals=", "0"), NULL, 16);
+    unsigned long long ignored = strtoull(message_last(message, CRAC_KEY_IGNORED_SIGNALS, "0"), NULL, 16);
     for (int number = 1; number < NSIG; number++) {
         signal(number, (ignored >> (number - 1)) & 1 ? SIG_IGN : SIG_DFL);
     }
-    umask((mode_t) strtoul(strings_last(message, "umask=", "22"), NULL, 8));
+    umask((mode_t) strtoul(message_last(message, CRAC_KEY_UMASK, "22"), NULL, 8));
     closefrom(STDERR_FILENO + 1);
-    return chdir(strings_last(message, "cwd=", "")) == 0;
+    return chdir(message_last(message, CRAC_KEY_CWD, "")) == 0;
 }
 
-void fail_or_start_normally(const Strings* message, bool begun) {
-    const char* directory = strings_last(message, "directory=", "the image");
-    const char* java = strings_last(message, "fallback-program=", NULL);
+void fail_or_start_normally(const Message* message, bool begun) {
+    const char* directory = message_last(message, CRAC_KEY_DIRECTORY, "the image");
+    const char* java = message_last(message, CRAC_KEY_FALLBACK_PROGRAM, NULL);
     handover_end_helpers(message);
     if (java == NULL) {
         fprintf(stderr, "Error: cannot restore from %s: %s\n", directory, problem_text());
@@ -43,8 +42,8 @@ void fail_or_start_normally(const Strings* message, bool begun) {
     }
 
     fprintf(stderr, "Warning: starting normally, not from %s: %s\n", directory, problem_text());
-    Strings arguments = values(message, "fallback-arg=");
-    Strings environment = values(message, "env=");
+    Strings arguments = values(message, CRAC_KEY_FALLBACK_ARG);
+    Strings environment = values(message, CRAC_KEY_ENV);
     strings_add(&environment, CRAC_FALLBACK_VARIABLE "=1");
     if (!begun || undo_restore(message)) {
         execve(java, strings_to_vector(&arguments), strings_to_vector(&environment));

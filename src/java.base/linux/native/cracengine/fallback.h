@@ -3,13 +3,13 @@
 #ifndef CRAC_FALLBACK_H
 #define CRAC_FALLBACK_H
 
-#include "strings_list.h"
+#include "message.h"
 
 /*
  * Ends a restore that has a problem: with status 1 or, when the message has a
  * command to fall back on, by becoming that command. Once the restore has begun,
  * this process may have the image's descriptors, signals and directory.
  */
-_Noreturn void fail_or_start_normally(const Strings* message, bool begun);
+_Noreturn void fail_or_start_normally(const Message* message, bool begun);
 
 #endif

@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "handover.h"
-#include "problem.h"
 
-int handover_descriptor(Handover* handover, const char* key, int fd) {
+int handover_descriptor(Handover* handover, CracKey key, int fd) {
     int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD, handover->floor);
     if (moved < 0) {
         system_problem("cannot open a descriptor for the JVM");
@@ -19,7 +19,7 @@ int handover_descriptor(Handover* handover, const char* key, int fd) {
     }
     close(fd);
     strings_add(&handover->arguments, "--keep-fd=%d", moved);
-    strings_add(handover->message, "%s=%d", key, moved);
+    message_add(handover->message, key, "%d", moved);
     return moved;
 }
 
@@ -43,7 +43,7 @@ static void close_others(const int* kept, size_t count) {
 pid_t handover_fork(Handover* handover, const int* kept, size_t kept_count) {
     pid_t parent = getpid(), child = fork();
     if (child > 0) {
-        strings_add(handover->message, "helper=%d", child);
+        message_add(handover->message, CRAC_KEY_HELPER, "%d", child);
     } else if (child == 0) {
         /* A terminal signals the whole process group, and the JVM needs its pages to shut down. */
         sigset_t all;
@@ -58,9 +58,9 @@ pid_t handover_fork(Handover* handover, const int* kept, size_t kept_count) {
     return child;
 }
 
-void handover_end_helpers(const Strings* message) {
+void handover_end_helpers(const Message* message) {
     const char* helper;
-    for (size_t i = 0; (helper = strings_next(message, "helper=", &i)) != NULL; ) {
+    for (size_t i = 0; (helper = message_next(message, CRAC_KEY_HELPER, &i)) != NULL; ) {
         /* Only a child that is not yet reaped still has its pid. */
         if (waitpid(atoi(helper), NULL, WNOHANG) == 0) {
             kill(atoi(helper), SIGKILL);

@@ -5,20 +5,20 @@
 
 #include <sys/types.h>
 
-#include "strings_list.h"
+#include "message.h"
 
 /* What a restore passes on to CRIU and to the JVM, beside the image. */
 typedef struct {
     int floor;              /* above the JVM's own descriptors */
     Strings arguments;      /* for CRIU */
-    Strings* message;       /* for the JVM */
+    Message* message;       /* for the JVM */
 } Handover;
 
 /*
  * Moves a descriptor to where it survives CRIU, and names it in the message
  * under the key. Returns its new number. Passes on -1, with errno as the problem.
  */
-int handover_descriptor(Handover* handover, const char* key, int fd);
+int handover_descriptor(Handover* handover, CracKey key, int fd);
 
 /*
  * Like fork. The child ignores signals, ends with this process, and has none of
@@ -27,6 +27,6 @@ int handover_descriptor(Handover* handover, const char* key, int fd);
 pid_t handover_fork(Handover* handover, const int* kept, size_t kept_count);
 
 /* Ends those children, when the restore has failed. */
-void handover_end_helpers(const Strings* message);
+void handover_end_helpers(const Message* message);
 
 #endif

@@ -32,11 +32,11 @@ static bool is_held_by_id(const struct __pthread_mutex_s* mutex) {
         && (type == PTHREAD_MUTEX_RECURSIVE ? mutex->__count > 0 : type == PTHREAD_MUTEX_ERRORCHECK && mutex->__count == 0);
 }
 
-static const char* search(const char* bytes, uint64_t start, uint64_t end, const Strings* request) {
+static const char* search(const char* bytes, uint64_t start, uint64_t end, const Message* request) {
     for (uint64_t offset = start; offset + sizeof(pthread_mutex_t) <= end; offset += _Alignof(pthread_mutex_t)) {
         const struct __pthread_mutex_s* mutex = (const void*) (bytes + offset);
         const char* thread;
-        for (size_t i = 0; is_held_by_id(mutex) && (thread = strings_next(request, "native=", &i)) != NULL; ) {
+        for (size_t i = 0; is_held_by_id(mutex) && (thread = message_next(request, CRAC_KEY_NATIVE, &i)) != NULL; ) {
             if (atoi(thread) == mutex->__owner) {
                 return strchr(thread, ' ') + 1;
             }
@@ -45,8 +45,8 @@ static const char* search(const char* bytes, uint64_t start, uint64_t end, const
     return NULL;
 }
 
-const char* find_mutex_holder(const Manifest* manifest, int generation, const Strings* request) {
-    if (strings_last(request, "native=", NULL) == NULL || manifest->span_count == 0) {
+const char* find_mutex_holder(const Manifest* manifest, int generation, const Message* request) {
+    if (message_last(request, CRAC_KEY_NATIVE, NULL) == NULL || manifest->span_count == 0) {
         return NULL;
     }
     size_t size = manifest->spans[manifest->span_count - 1].end;

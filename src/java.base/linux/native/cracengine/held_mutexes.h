@@ -3,8 +3,8 @@
 #ifndef CRAC_HELD_MUTEXES_H
 #define CRAC_HELD_MUTEXES_H
 
-#include "manifest.h"
-#include "strings_list.h"
+#include "cracimage.h"
+#include "message.h"
 
 /*
  * glibc's recursive, error-checking and robust mutexes record their owner's thread id.
@@ -13,6 +13,6 @@
  * Looks in the dumped memory for one that a thread in the request's "native" fields
  * holds. Returns that field's description of the thread, or NULL.
  */
-const char* find_mutex_holder(const Manifest* manifest, int generation, const Strings* request);
+const char* find_mutex_holder(const Manifest* manifest, int generation, const Message* request);
 
 #endif

@@ -8,12 +8,11 @@
 
 #include "carry.h"
 #include "code.h"
+#include "cracimage.h"
 #include "data_files.h"
 #include "descriptors.h"
-#include "fingerprint.h"
 #include "inventory.h"
 #include "mappings.h"
-#include "problem.h"
 
 #define DELETED " (deleted)"
 
@@ -57,7 +56,7 @@ bool inventory_take(Inventory* inventory) {
         return problem("the JVM's working directory %s has been removed", inventory->manifest->cwd);
     }
     const char* path;
-    for (size_t i = 0; (path = strings_next(inventory->request, "loose=", &i)) != NULL; ) {
+    for (size_t i = 0; (path = message_next(inventory->request, CRAC_KEY_LOOSE, &i)) != NULL; ) {
         path_set_add(&inventory->loose, path, 0);
     }
     return descriptors_add(inventory) && mappings_add(inventory) && code_add(inventory)

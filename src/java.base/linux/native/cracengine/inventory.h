@@ -5,10 +5,9 @@
 
 #include <sys/stat.h>
 
-#include "manifest.h"
+#include "cracimage.h"
+#include "message.h"
 #include "options.h"
-#include "path_set.h"
-#include "strings_list.h"
 
 /* Where the content of a carried file is to be read. */
 typedef struct {
@@ -19,7 +18,7 @@ typedef struct {
 /* The files of a JVM that stands still, on their way into the manifest. */
 typedef struct {
     Manifest* manifest;
-    const Strings* request;
+    const Message* request;
     const Options* options;
     PathSet needed, guarded, carried;   /* the manifest's records */
     PathSet loose;          /* a rule allows these to change */

@@ -7,8 +7,8 @@
 #include <stdint.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "libc_layout.h"
-#include "problem.h"
 
 /* glibc describes the fields of its thread structure to debuggers like this. */
 typedef struct {

@@ -11,10 +11,9 @@
 #include <unistd.h>
 
 #include "carry.h"
+#include "cracimage.h"
 #include "data_files.h"
-#include "image_layout.h"
 #include "mappings.h"
-#include "problem.h"
 
 typedef struct {
     uint64_t start, end, offset, inode;
@@ -64,7 +63,7 @@ static bool add_mapping(Inventory* inventory, const Mapping* mapping) {
     if (*mapping->path != '/') {
         return strstr(mapping->path, "io_uring") == NULL
             || problem("the JVM maps an io_uring, which no image can hold; close it in a Resource, or turn its use off");
-    } else if ((range != NULL && strcmp(range->policy, "capture") == 0) || fnmatch("*/" PAGES_PATTERN, mapping->path, 0) == 0) {
+    } else if ((range != NULL && strcmp(range->policy, "capture") == 0) || is_path_of_pages(mapping->path)) {
         /* The second is the image that this JVM was restored from. */
         return true;
     } else if (mapping->deleted) {

@@ -11,8 +11,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "multicast_recipe.h"
-#include "problem.h"
 
 /* Above the kernel's default limits for a socket. */
 #define MAX_SOURCES 1024

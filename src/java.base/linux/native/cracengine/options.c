@@ -6,8 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "crac_engine_options.h"
+#include "cracimage.h"
 #include "options.h"
-#include "problem.h"
 
 typedef struct {
     const char* key;
@@ -18,7 +19,8 @@ typedef struct {
 
 #define DEFAULT_CARRY_LIMIT "256"
 
-#define KEY(name, value, meaning) { #name, offsetof(Options, name), value, meaning }
+#define NAMED(name, member, value, meaning) { name, offsetof(Options, member), value, meaning }
+#define KEY(member, value, meaning) NAMED(#member, member, value, meaning)
 
 static const Key KEYS[] = {
     KEY(keep_running, NULL, "go on running after the checkpoint (default: false)"),
@@ -28,13 +30,13 @@ static const Key KEYS[] = {
     KEY(verify, NULL, "check every page of the image before a restore (default: false)"),
     KEY(carry, NULL, "carry the JVM's temporary files in the image, and put them back (default: true)"),
     KEY(carry_limit, "<MiB>", "the most that temporary and deleted files may take (default: " DEFAULT_CARRY_LIMIT ")"),
-    KEY(keep_pids, NULL, "keep process and thread ids, and child processes; needs privileges (default: false)"),
-    KEY(tcp_established, NULL, "keep TCP connections; implies keep_pids (default: false)"),
+    NAMED(CRAC_OPTION_KEEP_PIDS, keep_pids, NULL, "keep process and thread ids, and child processes; needs privileges (default: false)"),
+    NAMED(CRAC_OPTION_TCP_ESTABLISHED, tcp_established, NULL, "keep TCP connections; implies keep_pids (default: false)"),
     KEY(criu_location, "<path>", "the CRIU to run, which needs this JDK's patches (default: the bundled one)"),
     KEY(args, "<words>", "more arguments for CRIU, separated by spaces"),
     KEY(log_level, "<0-4>", "print CRIU's log at this level on stderr"),
     KEY(print_command, NULL, "print CRIU's command line on stderr (default: false)"),
-    KEY(help, NULL, "print this list and exit"),
+    NAMED(CRAC_OPTION_HELP, help, NULL, "print this list and exit"),
     { NULL, 0, NULL, NULL }
 };
 
@@ -50,30 +52,29 @@ Options options_default(void) {
     };
 }
 
-static bool set_option(Options* options, const char* name, const char* value) {
+static bool set_option(Options* options, const CracOption* option) {
     const Key* key = KEYS;
-    while (key->key != NULL && strcmp(key->key, name) != 0) {
+    while (key->key != NULL && !crac_option_is(option, key->key)) {
         key++;
     }
     if (key->key == NULL) {
-        return problem("unknown CRaC engine option '%s'; -XX:CRaCEngineOptions=help lists them", name);
+        return problem("unknown CRaC engine option '%.*s'; -XX:CRaCEngineOptions=help lists them",
+                       option->name_length, option->name);
     }
+
     void* member = (char*) options + key->offset;
+    const char* value = option->value != NULL ? format_text("%.*s", option->value_length, option->value) : NULL;
     if (key->value != NULL) {
         *(const char**) member = value;
-        return value != NULL || problem("the CRaC engine option %s needs a value: %s=%s", name, name, key->value);
+        return value != NULL || problem("the CRaC engine option %s needs a value: %s=%s", key->key, key->key, key->value);
     }
-    bool on = value == NULL || strcasecmp(value, "true") == 0;
-    *(bool*) member = on;
-    return on || strcasecmp(value, "false") == 0
-        || problem("the CRaC engine option %s is true or false, not '%s'", name, value);
+    *(bool*) member = crac_option_switch(option) == 1;
+    return crac_option_switch(option) >= 0 || problem("the CRaC engine option %s is true or false, not '%s'", key->key, value);
 }
 
 bool options_parse(Options* options, const char* list) {
-    for (char* rest = format_text("%s", list); rest != NULL; ) {
-        char* value = strsep(&rest, ",\n");
-        char* name = strsep(&value, "=");
-        if (*name != '\0' && !set_option(options, name, value)) {
+    for (CracOption option; crac_next_option(&list, &option); ) {
+        if (!set_option(options, &option)) {
             return false;
         }
     }

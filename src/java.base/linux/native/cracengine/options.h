@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "codec.h"
+#include "cracimage.h"
 
 /* -XX:CRaCEngineOptions */
 typedef struct {

@@ -12,17 +12,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cracimage.h"
+#include "map-server-record.h"
 #include "page_server.h"
-#include "problem.h"
 
 /* The pages that training did not need must not take a core from the first request. */
 #define BACKGROUND_DELAY_MS 100
 #define BACKGROUND_NICENESS 19
 
-/* A record of CRIU's --map-server. */
-typedef struct {
-    uint64_t address, length, offset;
-} Extent;
+typedef struct map_server_record Extent;
 
 typedef struct {
     Unpacker* unpacker;
@@ -63,7 +61,7 @@ static bool fill_between_extents(const Server* server) {
         }
         offset = extent->offset + extent->length;
     }
-    return unpacker_fill(server->unpacker, (Section) { offset, server->unpacker->packed.size - offset });
+    return unpacker_fill(server->unpacker, (Section) { offset, server->unpacker->source->size - offset });
 }
 
 static bool resolve(const Server* server, uint64_t address) {
@@ -101,7 +99,7 @@ static void* fill_ahead(void* argument) {
         usleep(BACKGROUND_DELAY_MS * 1000);
         setpriority(PRIO_PROCESS, (id_t) gettid(), BACKGROUND_NICENESS);
     }
-    or_give_up(server, unpacker_fill(server->unpacker, (Section) { 0, server->unpacker->packed.size }));
+    or_give_up(server, unpacker_fill(server->unpacker, (Section) { 0, server->unpacker->source->size }));
     return NULL;
 }
 
@@ -127,7 +125,7 @@ bool page_server_start(Handover* handover, Unpacker* unpacker, const WorkingSet*
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, criu) != 0 || pipe(status) != 0) {
         return system_problem("cannot start the page server");
     }
-    int kept[] = { criu[1], status[1], unpacker->target, unpacker->packed.fd };
+    int kept[] = { criu[1], status[1], unpacker->target, unpacker->source->fd };
     pid_t pid = handover_fork(handover, kept, COUNT(kept));
     if (pid == 0) {
         serve(&(Server) { .unpacker = unpacker, .set = set, .criu = criu[1], .status = status[1] });
@@ -136,7 +134,7 @@ bool page_server_start(Handover* handover, Unpacker* unpacker, const WorkingSet*
     }
     close(criu[1]);
     close(status[1]);
-    int socket = handover_descriptor(handover, "faults", criu[0]);
+    int socket = handover_descriptor(handover, CRAC_KEY_FAULTS, criu[0]);
     strings_add(&handover->arguments, "--map-server=%d", socket);
-    return socket >= 0 && handover_descriptor(handover, "server-status", status[0]) >= 0;
+    return socket >= 0 && handover_descriptor(handover, CRAC_KEY_SERVER_STATUS, status[0]) >= 0;
 }

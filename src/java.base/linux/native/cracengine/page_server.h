@@ -3,9 +3,8 @@
 #ifndef CRAC_PAGE_SERVER_H
 #define CRAC_PAGE_SERVER_H
 
+#include "cracimage.h"
 #include "handover.h"
-#include "unpacker.h"
-#include "working_set.h"
 
 /*
  * Starts a process that unpacks the rest of the JVM's memory: the pages that

@@ -6,10 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "image_layout.h"
+#include "cracimage.h"
 #include "page_server.h"
 #include "pages.h"
-#include "problem.h"
 
 bool pages_are_lazy(const Range* range, Laziness laziness) {
     /* Native code hands Java arrays to system calls. The thread that watches the server needs malloc. */
@@ -19,7 +18,7 @@ bool pages_are_lazy(const Range* range, Laziness laziness) {
 }
 
 static int substitute(Handover* handover, const char* name, int fd) {
-    fd = handover_descriptor(handover, "close", fd);
+    fd = handover_descriptor(handover, CRAC_KEY_CLOSE, fd);
     strings_add(&handover->arguments, "--image-fd=%s=%d", name, fd);
     return fd;
 }
@@ -58,16 +57,13 @@ bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, 
         int target = substitute_memory_file(handover, name);
         bool is_main = strcmp(name, manifest->memory) == 0;
         if (is_main) {
-            strings_add(handover->message, "memory-file=%d", target);
+            message_add(handover->message, CRAC_KEY_MEMORY_FILE, "%d", target);
         }
-        if (target < 0 || laziness == LAZY_NOTHING || !is_main) {
-            ok = target >= 0 && unpack_part(generation, part->path, target);
-        } else {
-            Unpacker unpacker;
-            ok = unpacker_open(&unpacker, generation, part->path, target)
-              && unpack_lazily(handover, &unpacker, manifest, set, laziness);
-            unpacker_close(&unpacker);
-        }
+        Unpacker unpacker = { 0 };
+        ok = target >= 0 && unpacker_open(&unpacker, image_open_pages(generation, part->path), target)
+          && (laziness != LAZY_NOTHING && is_main ? unpack_lazily(handover, &unpacker, manifest, set, laziness)
+                                                  : unpacker_fill_parallel(&unpacker, &(Section) { 0, unpacker.source->size }, 1));
+        unpacker_close(&unpacker);
     }
     return ok;
 }
@@ -81,7 +77,14 @@ static int unpack_to_disk(Handover* handover, int generation, const char* part, 
         return -1;
     }
     fd = substitute(handover, name, fd);
-    return fd >= 0 && unpack_part(generation, part, fd) ? fd : -1;
+    PageSource* source = fd < 0 ? NULL : image_open_pages(generation, part);
+    if (source == NULL) {
+        return -1;
+    }
+    PageSink* sink = plain_sink(dup(fd), name, source->size);
+    bool ok = sink != NULL && pages_copy(source, sink);
+    source->close(source);
+    return ok ? fd : -1;
 }
 
 bool pages_provide_uncached(Handover* handover, int generation, const Manifest* manifest) {
@@ -96,5 +99,5 @@ bool pages_provide_uncached(Handover* handover, int generation, const Manifest* 
     }
     evict(memory);
     /* CRIU's reads will cache more than they ask for, so the JVM does it again. */
-    return handover_descriptor(handover, "evict", memory) >= 0;
+    return handover_descriptor(handover, CRAC_KEY_EVICT, memory) >= 0;
 }

@@ -3,9 +3,8 @@
 #ifndef CRAC_PAGES_H
 #define CRAC_PAGES_H
 
+#include "cracimage.h"
 #include "handover.h"
-#include "laziness.h"
-#include "working_set.h"
 
 /* Makes the parts that hold memory fit for CRIU, which knows nothing of packed files. */
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "criu.h"
 #include "post_dump.h"
-#include "problem.h"
 
 /*
  * The script sends a byte, and gets one back unless the step fails or the engine dies.

@@ -7,9 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "file_io.h"
+#include "cracimage.h"
 #include "prefetch.h"
-#include "problem.h"
 
 /* Reading across a gap of this size is cheaper than another request to the disk. */
 #define READ_GAP (256 << 10)
@@ -80,13 +79,8 @@ void prefetch_from_disk(Handover* handover, int generation, const Manifest* mani
     }
 }
 
-/* The arguments of a call to madvise, as the JVM reads them. */
-typedef struct {
-    uint64_t start, length, advice;
-} Advice;
-
-static bool pass_advice(Handover* handover, const Advice* list, size_t count) {
-    int fd = handover_descriptor(handover, "advice", memfd_create("advice", 0));
+static bool pass_advice(Handover* handover, const CracAdvice* list, size_t count) {
+    int fd = handover_descriptor(handover, CRAC_KEY_ADVICE, memfd_create("advice", 0));
     return fd >= 0 && (write_at(fd, list, count * sizeof(*list), 0) || system_problem("cannot pass the working set"));
 }
 
@@ -97,11 +91,11 @@ static bool can_join(const PageRun* first, const PageRun* second) {
 }
 
 bool prefetch_into_jvm(Handover* handover, const WorkingSet* set, bool is_complete) {
-    Advice* list = allocate(set->count * sizeof(*list));
+    CracAdvice* list = allocate(set->count * sizeof(*list));
     size_t count = 0;
     for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
         if (count == 0 || !is_complete || !can_join(run - 1, run) || list[count - 1].length >= POPULATE_LIMIT) {
-            list[count++] = (Advice) { run->address, 0, run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
+            list[count++] = (CracAdvice) { run->address, 0, run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
         }
         list[count - 1].length = run->address + run->pages * (uint64_t) PAGE_BYTES - list[count - 1].start;
     }

@@ -3,8 +3,8 @@
 #ifndef CRAC_PREFETCH_H
 #define CRAC_PREFETCH_H
 
+#include "cracimage.h"
 #include "handover.h"
-#include "working_set.h"
 
 /* What a restore does with the working set of a trained image. */
 

@@ -5,11 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "carried.h"
-#include "file_locks.h"
-#include "guards.h"
-#include "host_check.h"
-#include "problem.h"
+#include "cracimage.h"
 #include "provide.h"
 #include "recipe.h"
 
@@ -58,18 +54,18 @@ static bool open_deleted_files(Handover* handover, int generation, const Manifes
         bool deleted = carried_is(&manifest->carried[i], "deleted");
         fds[i] = deleted ? carried_open_deleted(generation, &manifest->carried[i]) : -1;
         /* The JVM closes these before it takes its locks, which closing them would release. */
-        if (deleted && (fds[i] < 0 || (fds[i] = handover_descriptor(handover, "close", fds[i])) < 0)) {
+        if (deleted && (fds[i] < 0 || (fds[i] = handover_descriptor(handover, CRAC_KEY_CLOSE, fds[i])) < 0)) {
             return false;
         }
     }
     for (const Remap* remap = manifest->remaps; remap < manifest->remaps + manifest->remap_count; remap++) {
-        strings_add(handover->message, "remap=%" PRIx64 " %" PRIx64 " %" PRIu64 " %" PRIx64 " %d",
-                    remap->start, remap->end, remap->protection, remap->offset, fds[remap->carried]);
+        message_add(handover->message, CRAC_KEY_REMAP, CRAC_REMAP_FORMAT,
+                    remap->start, remap->end, (int) remap->protection, remap->offset, fds[remap->carried]);
     }
     return true;
 }
 
-static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Strings* message) {
+static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Message* message) {
     for (const Lock* lock = manifest->locks; lock < manifest->locks + manifest->lock_count; lock++) {
         if (lock->fd != fd) {
             continue;
@@ -78,14 +74,14 @@ static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Strin
         } else if (!file_lock_take(lock, fd)) {
             return false;
         } else if (strcmp(lock->kind, "posix") == 0) {
-            strings_add(message, "lock=%d %" PRIu64 " %" PRIu64 " %" PRIu64 " %s",
-                        fd, lock->exclusive, lock->start, lock->length, lock->path);
+            message_add(message, CRAC_KEY_LOCK, CRAC_LOCK_FORMAT "%s",
+                        fd, (int) lock->exclusive, (long) lock->start, (long) lock->length, lock->path);
         }
     }
     return true;
 }
 
-static bool open_descriptors(const Manifest* manifest, const int* carried, Strings* message) {
+static bool open_descriptors(const Manifest* manifest, const int* carried, Message* message) {
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
         const Descriptor* descriptor = &manifest->descriptors[i];
         bool failed;
@@ -97,7 +93,7 @@ static bool open_descriptors(const Manifest* manifest, const int* carried, Strin
             return false;
         }
         if (failed) {
-            strings_add(message, "reopen-failure=%d %s", descriptor->fd, problem_text());
+            message_add(message, CRAC_KEY_REOPEN_FAILURE, "%d %s", descriptor->fd, problem_text());
         }
     }
     return true;

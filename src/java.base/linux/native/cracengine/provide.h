@@ -3,8 +3,8 @@
 #ifndef CRAC_PROVIDE_H
 #define CRAC_PROVIDE_H
 
+#include "cracimage.h"
 #include "handover.h"
-#include "manifest.h"
 #include "options.h"
 
 /*

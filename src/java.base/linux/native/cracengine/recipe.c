@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "problem.h"
+#include "cracimage.h"
 #include "recipe.h"
 #include "socket_recipe.h"
 

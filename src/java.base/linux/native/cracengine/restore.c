@@ -13,26 +13,20 @@
 #include <unistd.h>
 
 #include "code.h"
-#include "cpu_features.h"
+#include "cracimage.h"
 #include "criu.h"
 #include "fallback.h"
-#include "image_layout.h"
-#include "image_reader.h"
 #include "libc_layout.h"
 #include "pages.h"
 #include "prefetch.h"
-#include "problem.h"
 #include "provide.h"
 #include "restore.h"
 #include "resume.h"
 #include "supervisor.h"
 
-/* A JVM of any release that wrote this manifest version understands this version of the message. */
-#define MESSAGE_VERSION 1
-
-static bool parse_options(Options* options, const Strings* message) {
+static bool parse_options(Options* options, const Message* message) {
     const char* list;
-    for (size_t i = 0; (list = strings_next(message, "option=-XX:CRaCEngineOptions=", &i)) != NULL; ) {
+    for (size_t i = 0; (list = message_next_option(message, "-XX:CRaCEngineOptions=", &i)) != NULL; ) {
         if (!options_parse(options, list)) {
             return false;
         }
@@ -40,9 +34,9 @@ static bool parse_options(Options* options, const Strings* message) {
     return true;
 }
 
-static bool check_cpu(const Manifest* manifest, const Strings* message) {
-    const char* how = strings_last(message, "option=-XX:CheckCPUFeatures=", "compatible");
-    if (strings_last(message, "option=-XX:+ShowCPUFeatures", NULL) != NULL) {
+static bool check_cpu(const Manifest* manifest, const Message* message) {
+    const char* how = message_last_option(message, "-XX:CheckCPUFeatures=", "compatible");
+    if (message_last_option(message, "-XX:+ShowCPUFeatures", NULL) != NULL) {
         cpu_features_print(manifest->cpu_features);
     }
     return strcmp(how, "skip") == 0
@@ -69,17 +63,17 @@ static uint64_t ignored_signals(void) {
 }
 
 /* For -Xlog:crac. */
-static void note_time(Strings* message, const char* key) {
+static void note_time(Message* message, CracKey key) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    strings_add(message, "%s=%ld%09ld", key, now.tv_sec, now.tv_nsec);
+    message_add(message, key, "%ld%09ld", now.tv_sec, now.tv_nsec);
 }
 
 /* The JVM is in a read from its channel, which starts again when it is restored. */
-static bool provide_message(int channel, Strings* message) {
-    note_time(message, "unpacked");
+static bool provide_message(int channel, Message* message) {
+    note_time(message, CRAC_KEY_UNPACKED);
     int fd = memfd_create("message", 0);
-    if (fd < 0 || !strings_write(message, fd) || lseek(fd, 0, SEEK_SET) != 0) {
+    if (fd < 0 || !message_write(message, fd) || lseek(fd, 0, SEEK_SET) != 0) {
         return system_problem("cannot pass the command to the JVM");
     }
     return move_descriptor(fd, channel);
@@ -91,11 +85,11 @@ static Laziness choose_laziness(const Manifest* manifest, const Options* options
 }
 
 /* Returns only with a problem. */
-static void run_criu(const Manifest* manifest, const Options* options, int image, int trainer, Strings* message) {
+static void run_criu(const Manifest* manifest, const Options* options, int image, int trainer, Message* message) {
     Handover handover = { .floor = (int) manifest->free_fd, .message = message };
     raise_descriptor_limit();
     /* The JVM releases the generation once it runs. */
-    int generation = handover_descriptor(&handover, "close", image);
+    int generation = handover_descriptor(&handover, CRAC_KEY_CLOSE, image);
     WorkingSet set = { 0 };
     if (generation < 0 || (trainer < 0 && !working_set_read(&set, generation, manifest))) {
         return;
@@ -104,26 +98,26 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
     if (!manifest->keep_pids) {
         prefetch_from_disk(&handover, generation, manifest, &set);
     }
-    if (trainer >= 0 && (trainer = handover_descriptor(&handover, "trainer", trainer)) < 0) {
+    if (trainer >= 0 && (trainer = handover_descriptor(&handover, CRAC_KEY_TRAINER, trainer)) < 0) {
         return;
     }
     /* The copy's shutdown hooks must leave the image usable. */
     for (size_t i = 0; trainer >= 0 && i < manifest->need_count; i++) {
-        strings_add(message, "spare=%s", manifest->needs[i].path);
+        message_add(message, CRAC_KEY_SPARE, "%s", manifest->needs[i].path);
     }
     if (!provide_files(&handover, generation, manifest, options)) {
         return;
     }
-    note_time(message, "checked");
+    note_time(message, CRAC_KEY_CHECKED);
 
     Laziness laziness = trainer < 0 ? choose_laziness(manifest, options) : LAZY_NOTHING;
     bool has_pages = trainer < 0
         ? pages_unpack(&handover, generation, manifest, &set, laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
         : pages_provide_uncached(&handover, generation, manifest);
-    int ranges = has_pages ? handover_descriptor(&handover, "close", criu_restore_ranges(manifest, options->direct_map, laziness))
+    int ranges = has_pages ? handover_descriptor(&handover, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, options->direct_map, laziness))
                            : -1;
-    strings_add(message, "supervised=%s", manifest->keep_pids ? "true" : "false");
+    message_add(message, CRAC_KEY_SUPERVISED, "%s", manifest->keep_pids ? "true" : "false");
     if (ranges < 0 || !provide_message((int) manifest->channel, message)) {
         return;
     }
@@ -159,24 +153,24 @@ static void fill_stdio(void) {
 }
 
 void restore(int command) {
-    Strings message = { 0 };
-    strings_read(&message, command);
+    Message message = { 0 };
+    message_read(&message, command);
     close(command);
     fill_stdio();
-    int trainer = getenv(TRAINER_VARIABLE) != NULL ? atoi(getenv(TRAINER_VARIABLE)) : -1;
-    unsetenv(TRAINER_VARIABLE);
-    strings_add(&message, "ignored-signals=%" PRIx64, ignored_signals());
+    int trainer = getenv(CRAC_TRAINER_VARIABLE) != NULL ? atoi(getenv(CRAC_TRAINER_VARIABLE)) : -1;
+    unsetenv(CRAC_TRAINER_VARIABLE);
+    message_add(&message, CRAC_KEY_IGNORED_SIGNALS, "%" PRIx64, ignored_signals());
     mode_t mask = umask(0);
     umask(mask);
-    strings_add(&message, "umask=%o", mask);
+    message_add(&message, CRAC_KEY_UMASK, "%o", mask);
     for (char** variable = environ; *variable != NULL; variable++) {
-        strings_add(&message, "env=%s", *variable);
+        message_add(&message, CRAC_KEY_ENV, "%s", *variable);
     }
 
-    const char* directory = strings_last(&message, "directory=", "");
+    const char* directory = message_last(&message, CRAC_KEY_DIRECTORY, "");
     resume_held_jvm(directory, &message);
-    strings_add(&message, "outcome=restored");
-    strings_add(&message, "version=%d", MESSAGE_VERSION);
+    message_add(&message, CRAC_KEY_OUTCOME, "%s", crac_outcome_name(CRAC_OUTCOME_RESTORED));
+    message_add(&message, CRAC_KEY_VERSION, "%d", CRAC_PROTOCOL_VERSION);
 
     Manifest manifest = { 0 };
     int image = image_open(directory, &manifest);
@@ -199,7 +193,7 @@ void restore(int command) {
     } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message)
                && code_check_class_path(&manifest, &message)
                && (options.verify ? image_verify : image_verify_small_parts)(image, &manifest)) {
-        strings_add(&message, "origin=%s", realpath(directory, NULL) ?: "");
+        message_add(&message, CRAC_KEY_ORIGIN, "%s", realpath(directory, NULL) ?: "");
         run_criu(&manifest, &options, image, trainer, &message);
         fail_or_start_normally(&message, true);
     }
@@ -207,8 +201,8 @@ void restore(int command) {
 }
 
 void restore_came_back(int command) {
-    Strings message = { 0 };
-    strings_read(&message, command);
-    problem("%s", strings_last(&message, "cause=", problem_text()));
+    Message message = { 0 };
+    message_read(&message, command);
+    problem("%s", message_last(&message, CRAC_KEY_CAUSE, problem_text()));
     fail_or_start_normally(&message, true);
 }

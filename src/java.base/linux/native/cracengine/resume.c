@@ -8,7 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "image_layout.h"
+#include "cracimage.h"
 #include "resume.h"
 
 static int connect_to_jvm(const char* path) {
@@ -17,8 +17,8 @@ static int connect_to_jvm(const char* path) {
         return -1;
     }
     struct sockaddr_un address = { .sun_family = AF_UNIX };
-    snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" RESUME_SOCKET_NAME, directory);
-    int fd = faccessat(directory, RESUME_SOCKET_NAME, F_OK, 0) == 0 ? socket(AF_UNIX, SOCK_STREAM, 0) : -1;
+    snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" CRAC_RESUME_SOCKET, directory);
+    int fd = faccessat(directory, CRAC_RESUME_SOCKET, F_OK, 0) == 0 ? socket(AF_UNIX, SOCK_STREAM, 0) : -1;
     if (fd >= 0 && connect(fd, (struct sockaddr*) &address, sizeof(address)) != 0) {
         close(fd);
         fd = -1;
@@ -27,7 +27,7 @@ static int connect_to_jvm(const char* path) {
     return fd;
 }
 
-void resume_held_jvm(const char* directory, const Strings* command) {
+void resume_held_jvm(const char* directory, const Message* command) {
     int fd = connect_to_jvm(directory);
     if (fd < 0) {
         return;
@@ -35,7 +35,7 @@ void resume_held_jvm(const char* directory, const Strings* command) {
     signal(SIGPIPE, SIG_IGN);
     /* The answer is that of an attach command: a line with the status, and then text. */
     int status;
-    FILE* answer = strings_write(command, fd) ? fdopen(fd, "r") : NULL;
+    FILE* answer = message_write(command, fd) ? fdopen(fd, "r") : NULL;
     if (answer == NULL || fscanf(answer, "%d ", &status) != 1) {
         fprintf(stderr, "Error: the JVM that is held on %s did not resume: only its user and root may resume it\n",
                 directory);

@@ -3,12 +3,12 @@
 #ifndef CRAC_RESUME_H
 #define CRAC_RESUME_H
 
-#include "strings_list.h"
+#include "message.h"
 
 /*
  * If the pause engine holds a JVM on this directory, hands it the command and
  * exits when its callbacks have run. Otherwise returns.
  */
-void resume_held_jvm(const char* directory, const Strings* command);
+void resume_held_jvm(const char* directory, const Message* command);
 
 #endif

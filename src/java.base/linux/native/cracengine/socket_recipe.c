@@ -11,8 +11,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "cracimage.h"
 #include "multicast_recipe.h"
-#include "problem.h"
 #include "socket_recipe.h"
 
 /* Those that Java can set on a server socket or a datagram socket. A socket that lacks one skips it. */

@@ -8,35 +8,18 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "file_io.h"
-#include "problem.h"
+#include "cracimage.h"
+#include "pagemap.pb-c.h"
 #include "spans.h"
 
-/*
- * A pagemap has two magic words, and then protobuf messages that each follow
- * their length: a head, and the entries. All their fields are varints.
- */
-enum { HEAD_PAGES_ID = 1, ENTRY_ADDRESS = 1, ENTRY_PAGES = 2, FIELD_LIMIT = 3 };
+#define MESSAGE_LIMIT 256
 
-static uint64_t read_varint(FILE* in, int32_t* left) {
-    uint64_t value = 0;
-    for (int shift = 0, byte = 0x80; (byte & 0x80) && *left > 0 && shift < 64; shift += 7, (*left)--) {
-        byte = fgetc(in);
-        value |= (uint64_t) (byte & 0x7F) << shift;
-    }
-    return value;
-}
-
-static bool read_message(FILE* in, uint64_t fields[FIELD_LIMIT]) {
-    int32_t left;
-    if (fread(&left, sizeof(left), 1, in) != 1) {
-        return false;
-    }
-    while (left > 0) {
-        uint64_t number = read_varint(in, &left) >> 3;
-        fields[number < FIELD_LIMIT ? number : 0] = read_varint(in, &left);
-    }
-    return !feof(in);
+/* A pagemap has two magic words, and then messages that each follow their length: a head, and the entries. */
+static void* read_message(FILE* in, const ProtobufCMessageDescriptor* type) {
+    uint32_t length;
+    uint8_t bytes[MESSAGE_LIMIT];
+    return fread(&length, sizeof(length), 1, in) == 1 && length <= sizeof(bytes) && fread(bytes, length, 1, in) == 1
+        ? protobuf_c_message_unpack(type, NULL, length, bytes) : NULL;
 }
 
 static void add_span(Manifest* manifest, const Range* owner, uint64_t length) {
@@ -52,19 +35,19 @@ static void add_span(Manifest* manifest, const Range* owner, uint64_t length) {
 
 bool spans_describe(Manifest* manifest, int generation) {
     static const Range OTHER = { 0, 0, "other", "copy" };
-    uint64_t fields[FIELD_LIMIT] = { 0 };
+    const PagesFile* head;
     int fd = openat(generation, format_text("pagemap-%" PRIu64 ".img", manifest->pid), O_RDONLY | O_CLOEXEC);
     FILE* in = fd < 0 ? NULL : fdopen(fd, "r");
-    if (in == NULL || fseek(in, 2 * sizeof(uint32_t), SEEK_SET) != 0 || !read_message(in, fields)) {
+    if (in == NULL || fseek(in, 2 * sizeof(uint32_t), SEEK_SET) != 0 || (head = read_message(in, &pages_file__descriptor)) == NULL) {
         return problem("CRIU has left no pagemap of the JVM");
     }
-    manifest->memory = format_text("pages-%" PRIu64 ".img", fields[HEAD_PAGES_ID]);
+    manifest->memory = pages_name(head->id);
 
     const Range* range = manifest->ranges;
     const Range* no_range = range + manifest->range_count;
-    while (read_message(in, fields)) {
-        uint64_t end = fields[ENTRY_ADDRESS] + fields[ENTRY_PAGES] * PAGE_BYTES;
-        for (uint64_t address = fields[ENTRY_ADDRESS], next; address < end; address = next) {
+    for (PagesEntry* entry; (entry = read_message(in, &pages_entry__descriptor)) != NULL; pages_entry__free_unpacked(entry, NULL)) {
+        uint64_t end = entry->address + entry->pages * PAGE_BYTES;
+        for (uint64_t address = entry->address, next; address < end; address = next) {
             while (range < no_range && range->end <= address) {
                 range++;
             }
@@ -73,6 +56,7 @@ bool spans_describe(Manifest* manifest, int generation) {
             add_span(manifest, inside ? range : &OTHER, next - address);
         }
     }
+    bool complete = feof(in);
     fclose(in);
-    return true;
+    return complete || problem("CRIU's pagemap has an entry that this JDK cannot read");
 }

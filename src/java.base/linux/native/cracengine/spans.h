@@ -3,7 +3,7 @@
 #ifndef CRAC_SPANS_H
 #define CRAC_SPANS_H
 
-#include "manifest.h"
+#include "cracimage.h"
 
 /* Reads CRIU's pagemap of the JVM, and notes which file has its memory and where each kind lies in it. */
 bool spans_describe(Manifest* manifest, int generation);

@@ -16,18 +16,16 @@
 #include "fingerprint.h"
 #include "guards.h"
 #include "host_check.h"
+#include "platform.h"
 #include "problem.h"
 
 /* CRIU puts its own descriptors above the JVM's, and no lower than this. */
 #define LEAST_DESCRIPTOR_LIMIT 128
 #define CRIU_DESCRIPTORS       16
 
-/* Linux puts the first thread's stack just below this, so every image has memory there. */
-#define HIGH_ADDRESS ((void*) 0x7FFFFFF00000)
-
 bool host_check_address_space(void) {
-    void* page = mmap(HIGH_ADDRESS, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    bool exists = page == HIGH_ADDRESS || (page == MAP_FAILED && errno == EEXIST);
+    void* page = mmap((void*) HIGH_ADDRESS, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    bool exists = page == (void*) HIGH_ADDRESS || (page == MAP_FAILED && errno == EEXIST);
     munmap(page, 1);
     return exists || problem("this sandbox keeps the highest addresses for itself, as gVisor's systrap platform does, "
                              "and every image needs them");

@@ -15,8 +15,8 @@
 #include "directory_lock.h"
 #include "image_layout.h"
 #include "image_reader.h"
+#include "page_names.h"
 #include "problem.h"
-#include "unpacker.h"
 #include "working_set.h"
 
 /* A checkpoint can replace the generation between the reading of the manifest and its opening. */
@@ -92,6 +92,11 @@ int image_open(const char* path, Manifest* manifest) {
     return generation;
 }
 
+PageSource* image_open_pages(int generation, const char* part) {
+    bool is_packed = unpacked_name(part) != NULL;
+    return (is_packed ? packed_source : plain_source)(openat(generation, part, O_RDONLY | O_CLOEXEC), part);
+}
+
 bool image_check_parts(int generation, const Manifest* manifest) {
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* part = &manifest->parts[i];
@@ -128,9 +133,18 @@ bool image_verify_small_parts(int generation, const Manifest* manifest) {
     return true;
 }
 
+static bool unpacks(int generation, const char* part) {
+    PageSource* source = image_open_pages(generation, part);
+    bool ok = source != NULL && pages_check(source);
+    if (source != NULL) {
+        source->close(source);
+    }
+    return ok;
+}
+
 bool image_verify(int generation, const Manifest* manifest) {
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        if ((unpacked_name(part->path) != NULL && !unpack_part(generation, part->path, -1))
+        if ((unpacked_name(part->path) != NULL && !unpacks(generation, part->path))
                 || !image_verify_part(generation, part)) {
             return false;
         }

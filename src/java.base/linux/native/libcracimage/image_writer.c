@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +16,7 @@
 #include "image_layout.h"
 #include "image_reader.h"
 #include "image_writer.h"
-#include "packed_file.h"
+#include "page_names.h"
 #include "problem.h"
 
 static const char SIGNPOST_TEXT[] = "The image in this directory is described by " MANIFEST_NAME ".\n";
@@ -167,21 +166,12 @@ int image_create_part(const ImageWriter* writer, const char* name) {
     return fd;
 }
 
-bool image_pack_part(const ImageWriter* writer, int generation, const char* name, Codec codec, uint32_t chunk_size) {
-    int from = openat(generation, name, O_RDONLY | O_CLOEXEC);
-    if (from < 0) {
-        return system_problem("cannot open %s", name);
-    }
-    char* packed_name = format_text("%s" PACKED_SUFFIX, name);
-    int to = image_create_part(writer, packed_name);
-    bool ok = to >= 0 && packed_write(from, to, codec, chunk_size);
-    if (to >= 0) {
-        close(to);
-    }
-    free(packed_name);
-    close(from);
-    return ok && (generation != writer->generation || unlinkat(generation, name, 0) == 0
-                  || system_problem("cannot remove %s", name));
+bool image_write_pages(const ImageWriter* writer, const char* name, const PageSource* source, Codec codec, uint32_t chunk_size) {
+    int fd = image_create_part(writer, codec == CODEC_NONE ? name : packed_name(name));
+    PageSink* sink = fd < 0 ? NULL
+                   : codec == CODEC_NONE ? plain_sink(fd, name, source->size)
+                   : packed_sink(fd, source->size, codec, chunk_size != 0 ? chunk_size : packed_default_chunk_size(codec));
+    return sink != NULL && pages_copy(source, sink);
 }
 
 typedef struct {
@@ -191,8 +181,16 @@ typedef struct {
 
 static bool pack_in_place(int generation, const char* name, void* context) {
     Packing* packing = context;
-    return fnmatch(PAGES_PATTERN, name, 0) != 0
-        || image_pack_part(packing->writer, generation, name, packing->codec, packed_default_chunk_size(packing->codec));
+    if (!holds_memory(name)) {
+        return true;
+    }
+    PageSource* source = image_open_pages(generation, name);
+    if (source == NULL) {
+        return false;
+    }
+    bool ok = image_write_pages(packing->writer, name, source, packing->codec, 0);
+    source->close(source);
+    return ok && (unlinkat(generation, name, 0) == 0 || system_problem("cannot remove %s", name));
 }
 
 bool image_pack(const ImageWriter* writer, Codec codec) {

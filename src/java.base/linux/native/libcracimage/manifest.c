@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include "checksum.h"
 #include "image_layout.h"
 #include "manifest.h"
+#include "page_names.h"
 #include "problem.h"
 
 #define CHECKSUM_FORMAT "checksum %016" PRIx64 "\n"
@@ -215,15 +215,6 @@ const FileRecord* manifest_find_part(const Manifest* manifest, const char* name)
 
 bool manifest_is_packed(const Manifest* manifest) {
     return manifest_find_part(manifest, manifest->memory) == NULL;
-}
-
-bool holds_memory(const char* part) {
-    return fnmatch(PAGES_PATTERN "*", part, 0) == 0;
-}
-
-char* unpacked_name(const char* part) {
-    return fnmatch(PAGES_PATTERN PACKED_SUFFIX, part, 0) != 0
-        ? NULL : format_text("%.*s", (int) (strlen(part) - strlen(PACKED_SUFFIX)), part);
 }
 
 static bool parse_line(Manifest* manifest, char* line, int number) {

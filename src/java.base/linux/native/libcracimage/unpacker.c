@@ -9,28 +9,28 @@
 
 #include "parallel.h"
 #include "problem.h"
-#include "progress.h"
 #include "unpacker.h"
 
-/* What one thread takes on at a time: a huge page. */
-#define TASK_SIZE (2 << 20)
+/* What one thread takes on at a time. */
+#define TASK_SIZE HUGE_PAGE_BYTES
 
 #ifndef MADV_COLLAPSE
 #define MADV_COLLAPSE 25
 #endif
 
-bool unpacker_open(Unpacker* unpacker, int generation, const char* part, int target) {
-    *unpacker = (Unpacker) { .target = target };
-    if (!packed_open(&unpacker->packed, openat(generation, part, O_RDONLY | O_CLOEXEC), part)) {
+bool unpacker_open(Unpacker* unpacker, PageSource* source, int target) {
+    *unpacker = (Unpacker) { .source = source, .target = target };
+    if (source == NULL) {
         return false;
     }
-    unpacker->done = allocate(unpacker->packed.count * sizeof(*unpacker->done));
-    return target < 0 || ftruncate(target, (off_t) unpacker->packed.size) == 0
-        || system_problem("cannot unpack %s", part);
+    unpacker->done = allocate(howmany(source->size, source->unit) * sizeof(*unpacker->done));
+    return ftruncate(target, (off_t) source->size) == 0 || system_problem("cannot unpack %s", source->name);
 }
 
 void unpacker_close(Unpacker* unpacker) {
-    packed_close(&unpacker->packed);
+    if (unpacker->source != NULL) {
+        unpacker->source->close(unpacker->source);
+    }
     free(unpacker->done);
 }
 
@@ -38,34 +38,32 @@ static void mark_done(Unpacker* unpacker, uint64_t first, uint64_t count) {
     for (uint64_t i = 0; i < count; i++) {
         unpacker->done[first + i] = true;
     }
-    progress_advance(unpacker->packed.offsets[first + count] - unpacker->packed.offsets[first]);
 }
 
-static bool fill_chunks(Unpacker* unpacker, uint64_t first, uint64_t count, bool dense) {
-    const PackedFile* packed = &unpacker->packed;
-    char bytes[PACKED_MAX_CHUNK];
-    size_t length = packed_length(packed, first, count);
-    uint64_t offset = first * packed->chunk_size;
-    if (!packed_read(packed, first, count, bytes)) {
+static bool fill_units(Unpacker* unpacker, uint64_t first, uint64_t count, bool dense) {
+    const PageSource* source = unpacker->source;
+    char bytes[PAGES_BATCH];
+    uint64_t offset = first * source->unit;
+    size_t length = MIN(count * source->unit, source->size - offset);
+    if (!source->read(source, (Section) { offset, length }, bytes)) {
         return false;
     }
-    if (unpacker->target >= 0 && !(dense ? write_at(unpacker->target, bytes, length, offset)
-                                         : write_sparse_at(unpacker->target, bytes, length, offset))) {
-        return system_problem("cannot unpack %s", packed->name);
+    if (!(dense ? write_at(unpacker->target, bytes, length, offset) : write_sparse_at(unpacker->target, bytes, length, offset))) {
+        return system_problem("cannot unpack %s", source->name);
     }
     mark_done(unpacker, first, count);
     return true;
 }
 
 bool unpacker_fill(Unpacker* unpacker, Section section) {
-    const PackedFile* packed = &unpacker->packed;
-    uint64_t end = MIN(howmany(section.offset + section.length, packed->chunk_size), packed->count);
-    for (uint64_t first = section.offset / packed->chunk_size; first < end; ) {
+    const PageSource* source = unpacker->source;
+    uint64_t end = howmany(MIN(section.offset + section.length, source->size), source->unit);
+    for (uint64_t first = section.offset / source->unit; first < end; ) {
         uint64_t count = 0;
-        while (first + count < end && count < PACKED_MAX_CHUNK / packed->chunk_size && !unpacker->done[first + count]) {
+        while (first + count < end && count < PAGES_BATCH / source->unit && !unpacker->done[first + count]) {
             count++;
         }
-        if (count > 0 && !fill_chunks(unpacker, first, count, false)) {
+        if (count > 0 && !fill_units(unpacker, first, count, false)) {
             return false;
         }
         first += MAX(count, 1);
@@ -74,8 +72,9 @@ bool unpacker_fill(Unpacker* unpacker, Section section) {
 }
 
 bool unpacker_fill_page(Unpacker* unpacker, uint64_t offset) {
-    return offset < unpacker->packed.size ? fill_chunks(unpacker, offset / unpacker->packed.chunk_size, 1, true)
-                                          : problem("the image is damaged: %s is too short", unpacker->packed.name);
+    const PageSource* source = unpacker->source;
+    return offset < source->size ? fill_units(unpacker, offset / source->unit, 1, true)
+                                 : problem("the image is damaged: %s is too short", source->name);
 }
 
 typedef struct {
@@ -85,12 +84,14 @@ typedef struct {
     atomic_bool has_huge_pages;
 } Filling;
 
-static bool is_mostly_data(const PackedFile* packed, uint64_t first, uint64_t count) {
-    uint64_t zeros = 0;
-    for (uint64_t i = 0; i < count; i++) {
-        zeros += packed->index[first + i].stored == 0;
+static bool is_mostly_data(const PageSource* source, Section task) {
+    uint64_t zeros = 0, end = task.offset + task.length;
+    for (uint64_t offset = task.offset, next; offset < end; offset = next) {
+        Piece piece = source->piece_at(source, offset);
+        next = MIN(piece.offset + piece.length, end);
+        zeros += piece.stored == 0 ? next - offset : 0;
     }
-    return zeros <= count / 8;
+    return zeros <= task.length / 8;
 }
 
 /*
@@ -108,32 +109,31 @@ static bool make_huge_page(Filling* filling, uint64_t offset) {
 
 static bool fill_task(size_t number, void* context) {
     Filling* filling = context;
-    const PackedFile* packed = &filling->unpacker->packed;
+    const PageSource* source = filling->unpacker->source;
     Section task = filling->tasks[number];
-    uint64_t first = task.offset / packed->chunk_size, count = TASK_SIZE / packed->chunk_size;
-    if (task.length < TASK_SIZE || !is_mostly_data(packed, first, count) || !make_huge_page(filling, task.offset)) {
+    if (task.length < TASK_SIZE || !is_mostly_data(source, task) || !make_huge_page(filling, task.offset)) {
         return unpacker_fill(filling->unpacker, task);
     }
-    for (uint64_t chunk = first, step = PACKED_MAX_CHUNK / packed->chunk_size; chunk < first + count; chunk += step) {
-        if (!packed_read(packed, chunk, step, filling->view + chunk * packed->chunk_size)) {
+    for (uint64_t offset = task.offset; offset < task.offset + task.length; offset += PAGES_BATCH) {
+        if (!source->read(source, (Section) { offset, PAGES_BATCH }, filling->view + offset)) {
             return false;
         }
     }
-    mark_done(filling->unpacker, first, count);
+    mark_done(filling->unpacker, task.offset / source->unit, task.length / source->unit);
     return true;
 }
 
 bool unpacker_fill_parallel(Unpacker* unpacker, const Section* sections, size_t count) {
     /* Only a file in memory has seals. A huge page needs an aligned address. */
-    size_t room_size = unpacker->packed.size + TASK_SIZE;
+    size_t room_size = unpacker->source->size + TASK_SIZE;
     char* room = fcntl(unpacker->target, F_GET_SEALS) < 0
         ? MAP_FAILED : mmap(NULL, room_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     Filling filling = { .unpacker = unpacker, .view = (char*) roundup((uintptr_t) room, TASK_SIZE) };
-    filling.has_huge_pages = room != MAP_FAILED && mmap(filling.view, unpacker->packed.size, PROT_READ | PROT_WRITE,
+    filling.has_huge_pages = room != MAP_FAILED && mmap(filling.view, unpacker->source->size, PROT_READ | PROT_WRITE,
                                                         MAP_SHARED | MAP_FIXED, unpacker->target, 0) != MAP_FAILED;
     size_t task_count = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t end = MIN(sections[i].offset + sections[i].length, unpacker->packed.size);
+        uint64_t end = MIN(sections[i].offset + sections[i].length, unpacker->source->size);
         for (uint64_t offset = sections[i].offset, length; offset < end; offset += length) {
             length = MIN(TASK_SIZE - offset % TASK_SIZE, end - offset);
             *APPEND(filling.tasks, task_count) = (Section) { offset, length };
@@ -144,13 +144,5 @@ bool unpacker_fill_parallel(Unpacker* unpacker, const Section* sections, size_t 
         munmap(room, room_size);
     }
     free(filling.tasks);
-    return ok;
-}
-
-bool unpack_part(int generation, const char* part, int target) {
-    Unpacker unpacker;
-    bool ok = unpacker_open(&unpacker, generation, part, target)
-           && unpacker_fill_parallel(&unpacker, &(Section) { 0, unpacker.packed.size }, 1);
-    unpacker_close(&unpacker);
     return ok;
 }

@@ -6,27 +6,25 @@
 #include <unistd.h>
 
 #include "crac_cpu.h"
+#include "crac_cpu_features.h"
 #include "crac_options.h"
-#include "crac_x86_features.h"
+#include "crac_protocol.h"
 #include "java.h"
 
-#define LISTED(level, since, name, hotspot, libc, present) ",-" libc
-#define HIDE_IF_ABOVE(level, since, name, hotspot, libc, present) \
-    if (level > highest && *libc != '\0') { strcat(hidden, ",-" libc); }
+#define LISTED(level, libc) ",-" libc
+#define HIDE_IF_ABOVE(level, libc) if (level > highest && *libc != '\0') { strcat(hidden, ",-" libc); }
+#define FEATURE_LISTED(level, since, name, hotspot, libc, present)        LISTED(level, libc)
+#define FEATURE_HIDE_IF_ABOVE(level, since, name, hotspot, libc, present) HIDE_IF_ABOVE(level, libc)
 
-/* These are preferences, by which glibc would still choose a function that needs AVX or SSSE3. */
-#define BELOW_V3 ",-AVX_Fast_Unaligned_Load"
-#define BELOW_V2 ",-Fast_Copy_Backward"
-
-/* No level has XSAVE, because the loader sizes that area for the CPU that it starts on. */
 static const char* hidden_features(const char* level) {
-    static char hidden[sizeof(CRAC_X86_FEATURES(LISTED) BELOW_V3 BELOW_V2)];
-    int highest = level == NULL ? 0 : strcmp(level, "generic") == 0 ? 1 : strncmp(level, "x86-64-v", 8) == 0 ? atoi(level + 8) : 0;
+    static char hidden[sizeof(CRAC_LIBC_PREFERENCES(LISTED) CRAC_CPU_FEATURES(FEATURE_LISTED))];
+    int highest = level != NULL ? crac_cpu_level(level) : CRAC_NATIVE_LEVEL;
     if (highest < 1 || highest >= CRAC_NATIVE_LEVEL) {
         return NULL;
     }
-    strcpy(hidden, highest < 2 ? BELOW_V3 BELOW_V2 : highest < 3 ? BELOW_V3 : "");
-    CRAC_X86_FEATURES(HIDE_IF_ABOVE)
+    *hidden = '\0';
+    CRAC_LIBC_PREFERENCES(HIDE_IF_ABOVE)
+    CRAC_CPU_FEATURES(FEATURE_HIDE_IF_ABOVE)
     return hidden + 1;
 }
 

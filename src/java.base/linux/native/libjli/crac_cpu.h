@@ -5,9 +5,6 @@
 
 #include "jli_util.h"
 
-/* Holds the value of -XX:CPUFeatures that the C library of this process obeys. The VM checks it. */
-#define CRAC_CPU_VARIABLE "JDK_CRAC_CPU_FEATURES"
-
 /*
  * glibc chooses its string and math routines before main runs. If the options
  * ask for fewer CPU features than it has used, runs the command again under a

@@ -10,6 +10,7 @@
 
 #include "crac_cpu.h"
 #include "crac_options.h"
+#include "crac_protocol.h"
 #include "crac_restore.h"
 #include "java.h"
 
@@ -21,8 +22,8 @@ void CracNoteClassPath(const char* typed) {
     typed_class_path = typed;
 }
 
-static void add_field(FILE* fields, const char* key, const char* value) {
-    fprintf(fields, "%s=%s%c", key, value, '\0');
+static void add_field(FILE* fields, CracKey key, const char* value) {
+    fprintf(fields, "%s=%s%c", crac_key_name(key), value, '\0');
 }
 
 static const char* restore_directory(JLI_List options) {
@@ -57,31 +58,31 @@ static void describe(FILE* command, const char* directory, JLI_List all, JLI_Lis
                      const char* mode, const char* what, int argc, char** argv) {
     struct timespec now;
     char text[PATH_MAX];
-    add_field(command, "directory", directory);
-    add_field(command, "cwd", getcwd(text, sizeof(text)) != NULL ? text : "/");
+    add_field(command, CRAC_KEY_DIRECTORY, directory);
+    add_field(command, CRAC_KEY_CWD, getcwd(text, sizeof(text)) != NULL ? text : "/");
     clock_gettime(CLOCK_REALTIME, &now);
     snprintf(text, sizeof(text), "%ld%09ld", now.tv_sec, now.tv_nsec);
-    add_field(command, "launched", text);
+    add_field(command, CRAC_KEY_LAUNCHED, text);
     /* Until now this process has done nothing but compute. */
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     snprintf(text, sizeof(text), "%ld%09ld", now.tv_sec, now.tv_nsec);
-    add_field(command, "launcher-cpu", text);
+    add_field(command, CRAC_KEY_LAUNCHER_CPU, text);
 
-    add_field(command, "typed-class-path", typed_class_path);
+    add_field(command, CRAC_KEY_TYPED_CLASS_PATH, typed_class_path);
     for (size_t i = 0; i < all->size; i++) {
-        add_field(command, "option", all->elements[i]);
+        add_field(command, CRAC_KEY_OPTION, all->elements[i]);
     }
     if (what != NULL) {
-        add_field(command, "launch-mode", mode);
-        add_field(command, "main", what);
+        add_field(command, CRAC_KEY_LAUNCH_MODE, mode);
+        add_field(command, CRAC_KEY_MAIN, what);
         for (int i = 0; i < argc; i++) {
-            add_field(command, "arg", argv[i]);
+            add_field(command, CRAC_KEY_ARG, argv[i]);
         }
     }
     if (may_start_normally(all)) {
-        add_field(command, "fallback-program", GetExecName());
+        add_field(command, CRAC_KEY_FALLBACK_PROGRAM, GetExecName());
         for (size_t i = 0; i < typed->size; i++) {
-            add_field(command, "fallback-arg", typed->elements[i]);
+            add_field(command, CRAC_KEY_FALLBACK_ARG, typed->elements[i]);
         }
     }
     fputc('\0', command);
@@ -102,7 +103,7 @@ void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* o
             describe(command, directory, all, typed, mode, what, argc, argv);
             snprintf(number, sizeof(number), "%d", fileno(command));
             if (fseek(command, 0, SEEK_SET) == 0 && !ferror(command)) {
-                execl(engine, engine, "restore", number, NULL);
+                execl(engine, engine, CRAC_COMMAND_RESTORE, number, NULL);
             }
         }
         if (!may_start_normally(all)) {

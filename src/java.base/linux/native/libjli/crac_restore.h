@@ -5,15 +5,6 @@
 
 #include "jni.h"
 
-/* Set by the engine when it runs the command again for a normal start. */
-#define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
-
-/*
- * Holds the directory of the restore that this process descends from. A child
- * that inherits that same request in an option variable ignores it.
- */
-#define CRAC_SERVED_VARIABLE "JDK_CRAC_RESTORED_FROM"
-
 /* Takes a class path before its wildcards are expanded, or an empty one if it is the default. */
 void CracNoteClassPath(const char* typed);
 

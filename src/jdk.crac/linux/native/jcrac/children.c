@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "children.h"
-#include "problem.h"
+#include "cracimage.h"
 
 char* java_path(void) {
     return format_text("%s/java", dirname(realpath("/proc/self/exe", NULL)));

@@ -3,8 +3,7 @@
 #ifndef JCRAC_COMMANDS_H
 #define JCRAC_COMMANDS_H
 
-#include "codec.h"
-#include "manifest.h"
+#include "cracimage.h"
 
 /* A published generation, which stays in place while it is open. */
 typedef struct {

@@ -11,10 +11,7 @@
 
 #include "children.h"
 #include "commands.h"
-#include "file_io.h"
-#include "host_check.h"
-#include "laziness.h"
-#include "problem.h"
+#include "cracimage.h"
 
 #define CHECKPOINTED 137
 

@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "guards.h"
+#include "cracimage.h"
 #include "sizes.h"
-#include "working_set.h"
 
 static const char* created(const Manifest* manifest) {
     static char text[64];

@@ -9,9 +9,7 @@
 #include <string.h>
 
 #include "commands.h"
-#include "image_reader.h"
-#include "packed_file.h"
-#include "problem.h"
+#include "cracimage.h"
 
 #define BAD_USAGE 2
 

@@ -4,43 +4,28 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "image_reader.h"
-#include "progress.h"
+#include "cracimage.h"
 #include "revision.h"
-#include "unpacker.h"
 
-static bool unpack_into(const Image* image, const ImageWriter* writer, const FileRecord* part, const char* name) {
-    int target = image_create_part(writer, name);
-    if (target < 0) {
-        return false;
-    }
-    progress_begin("Unpacking", part->size);
-    bool ok = unpack_part(image->generation, part->path, target);
+static bool is_whole(const Image* image, const FileRecord* part) {
+    progress_begin("Checking", part->size);
+    bool whole = image_verify_part(image->generation, part);
     progress_end();
-    close(target);
-    return ok;
-}
-
-static bool pack_from(int generation, const ImageWriter* writer, const char* name, const Request* request) {
-    struct stat status;
-    progress_begin("Packing", fstatat(generation, name, &status, 0) == 0 ? (uint64_t) status.st_size : 0);
-    bool ok = image_pack_part(writer, generation, name, request->codec,
-                              request->chunk_size != 0 ? request->chunk_size : packed_default_chunk_size(request->codec));
-    progress_end();
-    return ok;
+    return whole;
 }
 
 static bool convert_part(const Image* image, const ImageWriter* writer, const FileRecord* part, const Request* request) {
     const char* name = unpacked_name(part->path);
-    if (name != NULL) {
-        return unpack_into(image, writer, part, name)
-            && (request->codec == CODEC_NONE || pack_from(writer->generation, writer, name, request));
+    /* New checksums must not cover up damage. A packed source checks what it reads. */
+    PageSource* source = name != NULL || is_whole(image, part) ? image_open_pages(image->generation, part->path) : NULL;
+    if (source == NULL) {
+        return false;
     }
-    /* The chunks get new checksums, which must not cover up damage. */
-    progress_begin("Checking", part->size);
-    bool whole = image_verify_part(image->generation, part);
+    progress_begin(request->codec == CODEC_NONE ? "Unpacking" : "Packing", source->size);
+    bool ok = image_write_pages(writer, name != NULL ? name : part->path, source, request->codec, request->chunk_size);
     progress_end();
-    return whole && pack_from(image->generation, writer, part->path, request);
+    source->close(source);
+    return ok;
 }
 
 static bool convert_parts(const Image* image, const ImageWriter* writer, const void* request) {

@@ -8,8 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "file_io.h"
-#include "problem.h"
+#include "cracimage.h"
 #include "recorder.h"
 
 #define PAGE_PRESENT (UINT64_C(1) << 63)

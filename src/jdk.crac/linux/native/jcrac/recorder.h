@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "working_set.h"
+#include "cracimage.h"
 
 /* Learns from a copy's page tables which pages it touches, and roughly in what order. */
 

@@ -4,10 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "file_io.h"
-#include "image_layout.h"
-#include "image_reader.h"
-#include "problem.h"
+#include "cracimage.h"
 #include "revision.h"
 
 static bool is_still_published(const Image* image) {

@@ -4,7 +4,7 @@
 #define JCRAC_REVISION_H
 
 #include "commands.h"
-#include "image_writer.h"
+#include "cracimage.h"
 
 /* A new generation that is made from the published one. Copies that run from the old one are not disturbed. */
 

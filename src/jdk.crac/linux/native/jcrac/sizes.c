@@ -6,8 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "packed_file.h"
-#include "problem.h"
+#include "cracimage.h"
 #include "sizes.h"
 
 const char* const KINDS[KIND_COUNT] = { "heap", "metaspace", "code", "malloc", "stack", "shared", "other" };
@@ -26,25 +25,14 @@ static void count(Sizes* sizes, const char* kind, Size piece) {
     }
 }
 
-static void measure_packed(const PackedFile* file, const Range* span, Sizes* sizes) {
-    uint64_t end = MIN(span->end, file->size);
+static void measure_span(const PageSource* source, const Range* span, Sizes* sizes) {
+    uint64_t end = MIN(span->end, source->size);
     for (uint64_t offset = span->start, length; offset < end; offset += length) {
-        uint64_t chunk = offset / file->chunk_size, whole = packed_length(file, chunk, 1);
-        uint64_t stored = file->index[chunk].stored;
-        length = MIN(end, (chunk + 1) * file->chunk_size) - offset;
-        Size piece = { .stored = stored * length / whole };
-        *(stored == 0 ? &piece.zero : stored == whole ? &piece.raw : &piece.compressed) = length;
-        count(sizes, span->kind, piece);
-    }
-}
-
-static void measure_sparse(int fd, uint64_t size, const Range* span, Sizes* sizes) {
-    uint64_t end = MIN(span->end, size);
-    for (uint64_t offset = span->start, hole; offset < end; offset = hole) {
-        /* A failure, which is -1, counts as the end. */
-        uint64_t data = MIN((uint64_t) lseek(fd, (off_t) offset, SEEK_DATA), end);
-        hole = MIN((uint64_t) lseek(fd, (off_t) data, SEEK_HOLE), end);
-        count(sizes, span->kind, (Size) { .zero = data - offset, .raw = hole - data, .stored = hole - data });
+        Piece piece = source->piece_at(source, offset);
+        length = MIN(end, piece.offset + piece.length) - offset;
+        Size size = { .stored = piece.stored == piece.length ? length : piece.stored * length / piece.length };
+        *(piece.stored == 0 ? &size.zero : piece.stored == piece.length ? &size.raw : &size.compressed) = length;
+        count(sizes, span->kind, size);
     }
 }
 
@@ -55,20 +43,17 @@ static bool measure_part(const Image* image, const FileRecord* part, Sizes* size
     bool is_main = strcmp(name != NULL ? name : part->path, manifest->memory) == 0;
     const Range* spans = is_main ? manifest->spans : &SHARED;
 
-    PackedFile file = { .fd = openat(image->generation, part->path, O_RDONLY | O_CLOEXEC) };
-    bool ok = name != NULL ? packed_open(&file, file.fd, part->path)
-                           : file.fd >= 0 || system_problem("cannot open %s", part->path);
-    for (size_t i = 0; ok && i < (is_main ? manifest->span_count : 1); i++) {
-        if (name != NULL) {
-            measure_packed(&file, &spans[i], sizes);
-        } else {
-            measure_sparse(file.fd, part->size, &spans[i], sizes);
-        }
+    PageSource* source = image_open_pages(image->generation, part->path);
+    if (source == NULL) {
+        return false;
     }
-    sizes->codec = file.codec;
-    sizes->chunk_size = file.chunk_size;
-    packed_close(&file);
-    return ok;
+    for (size_t i = 0; i < (is_main ? manifest->span_count : 1); i++) {
+        measure_span(source, &spans[i], sizes);
+    }
+    sizes->codec = source->codec;
+    sizes->chunk_size = source->unit;
+    source->close(source);
+    return true;
 }
 
 bool sizes_measure(const Image* image, Sizes* sizes) {

@@ -9,11 +9,8 @@
 #include <unistd.h>
 
 #include "children.h"
-#include "file_io.h"
-#include "guards.h"
-#include "host_check.h"
-#include "image_layout.h"
-#include "problem.h"
+#include "crac_protocol.h"
+#include "cracimage.h"
 #include "recorder.h"
 #include "revision.h"
 
@@ -39,9 +36,9 @@ static pid_t start_jvm(const Image* image, const Request* request, int* ready) {
     *APPEND(command, count) = "-XX:CRaCEngineOptions=direct_map";
     *APPEND(command, count) = NULL;
 
-    setenv(TRAINER_VARIABLE, format_text("%d", ends[1]), true);
+    setenv(CRAC_TRAINER_VARIABLE, format_text("%d", ends[1]), true);
     pid_t pid = child_start(command, -1);
-    unsetenv(TRAINER_VARIABLE);
+    unsetenv(CRAC_TRAINER_VARIABLE);
     close(ends[1]);
     *ready = ends[0];
     return pid;

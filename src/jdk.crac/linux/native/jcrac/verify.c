@@ -4,16 +4,19 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "cpu_features.h"
-#include "host_check.h"
-#include "image_reader.h"
-#include "problem.h"
-#include "progress.h"
+#include "cracimage.h"
 
-static uint64_t bytes_to_read(const Manifest* manifest) {
+static uint64_t bytes_to_read(const Image* image) {
+    const Manifest* manifest = &image->manifest;
     uint64_t total = 0;
     for (size_t i = 0; i < manifest->part_count; i++) {
-        total += manifest->parts[i].size * (unpacked_name(manifest->parts[i].path) != NULL ? 2 : 1);
+        const FileRecord* part = &manifest->parts[i];
+        PageSource* packed = unpacked_name(part->path) != NULL ? image_open_pages(image->generation, part->path) : NULL;
+        total += part->size;
+        if (packed != NULL) {
+            total += packed->size;
+            packed->close(packed);
+        }
     }
     for (size_t i = 0; i < manifest->need_count; i++) {
         total += manifest->needs[i].size;
@@ -30,7 +33,7 @@ static bool fits_host(const Image* image) {
 }
 
 bool verify(Image* image, const Request* request) {
-    progress_begin("Verifying", bytes_to_read(&image->manifest));
+    progress_begin("Verifying", bytes_to_read(image));
     bool ok = image_verify(image->generation, &image->manifest) && fits_host(image);
     progress_end();
     if (ok) {

@@ -21,16 +21,15 @@ public final class Checkpointer {
     private static final ParticipantList JDK = new ParticipantList();
 
     private final Attempt attempt;
-    private final List<String> options;
+    private final long timeoutSeconds;
+    private final long beganMillis = System.currentTimeMillis();
     private final int requestEpoch = Epoch.current();
     private DescriptorPlan descriptors;
     private RestoreCommand command;
 
     private Checkpointer(Attempt attempt, long timeoutSeconds) {
         this.attempt = attempt;
-        this.options = List.of(
-            "dry-run=" + attempt.isDryRun(), "callbacks=" + attempt.isCallbacksOnly(),
-            "timeout=" + timeoutSeconds, "began=" + System.currentTimeMillis() * 1_000_000);
+        this.timeoutSeconds = timeoutSeconds;
     }
 
     /** Registers a part of the JDK. It is held weakly. */
@@ -124,6 +123,9 @@ public final class Checkpointer {
         Patience patience = new Patience();
         for (int counts = 1; librariesAreLoaded(patience); ) {
             RestoreCommand.prepare();
+            if (attempt.isCallbacksOnly()) {
+                Epoch.expectGivenEntropy();
+            }
             descriptors = attempt.isCallbacksOnly() ? null : DescriptorPlan.make(attempt);
             if (!attempt.obstacles().isEmpty() && !attempt.isDryRun()) {
                 if (Boolean.parseBoolean(CracVM.flag("CRaCHeapDumpOnCheckpointException"))) {
@@ -135,34 +137,35 @@ public final class Checkpointer {
                 throw new CheckpointFailure("The JVM is shutting down, and so would every copy");
             }
             Message result = askVM(patience);
-            if (!result.get("client").isEmpty()) {
-                attempt.client().replace(Integer.parseInt(result.get("client")));
+            if (!result.get(Key.CLIENT).isEmpty()) {
+                attempt.client().replace(Integer.parseInt(result.get(Key.CLIENT)));
             }
-            switch (result.get("outcome")) {
-                case "restored" -> {
-                    attempt.taken(true, result.get("text"));
-                    resume(result);
-                    return;
-                }
-                case "done" -> {
-                    attempt.taken(false, result.get("text"));
-                    return;
-                }
-                case "busy" -> patience.pauseFor(result.get("text"));
-                case "raced" -> {
-                    if (counts++ == MAX_COUNTS) {
-                        throw new CheckpointFailure(result.get("text"));
-                    }
-                }
-                default -> throw new CheckpointFailure(result.get("text"));
+            // A switch would load a class in each copy.
+            Outcome outcome = result.outcome();
+            String text = result.get(Key.TEXT);
+            if (outcome == Outcome.RESTORED) {
+                attempt.taken(true, text);
+                resume(result);
+                return;
+            } else if (outcome == Outcome.DONE) {
+                attempt.taken(false, text);
+                return;
+            } else if (outcome == Outcome.BUSY) {
+                patience.pauseFor(text);
+            } else if (outcome != Outcome.RACED || counts++ == MAX_COUNTS) {
+                throw new CheckpointFailure(text);
             }
         }
     }
 
     private Message askVM(Patience patience) {
-        List<String> fields = new ArrayList<>(options);
+        Message fields = new Message();
         List<Claim> claims = new ArrayList<>();
-        fields.add("patience=" + patience.millisLeft());
+        fields.add(Key.DRY_RUN, attempt.isDryRun());
+        fields.add(Key.CALLBACKS, attempt.isCallbacksOnly());
+        fields.add(Key.TIMEOUT, timeoutSeconds);
+        fields.add(Key.BEGAN, beganMillis * 1_000_000);
+        fields.add(Key.PATIENCE, patience.millisLeft());
         if (descriptors == null) {
             return askVM(claims, fields);
         }
@@ -178,7 +181,7 @@ public final class Checkpointer {
         }
     }
 
-    private Message askVM(List<Claim> claims, List<String> fields) {
+    private Message askVM(List<Claim> claims, Message fields) {
         long[] table = new long[3 * claims.size()];
         int i = 0;
         for (Claim claim : claims) {
@@ -186,7 +189,7 @@ public final class Checkpointer {
             table[i++] = claim.inode();
             table[i++] = claim.fate().ordinal();
         }
-        return new Message(CracVM.checkpoint(table, Message.encode(fields), attempt.client().connection()));
+        return new Message(CracVM.checkpoint(table, fields.encoded(), attempt.client().connection()));
     }
 
     private static boolean isShuttingDown() {

@@ -39,6 +39,9 @@ public final class CracVM {
     /** Describes a thread that is loading a native library, if that stands in the way of an image. Otherwise null. */
     static native String findLibraryLoad();
 
+    /** The text that {@code JDK.restore} was given as entropy, or nothing. */
+    static native byte[] givenEntropy();
+
     /** Tells whoever trains the image that the callbacks have run. */
     static native void reportReady();
 
@@ -51,7 +54,7 @@ public final class CracVM {
      * more in every copy.
      *
      * @param claims three numbers for each descriptor that is not the VM's own:
-     *        its number, its inode, and the ordinal of its {@link Claim.Fate}
+     *        its number, its inode, and the ordinal of its {@link Fate}
      * @param options the request, as an encoded message
      * @param client the jcmd connection that waits for the answer
      */

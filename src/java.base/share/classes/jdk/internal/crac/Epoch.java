@@ -2,8 +2,12 @@
 
 package jdk.internal.crac;
 
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
+import sun.security.jca.Providers;
 
 /**
  * Tells code that caches secrets or host state that it now runs in a copy.
@@ -26,6 +30,12 @@ public final class Epoch {
     private static volatile long restoreNanos;
     private static final byte[] ENTROPY = new byte[32];
 
+    private record Derived(int epoch, byte[] entropy) { }
+
+    // Racy, since every thread derives the same.
+    private static Derived derived;
+    private static volatile MessageDigest digest;
+
     private Epoch() { }
 
     /** Whether this JVM has ever been restored. Guard every check on a hot path with it. */
@@ -46,6 +56,34 @@ public final class Epoch {
 
     /** 32 secret random bytes that no other copy has; zeros before the first restore. */
     public static byte[] entropy() {
-        return ENTROPY.clone();
+        int epoch = current;
+        Derived known = derived;
+        if (known == null || known.epoch != epoch) {
+            derived = known = new Derived(epoch, derive());
+        }
+        return known.entropy.clone();
+    }
+
+    /** Before a checkpoint that {@code JDK.restore} ends. A generator must not have to look for a provider. */
+    static void expectGivenEntropy() {
+        try {
+            digest = MessageDigest.getInstance("SHA-256", Providers.getSunProvider());
+        } catch (NoSuchAlgorithmException e) {
+            throw new InternalError(e);
+        }
+    }
+
+    private static byte[] derive() {
+        byte[] given = digest == null ? new byte[0] : CracVM.givenEntropy();
+        if (given.length == 0) {
+            return ENTROPY.clone();
+        }
+        try {
+            MessageDigest own = (MessageDigest) digest.clone();
+            own.update(ENTROPY);
+            return own.digest(given);
+        } catch (CloneNotSupportedException e) {
+            throw new InternalError(e);
+        }
     }
 }

@@ -4,38 +4,59 @@ package jdk.internal.crac;
 
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
-/**
- * The fields that the engine and the VM exchange: {@code key=value} strings in
- * the platform's encoding, each ended by a zero byte. A key may repeat.
- */
-final class Message {
+/** A message of HotSpot's crac_protocol.h, in the platform's encoding. */
+public final class Message {
     private static final Charset ENCODING = Charset.forName(System.getProperty("sun.jnu.encoding"));
 
-    private final byte[] bytes;
+    private byte[] bytes;
+    private int size;
 
     Message(byte[] bytes) {
         this.bytes = bytes;
+        this.size = bytes.length;
     }
 
-    static byte[] encode(List<String> fields) {
-        StringBuilder text = new StringBuilder();
-        for (String field : fields) {
-            text.append(field).append('\0');
+    Message() {
+        this(new byte[0]);
+    }
+
+    /** Adds a field. */
+    public void add(Key key, Object value) {
+        byte[] field = (key.wireName() + '=' + value + '\0').getBytes(ENCODING);
+        if (size + field.length > bytes.length) {
+            bytes = Arrays.copyOf(bytes, 2 * (size + field.length));
         }
-        return text.toString().getBytes(ENCODING);
+        System.arraycopy(field, 0, bytes, size, field.length);
+        size += field.length;
+    }
+
+    byte[] encoded() {
+        return Arrays.copyOf(bytes, size);
+    }
+
+    Outcome outcome() {
+        String name = get(Key.OUTCOME);
+        for (Outcome outcome : Outcome.values()) {
+            if (outcome.wireName().equals(name)) {
+                return outcome;
+            }
+        }
+        return Outcome.FAILED;
     }
 
     /** The values of a key, in order. */
-    List<String> all(String key) {
+    List<String> all(Key key) {
+        String name = key.wireName();
         List<String> values = new ArrayList<>();
-        for (int start = 0, end; start < bytes.length; start = end + 1) {
+        for (int start = 0, end; start < size; start = end + 1) {
             for (end = start; bytes[end] != 0; ) {
                 end++;
             }
-            if (hasKey(start, key)) {
-                int value = start + key.length() + 1;
+            if (hasKey(start, name)) {
+                int value = start + name.length() + 1;
                 values.add(new String(bytes, value, end - value, ENCODING));
             }
         }
@@ -43,7 +64,7 @@ final class Message {
     }
 
     /** The last value of a key, or an empty string. */
-    String get(String key) {
+    String get(Key key) {
         List<String> values = all(key);
         return values.isEmpty() ? "" : values.getLast();
     }

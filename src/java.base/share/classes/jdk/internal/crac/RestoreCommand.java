@@ -17,8 +17,10 @@ import jdk.internal.misc.MethodFinder;
 public final class RestoreCommand {
     private static final List<String> NEEDED_CLASSES = List.of(
         "java.lang.RestoredProcess",
+        "jdk.internal.crac.Epoch$Derived",
         "jdk.internal.crac.FixedRate",
         "jdk.internal.crac.Message",
+        "jdk.internal.crac.Outcome",
         "jdk.internal.crac.RestoredSettings",
         "jdk.internal.crac.random.CopyEntropy",
         "jdk.internal.crac.random.CopyRandom",
@@ -58,15 +60,15 @@ public final class RestoreCommand {
 
     void apply(Attempt attempt) {
         processChange.run();
-        for (String refusal : message.all("refusal")) {
+        for (String refusal : message.all(Key.REFUSAL)) {
             attempt.fail(new IllegalArgumentException(refusal));
         }
-        startNanos = Long.parseLong(message.get("began-nanos"));
-        startMillis = Long.parseLong(message.get("began-millis"));
-        TemporaryFiles.spare(message.all("spare"));
+        startNanos = Long.parseLong(message.get(Key.BEGAN_NANOS));
+        startMillis = Long.parseLong(message.get(Key.BEGAN_MILLIS));
+        TemporaryFiles.spare(message.all(Key.SPARE));
 
         Map<String, String> given = new HashMap<>();
-        for (String property : message.all("property")) {
+        for (String property : message.all(Key.PROPERTY)) {
             int equals = property.indexOf('=');
             if (equals != 0) {
                 given.put(equals < 0 ? property : property.substring(0, equals),
@@ -79,13 +81,13 @@ public final class RestoreCommand {
                 changed.put(property.getKey(), property.getValue());
             }
         }
-        RestoredSettings.apply(changed, given.containsKey("user.timezone"), !message.get("new-zone").isEmpty());
+        RestoredSettings.apply(changed, given.containsKey("user.timezone"), !message.get(Key.NEW_ZONE).isEmpty());
     }
 
     /** Why descriptors could not be opened again, by their numbers. */
     Map<Integer, String> reopenFailures() {
         Map<Integer, String> failures = new HashMap<>();
-        for (String failure : message.all("reopen-failure")) {
+        for (String failure : message.all(Key.REOPEN_FAILURE)) {
             int space = failure.indexOf(' ');
             failures.put(Integer.valueOf(failure.substring(0, space)), failure.substring(space + 1));
         }
@@ -95,16 +97,16 @@ public final class RestoreCommand {
     /** Starts the tools that the command asks for, and then runs its main class if it has one. */
     void runMain(Attempt attempt) {
         try {
-            for (String command : message.all("command")) {
+            for (String command : message.all(Key.COMMAND)) {
                 CracVM.execute(command);
             }
-            for (String options : message.all("recording")) {
+            for (String options : message.all(Key.RECORDING)) {
                 // The flag has key=value,... where the command has key="value" ...
                 CracVM.execute("JFR.start " + options.replaceAll("=([^,]*),?", "=\"$1\" "));
             }
-            String mainClass = message.get("run-class");
+            String mainClass = message.get(Key.RUN_CLASS);
             if (!mainClass.isEmpty()) {
-                invokeMain(Class.forName(mainClass, true, ClassLoader.getSystemClassLoader()), message.all("arg"));
+                invokeMain(Class.forName(mainClass, true, ClassLoader.getSystemClassLoader()), message.all(Key.ARG));
             }
         } catch (InvocationTargetException e) {
             attempt.fail(e.getCause());

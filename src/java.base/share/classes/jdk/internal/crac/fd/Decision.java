@@ -3,6 +3,7 @@
 package jdk.internal.crac.fd;
 
 import jdk.internal.crac.Claim;
+import jdk.internal.crac.Fate;
 
 /**
  * What becomes of a descriptor.
@@ -28,11 +29,11 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
      */
     Claim claim() {
         return new Claim(descriptor.fd(), descriptor.inode(), switch (verdict) {
-            case KEEP -> Claim.Fate.KEEP;
-            case REOPEN -> Claim.Fate.REOPEN;
-            case APPEND -> Claim.Fate.APPEND;
-            case UNCHANGED -> Claim.Fate.UNCHANGED;
-            case DETACH, CLOSE, REFUSE -> Claim.Fate.DETACH;
+            case KEEP -> Fate.KEEP;
+            case REOPEN -> Fate.REOPEN;
+            case APPEND -> Fate.APPEND;
+            case UNCHANGED -> Fate.UNCHANGED;
+            case DETACH, CLOSE, REFUSE -> Fate.DETACH;
         });
     }
 

@@ -13,6 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 import jdk.internal.crac.Attempt;
 import jdk.internal.crac.Claim;
 import jdk.internal.crac.CracVM;
+import jdk.internal.crac.Key;
+import jdk.internal.crac.Message;
 import jdk.internal.crac.files.CodeSources;
 
 /** What becomes of every descriptor of the process at one checkpoint. */
@@ -118,9 +120,9 @@ public final class DescriptorPlan {
     }
 
     /** Adds what the engine cannot see for itself. */
-    public void describe(List<String> fields) {
+    public void describe(Message fields) {
         for (String path : looseMappings) {
-            fields.add("loose=" + path);
+            fields.add(Key.LOOSE, path);
         }
         for (Decision decision : decisions) {
             Descriptor d = decision.descriptor();

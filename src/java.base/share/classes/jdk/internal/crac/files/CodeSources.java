@@ -6,12 +6,13 @@ import java.io.File;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 
+import jdk.internal.crac.Key;
+import jdk.internal.crac.Message;
 import jdk.internal.crac.fd.Owners;
 import jdk.internal.misc.VM;
 import sun.net.www.ParseUtil;
@@ -57,21 +58,21 @@ public final class CodeSources {
     }
 
     /** Tells the engine that a path must still lead to its target. */
-    public static void describeLink(String path, String target, List<String> fields) {
+    public static void describeLink(String path, String target, Message fields) {
         String absolute = new File(path).getAbsolutePath();
         if (!absolute.equals(target)) {
-            fields.add("link=" + absolute);
-            fields.add("target=" + target);
+            fields.add(Key.LINK, absolute);
+            fields.add(Key.TARGET, target);
         }
     }
 
     /** Adds what the engine is to record. */
-    public static void describe(List<String> fields) {
+    public static void describe(Message fields) {
         String classPath = VM.getSavedProperty("java.class.path");
         for (String entry : classPath == null ? new String[0] : classPath.split(File.pathSeparator, -1)) {
             if (ENTRIES.containsKey(entry)) {
-                fields.add("class-path=" + entry);
-                fields.add("target=" + ENTRIES.get(entry));
+                fields.add(Key.CLASS_PATH, entry);
+                fields.add(Key.TARGET, ENTRIES.get(entry));
             }
         }
         Set<String> files = new TreeSet<>();
@@ -87,7 +88,7 @@ public final class CodeSources {
             files.add(new File(source).getAbsolutePath());
         }
         for (String file : files) {
-            fields.add("code=" + file);
+            fields.add(Key.CODE, file);
         }
     }
 

@@ -9,6 +9,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import jdk.internal.crac.Claim;
+import jdk.internal.crac.Fate;
+import jdk.internal.crac.Key;
+import jdk.internal.crac.Message;
 import jdk.internal.util.StaticProperty;
 
 /**
@@ -32,7 +35,7 @@ public final class Leases {
     }
 
     /** Holds exactly these directories from now on. */
-    static void renew(Set<String> directories, List<Claim> claims, List<String> fields) {
+    static void renew(Set<String> directories, List<Claim> claims, Message fields) {
         Map<String, Integer> old = Map.copyOf(DESCRIPTORS);
         DESCRIPTORS.clear();
         for (String directory : directories) {
@@ -40,13 +43,13 @@ public final class Leases {
             int fd = take(bytes(directory.concat("/")), family);
             if (fd >= 0) {
                 DESCRIPTORS.put(directory, fd);
-                claims.add(new Claim(fd, inode(fd), Claim.Fate.LEASE));
+                claims.add(new Claim(fd, inode(fd), Fate.LEASE));
             }
         }
         for (int fd : old.values()) {
             close(fd);
         }
-        fields.add("family=" + family);
+        fields.add(Key.FAMILY, family);
     }
 
     /** Returns true if the file is removed, or if it exists and another member of the family runs. */

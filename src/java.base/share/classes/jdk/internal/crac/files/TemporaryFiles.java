@@ -13,6 +13,8 @@ import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
 
 import jdk.internal.crac.Claim;
+import jdk.internal.crac.Key;
+import jdk.internal.crac.Message;
 import jdk.internal.crac.fd.Owners;
 import jdk.internal.util.StaticProperty;
 
@@ -183,7 +185,7 @@ public final class TemporaryFiles {
     }
 
     /** While frozen: adds what the engine is to carry, and the descriptors that the copies need to share it. */
-    public static void describe(List<Claim> claims, List<String> fields) {
+    public static void describe(List<Claim> claims, Message fields) {
         for (Map.Entry<String, Entry> own : OWN.entrySet()) {
             Entry old = SHARED.get(own.getKey());
             if (old == null || own.getValue().deep || !old.deep) {
@@ -198,13 +200,13 @@ public final class TemporaryFiles {
         Set<String> directories = new HashSet<>();
         for (Map.Entry<String, Entry> shared : new TreeMap<>(SHARED).entrySet()) {
             String parent = parentOf(shared.getKey());
-            fields.add("temporary=" + shared.getKey() + (shared.getValue().deep ? "/" : ""));
+            fields.add(Key.TEMPORARY, shared.getKey() + (shared.getValue().deep ? "/" : ""));
             if (!covers(SHARED, parent)) {
                 directories.add(parent);
             }
         }
         for (String path : LEFT_OUT) {
-            fields.add("not-temporary=" + path);
+            fields.add(Key.NOT_TEMPORARY, path);
         }
         Leases.renew(directories, claims, fields);
     }

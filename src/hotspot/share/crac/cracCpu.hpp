@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#ifndef SHARE_CRAC_CRACCPU_HPP
+#define SHARE_CRAC_CRACCPU_HPP
+
+#include "memory/allStatic.hpp"
+#include "utilities/globalDefinitions.hpp"
+#include "utilities/macros.hpp"
+
+class outputStream;
+
+// All that a checkpoint has to know about the architecture. The launcher applies
+// -XX:CPUFeatures to the C library, and this class applies it to generated code.
+class CracCpu : AllStatic {
+public:
+  // Whether the C library obeys the flag.
+  static bool check_libc(outputStream* error);
+
+  // These take a feature's name in VM_Version. No level has one that is unknown.
+  static const int unknown = 99;
+  static int level_of(const char* feature);
+  static bool allows(const char* feature) NOT_CRAC_RETURN_(true);
+
+  // Bits that are not part of a machine's snapshot, and so differ between its clones.
+  static uint64_t noise();
+};
+
+#endif // SHARE_CRAC_CRACCPU_HPP

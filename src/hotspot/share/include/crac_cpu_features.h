@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_CPU_FEATURES_TABLE_H
+#define CRAC_CPU_FEATURES_TABLE_H
+
+/* The one table of CPU features, for HotSpot, the launcher and the image library. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __x86_64__
+#include "../../cpu/x86/crac/crac_cpu_features_x86.h"
+#else
+#error "CRaC has no table of features for this CPU"
+#endif
+
+/* The level that a value of -XX:CPUFeatures stands for. */
+static inline int crac_cpu_level(const char* flag) {
+  size_t prefix = strlen(CRAC_CPU_LEVEL_PREFIX);
+  return strcmp(flag, "generic") == 0 ? 1
+       : strncmp(flag, CRAC_CPU_LEVEL_PREFIX, prefix) == 0 ? atoi(flag + prefix) : CRAC_NATIVE_LEVEL;
+}
+
+#endif

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PROTOCOL_H
+#define CRAC_PROTOCOL_H
+
+/*
+ * All that the launcher, the engine, jcrac, the VM and the class library exchange.
+ * The build makes the class library's enums from the three tables, line by line.
+ *
+ * A message is a sequence of fields. Each is key=value and a zero byte, and a key may repeat.
+ * On a descriptor, an empty field ends it. Times are nanoseconds since 1970.
+ *
+ * A newer engine restores an older JVM. So a key that a restore sends keeps its name and
+ * meaning, and one that a JVM must not ignore needs a new version.
+ */
+
+#include <stdint.h>
+#include <string.h>
+
+#define CRAC_PROTOCOL_VERSION 1
+
+/* The name in code and on the wire, who sends it, who reads it, and its value. */
+#define CRAC_KEYS(KEY) \
+  /* A checkpoint's request */ \
+  KEY(DRY_RUN,          "dry-run",          "java",        "vm",          "true to write nothing") \
+  KEY(CALLBACKS,        "callbacks",        "java",        "vm",          "true to hold the JVM instead") \
+  KEY(TIMEOUT,          "timeout",          "java",        "vm",          "the seconds for which it is held") \
+  KEY(PATIENCE,         "patience",         "java",        "vm",          "the milliseconds that native calls get to return") \
+  KEY(BEGAN,            "began",            "java",        "engine",      "the time of the request") \
+  KEY(CLASS_PATH,       "class-path",       "java",        "engine",      "an entry of the class path, as it was given") \
+  KEY(LINK,             "link",             "java",        "engine",      "another path to code") \
+  KEY(TARGET,           "target",           "java",        "engine",      "the real path of either, right after it") \
+  KEY(CODE,             "code",             "java",        "engine",      "a file that classes came from") \
+  KEY(LOOSE,            "loose",            "java",        "engine",      "a mapped file that may change") \
+  KEY(TEMPORARY,        "temporary",        "java",        "engine",      "a file to carry; with a slash, all that is below it too") \
+  KEY(NOT_TEMPORARY,    "not-temporary",    "java",        "engine",      "a path below those that is left out") \
+  KEY(FAMILY,           "family",           "java",        "engine",      "the byte that a lease locks") \
+  KEY(REPORT,           "report",           "vm",          "vm",          "what the collection has released") \
+  KEY(DIRECTORY,        "directory",        "vm launcher", "engine",      "the image's") \
+  KEY(JDK,              "jdk",              "vm",          "engine",      "its name and version") \
+  KEY(OPTIONS,          "options",          "vm",          "engine",      "CRaCEngineOptions") \
+  KEY(COMPRESSION,      "compression",      "vm",          "engine",      "CRaCImageCompression") \
+  KEY(CPU_FEATURES,     "cpu-features",     "vm",          "engine",      "CPUFeatures") \
+  KEY(ORIGIN,           "origin",           "vm engine",   "vm engine",   "the directory that this copy came from") \
+  KEY(PID,              "pid",              "vm",          "engine",      "the JVM's") \
+  KEY(CHANNEL,          "channel",          "vm",          "engine",      "its descriptor for these messages") \
+  KEY(CLIENT,           "client",           "vm",          "engine java", "the descriptor on which jcmd waits, or -1") \
+  KEY(DESCRIPTOR,       "descriptor",       "vm",          "engine",      "a number, a space and a fate") \
+  KEY(RANGE,            "range",            "vm",          "engine",      "a manifest's record of that name") \
+  KEY(MALLOC_WRITTEN,   "malloc-written",   "vm",          "engine",      "true if malloc's unwritten pages are the free ones") \
+  KEY(NATIVE,           "native",           "vm",          "engine",      "the id of a thread in native code, a space and its description") \
+  KEY(SIGNAL_FLAG,      "signal-flag",      "vm",          "engine",      "the address of an int that a signal to end sets") \
+  KEY(BRK_UNUSED,       "brk-unused",       "vm",          "engine",      "true if sbrk fails in the image") \
+  KEY(RSEQ,             "rseq",             "vm",          "engine",      "the offset and the size of glibc's area, with a colon") \
+  /* Its answers */ \
+  KEY(OUTCOME,          "outcome",          "engine vm",   "vm java",     "one of the outcomes") \
+  KEY(TEXT,             "text",             "engine vm",   "vm java",     "what to tell the user") \
+  KEY(PUBLISH,          "publish",          "vm",          "engine",      "true after a dump that the VM approves") \
+  KEY(OBJECTION,        "objection",        "vm",          "engine",      "why it does not") \
+  /* A restore command, or JDK.restore */ \
+  KEY(CWD,              "cwd",              "launcher",    "engine vm",   "the command's working directory") \
+  KEY(OPTION,           "option",           "launcher",    "engine vm",   "an option for the VM, from any source") \
+  KEY(TYPED_CLASS_PATH, "typed-class-path", "launcher",    "engine",      "before wildcards are expanded; empty for the default") \
+  KEY(LAUNCH_MODE,      "launch-mode",      "launcher",    "vm",          "what main names: class, or anything else") \
+  KEY(MAIN,             "main",             "launcher",    "vm",          "the class or the jar") \
+  KEY(ARG,              "arg",              "launcher",    "vm java",     "one of its arguments") \
+  KEY(FALLBACK_PROGRAM, "fallback-program", "launcher",    "engine",      "what starts normally, if that is allowed") \
+  KEY(FALLBACK_ARG,     "fallback-arg",     "launcher",    "engine",      "one of its arguments") \
+  KEY(ENTROPY,          "entropy",          "vm",          "vm",          "the text that JDK.restore was given") \
+  /* What the engine adds to it */ \
+  KEY(VERSION,          "version",          "engine",      "vm",          "CRAC_PROTOCOL_VERSION; present only in a new process") \
+  KEY(ENV,              "env",              "engine",      "engine vm",   "a variable, as name=value") \
+  KEY(IGNORED_SIGNALS,  "ignored-signals",  "engine",      "engine vm",   "a hexadecimal mask, from signal 1 up") \
+  KEY(UMASK,            "umask",            "engine",      "engine",      "in octal") \
+  KEY(SUPERVISED,       "supervised",       "engine",      "vm",          "true if the JVM must end with its parent") \
+  KEY(CLOSE,            "close",            "engine",      "vm",          "a descriptor that only CRIU needed") \
+  KEY(HELPER,           "helper",           "engine",      "engine vm",   "the pid of a child that the JVM reaps") \
+  KEY(ADVICE,           "advice",           "engine",      "vm",          "a descriptor of a file of CracAdvice") \
+  KEY(FAULTS,           "faults",           "engine",      "vm",          "a descriptor of the userfaultfd") \
+  KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "a pipe from the page server: a zero byte, or an error") \
+  KEY(MEMORY_FILE,      "memory-file",      "engine",      "vm",          "a descriptor of the unpacked pages") \
+  KEY(TRAINER,          "trainer",          "engine",      "vm",          "a pipe to jcrac train") \
+  KEY(EVICT,            "evict",            "engine",      "vm",          "a descriptor of the pages that training must not find cached") \
+  KEY(SPARE,            "spare",            "engine",      "java",        "a file that a copy in training must not remove") \
+  KEY(LOCK,             "lock",             "engine",      "vm",          "CRAC_LOCK_FORMAT and a path") \
+  KEY(REMAP,            "remap",            "engine",      "vm",          "CRAC_REMAP_FORMAT") \
+  KEY(REOPEN_FAILURE,   "reopen-failure",   "engine",      "java",        "a descriptor, a space and the reason") \
+  KEY(CAUSE,            "cause",            "vm",          "engine",      "why the VM gives a restore back") \
+  /* The phases of a restore */ \
+  KEY(LAUNCHER_CPU,     "launcher-cpu",     "launcher",    "vm",          "the nanoseconds that the command had run for") \
+  KEY(LAUNCHED,         "launched",         "launcher",    "vm",          "the time at which it ran the engine") \
+  KEY(CHECKED,          "checked",          "engine",      "vm",          "the time at which the image was accepted") \
+  KEY(UNPACKED,         "unpacked",         "engine",      "vm",          "the time at which CRIU began") \
+  KEY(ARRIVED,          "arrived",          "vm",          "vm",          "the time at which the message was read") \
+  /* What is left for the class library */ \
+  KEY(PROPERTY,         "property",         "vm",          "java",        "name=value") \
+  KEY(NEW_ZONE,         "new-zone",         "vm",          "java",        "true if TZ has changed") \
+  KEY(COMMAND,          "command",          "vm",          "java",        "a diagnostic command to run") \
+  KEY(RECORDING,        "recording",        "vm",          "java",        "the options of a flight recording to start") \
+  KEY(RUN_CLASS,        "run-class",        "vm",          "java",        "a class whose main is to run") \
+  KEY(REFUSAL,          "refusal",          "vm",          "java",        "why an option was not applied to a JVM that was held") \
+  KEY(BEGAN_MILLIS,     "began-millis",     "vm",          "java",        "the command's start, as currentTimeMillis has it") \
+  KEY(BEGAN_NANOS,      "began-nanos",      "vm",          "java",        "the same as nanoTime has it")
+
+#define CRAC_OUTCOMES(OUTCOME) \
+  OUTCOME(FAILED,   "failed",   "nothing was taken") \
+  OUTCOME(RACED,    "raced",    "nothing was taken, because the descriptors changed") \
+  OUTCOME(BUSY,     "busy",     "nothing was taken, because of a native call that may return soon") \
+  OUTCOME(DUMPED,   "dumped",   "the engine waits for the VM to approve") \
+  OUTCOME(DONE,     "done",     "the JVM goes on as the original") \
+  OUTCOME(EXIT,     "exit",     "the JVM is to end") \
+  OUTCOME(RESTORED, "restored", "the JVM goes on as a copy")
+
+/* What a copy finds under a descriptor's number. */
+#define CRAC_FATES(FATE) \
+  FATE(KEEP,      "keep",      "what the engine saved; a file that is only read must be unchanged") \
+  FATE(DETACH,    "detach",    "a stand-in: a socket whose peer has gone, or /dev/null") \
+  FATE(REOPEN,    "reopen",    "the file or listener, opened again with its flags, offset and options") \
+  FATE(APPEND,    "append",    "the file, opened again for appending") \
+  FATE(UNCHANGED, "unchanged", "the file, opened again unless it or its neighbours have changed") \
+  FATE(LEASE,     "lease",     "a directory, with the lock that shows that its temporary files are in use")
+
+#define CRAC_KEY_CONSTANT(name, ...)     CRAC_KEY_##name,
+#define CRAC_OUTCOME_CONSTANT(name, ...) CRAC_OUTCOME_##name,
+#define CRAC_FATE_CONSTANT(name, ...)    CRAC_FATE_##name,
+#define CRAC_WIRE_NAME(name, wire, ...)  wire,
+
+typedef enum { CRAC_KEYS(CRAC_KEY_CONSTANT) } CracKey;
+typedef enum { CRAC_OUTCOMES(CRAC_OUTCOME_CONSTANT) } CracOutcome;
+typedef enum { CRAC_FATES(CRAC_FATE_CONSTANT) } CracFate;
+
+static inline const char* crac_key_name(CracKey key) {
+  static const char* const names[] = { CRAC_KEYS(CRAC_WIRE_NAME) };
+  return names[key];
+}
+
+static inline const char* crac_outcome_name(CracOutcome outcome) {
+  static const char* const names[] = { CRAC_OUTCOMES(CRAC_WIRE_NAME) };
+  return names[outcome];
+}
+
+static inline const char* crac_fate_name(CracFate fate) {
+  static const char* const names[] = { CRAC_FATES(CRAC_WIRE_NAME) };
+  return names[fate];
+}
+
+/* The value of a field that has this key, or NULL. */
+static inline const char* crac_field_value(const char* field, CracKey key) {
+  const size_t length = strlen(crac_key_name(key));
+  return strncmp(field, crac_key_name(key), length) == 0 && field[length] == '=' ? field + length + 1 : NULL;
+}
+
+/* A descriptor, 1 if the lock is exclusive, its start and its length. */
+#define CRAC_LOCK_FORMAT "%d %d %ld %ld "
+
+/* The start, end, protection and offset of a mapping, and a descriptor of its file. */
+#define CRAC_REMAP_FORMAT "%zx %zx %d %zx %d"
+
+/* The arguments of a call to madvise. */
+typedef struct {
+  uint64_t start, length, advice;
+} CracAdvice;
+
+/* The first argument of lib/cracengine. Unless noted, the second is a descriptor with a message. */
+#define CRAC_COMMAND_CHECK           "check"            /* from the VM; may end with CRAC_STATUS_HELP */
+#define CRAC_COMMAND_CPU_FEATURES    "cpu-features"     /* from the VM, with the flag's value */
+#define CRAC_COMMAND_CHECKPOINT      "checkpoint"       /* from the VM */
+#define CRAC_COMMAND_RESTORE         "restore"          /* from the launcher */
+#define CRAC_COMMAND_RESTORE_FAILED  "restore-failed"   /* from CRIU, with its error before the descriptor */
+#define CRAC_COMMAND_RESTORE_REFUSED "restore-refused"  /* from a restored VM */
+#define CRAC_STATUS_HELP 2
+
+/* From the engine to the launcher: the command is run again, for a normal start. */
+#define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
+
+/* From the launcher to its descendants: the restore that they ignore if they inherit it in an option variable. */
+#define CRAC_SERVED_VARIABLE "JDK_CRAC_RESTORED_FROM"
+
+/* From the launcher to the VM: the value of -XX:CPUFeatures that the C library obeys. */
+#define CRAC_CPU_VARIABLE "JDK_CRAC_CPU_FEATURES"
+
+/* From jcrac to the engine: the descriptor on which a copy in training says that it is ready. */
+#define CRAC_TRAINER_VARIABLE "JDK_CRAC_TRAINER"
+
+/* In the image directory, while the VM is held there. It takes a restore command. */
+#define CRAC_RESUME_SOCKET "crac-resume"
+
+/* How the name of any file starts that a copy's memory is mapped from. */
+#define CRAC_PAGES_PREFIX "pages-"
+
+#endif

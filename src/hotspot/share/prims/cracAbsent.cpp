@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// What the class library asks of a VM that is built without CRaC.
+
+#include "crac/crac.hpp"
+#include "runtime/interfaceSupport.inline.hpp"
+#include "utilities/macros.hpp"
+
+#if !INCLUDE_CRAC
+
+JVM_LEAF(jboolean, Crac_no(JNIEnv* env, jclass))
+  return false;
+JVM_END
+
+JVM_ENTRY(void, JVM_RegisterCracMethods(JNIEnv* env, jclass clazz))
+  static JNINativeMethod methods[] = {
+    { (char*)"isConfigured",    (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
+    { (char*)"isCallbacksOnly", (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
+  };
+  ThreadToNativeFromVM native(thread);
+  const jint status = env->RegisterNatives(clazz, methods, ARRAY_SIZE(methods));
+  guarantee(status == JNI_OK && !env->ExceptionCheck(), "cannot register the natives of CracVM");
+JVM_END
+
+#endif // !INCLUDE_CRAC

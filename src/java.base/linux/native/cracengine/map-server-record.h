@@ -1,0 +1,1 @@
+../../../../criu/include/map-server-record.h

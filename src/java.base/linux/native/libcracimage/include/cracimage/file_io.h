@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_FILE_IO_H
+#define CRAC_FILE_IO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "platform.h"
+
+/* A part of a file, in bytes. */
+typedef struct {
+    uint64_t offset, length;
+} Section;
+
+/* These move all of the bytes, or set errno. */
+bool read_at(int fd, void* bytes, size_t length, uint64_t offset);
+bool write_at(int fd, const void* bytes, size_t length, uint64_t offset);
+
+/* Like write_at, but passes over the pages that are all zeros. */
+bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset);
+
+/* Copies bytes from one file to another, and leaves holes for pages of zeros. Sets errno when it fails. */
+bool copy_sparse(int from, Section section, int to, uint64_t offset);
+
+/* Drops a file from the page cache, as far as nothing maps it. */
+void evict(int fd);
+
+bool is_zero(const char* bytes, size_t length);
+
+#endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_IMAGE_WRITER_H
+#define CRAC_IMAGE_WRITER_H
+
+#include <sys/stat.h>
+
+#include "directory_lock.h"
+#include "manifest.h"
+#include "page_stream.h"
+
+/* A generation that is being written. Its directory is locked against other writers. */
+typedef struct {
+    int directory;
+    int generation;
+    char* name;
+    struct stat access;     /* the owner and mode of new files */
+    uint64_t allocated;     /* bytes on disk, once it is published */
+} ImageWriter;
+
+/* Creates the directory if need be, and an empty generation in it. */
+bool image_begin(ImageWriter* writer, const char* directory, MayWait may_wait);
+
+/* Gives the generation the access that has been granted to the published one. It starts out private. */
+bool image_inherit_access(ImageWriter* writer, int published);
+
+/* Opens a new part for writing, or returns -1. */
+int image_create_part(const ImageWriter* writer, const char* name);
+
+/* Writes a part that holds memory, by its unpacked name: plain or packed. A chunk size of 0 is the codec's default. */
+bool image_write_pages(const ImageWriter* writer, const char* name, const PageSource* source, Codec codec, uint32_t chunk_size);
+
+/* Replaces the generation's own parts that hold memory by their packed form. */
+bool image_pack(const ImageWriter* writer, Codec codec);
+
+/*
+ * Adds the generation's files to those that the manifest lists, makes them
+ * durable, and then replaces the published image in one step.
+ */
+bool image_publish(ImageWriter* writer, Manifest* manifest);
+
+/* Removes the generation. The published image stays as it is. */
+void image_abandon(ImageWriter* writer);
+
+#endif

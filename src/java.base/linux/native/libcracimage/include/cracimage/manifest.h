@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_MANIFEST_H
+#define CRAC_MANIFEST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The format is described in doc/image-format.md. */
+#define MANIFEST_MAGIC   "Thaw CRaC image "
+#define MANIFEST_VERSION 2
+#define MANIFEST_LIMIT   (16 << 20)
+
+/* A range of the JVM's memory, or of the file that holds it: who owns it, and how the engine treats it. */
+typedef struct {
+    uint64_t start, end;
+    char kind[16];
+    char policy[16];
+} Range;
+
+/* A file of the generation, or one that the JVM needs. Only the latter has a fingerprint. */
+typedef struct {
+    uint64_t size, checksum, fingerprint;
+    char* path;
+} FileRecord;
+
+/* A descriptor that is not in the engine's image, and how a restore provides it. */
+typedef struct {
+    int fd;
+    char* recipe;
+} Descriptor;
+
+/* A path as the JVM was given it, and the real path that it led to. */
+typedef struct {
+    char* target;
+    char* path;
+} Link;
+
+/* Something that CRIU opens by its path, and whose content does not matter. */
+typedef struct {
+    uint64_t access;        /* as for access(2) */
+    uint64_t least_size;
+    char* path;
+} Opening;
+
+/* A file that the JVM may write to. */
+typedef struct {
+    char mode[16];          /* what a change means: one of the GUARD_ words */
+    uint64_t size, checksum;
+    char* path;
+} Guard;
+
+#define GUARD_FREE "free"   /* nothing */
+#define GUARD_WARN "warn"   /* a warning */
+#define GUARD_SIZE "size"   /* a warning, and a refusal if the size differs */
+#define GUARD_SAME "same"   /* a refusal */
+
+/* The files in a directory whose names fit a pattern. Each has a guard, so one that has none is new. */
+typedef struct {
+    char mode[16];
+    uint64_t deep;          /* whether subdirectories count */
+    char* pattern;
+    char* path;
+} Neighbours;
+
+typedef struct {
+    int fd;
+    char kind[16];          /* posix, ofd or flock */
+    uint64_t exclusive;
+    uint64_t start, length; /* a length of 0 has no end */
+    char* path;
+} Lock;
+
+/* A temporary file in the image. */
+typedef struct {
+    char kind[16];          /* directory, file, link or deleted */
+    uint64_t mode, modified;
+    uint64_t offset, size, checksum;    /* of its content, in the part CARRIED_NAME */
+    char* path;
+} Carried;
+
+/* A shared mapping of a deleted file. */
+typedef struct {
+    uint64_t start, end, protection, offset;
+    uint64_t carried;       /* the file's index */
+} Remap;
+
+typedef struct {
+    uint64_t version;
+    char* generation;
+    char* jdk;
+    char* cpu_features;
+    char* memory;           /* the part that has the JVM's private memory, by its unpacked name */
+    char* cwd;              /* NULL in version 1 */
+    char* class_path_variable;
+    uint64_t pid;
+    uint64_t created;       /* seconds since 1970 */
+    uint64_t channel;       /* the descriptor on which the JVM waits for its message */
+    uint64_t free_fd;       /* above all of the JVM's descriptors */
+    uint64_t keep_pids, tcp_established, direct_map, verify;
+    uint64_t brk_unused;    /* whether the JVM can do without its program break */
+
+    Range* ranges;          /* by address */
+    Range* spans;           /* by offset in the memory part */
+    FileRecord* parts;
+    FileRecord* needs;
+    Descriptor* descriptors;
+    size_t range_count, span_count, part_count, need_count, descriptor_count;
+
+    FileRecord* code;       /* like needs, but it may be missing */
+    Link* class_path;
+    Link* links;
+    Opening* openings;
+    Guard* guards;
+    Neighbours* neighbours;
+    Lock* locks;
+    Carried* carried;       /* a directory comes before its content */
+    Remap* remaps;
+    size_t code_count, class_path_count, link_count, opening_count, guard_count, neighbours_count, lock_count,
+           carried_count, remap_count;
+} Manifest;
+
+/* Fills a zeroed manifest, which must be freed even if this fails. */
+bool manifest_parse(Manifest* manifest, const char* text, size_t length);
+
+/* Adds a range that is written as "start end kind policy". */
+bool manifest_add_range(Manifest* manifest, const char* text);
+
+/* The part of that name, or NULL. */
+const FileRecord* manifest_find_part(const Manifest* manifest, const char* name);
+
+bool manifest_is_packed(const Manifest* manifest);
+
+/* In the manifest's own version, and without the optional records that this release does not know. */
+char* manifest_format(const Manifest* manifest);
+
+void manifest_free(Manifest* manifest);
+
+#endif

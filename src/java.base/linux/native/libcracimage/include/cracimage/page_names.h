@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PAGE_NAMES_H
+#define CRAC_PAGE_NAMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The names of the parts of an image that hold memory. All of these return new strings. */
+
+/* CRIU's name for its file with that number. */
+char* pages_name(uint32_t id);
+
+/* Whether a part holds pages of memory, packed or not. */
+bool holds_memory(const char* part);
+
+/* Whether a path is that of plain pages, in an image or unpacked from one. */
+bool is_path_of_pages(const char* path);
+
+char* packed_name(const char* name);
+
+/* The name that a packed part has when it is unpacked. NULL for any other part. */
+char* unpacked_name(const char* part);
+
+#endif

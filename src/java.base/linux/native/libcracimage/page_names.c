@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "crac_protocol.h"
+#include "page_names.h"
+#include "problem.h"
+
+#define PLAIN_PATTERN CRAC_PAGES_PREFIX "[0-9]*.img"
+#define PACKED_SUFFIX ".packed"
+
+char* pages_name(uint32_t id) {
+    return format_text(CRAC_PAGES_PREFIX "%" PRIu32 ".img", id);
+}
+
+bool holds_memory(const char* part) {
+    return fnmatch(PLAIN_PATTERN "*", part, 0) == 0;
+}
+
+bool is_path_of_pages(const char* path) {
+    return fnmatch("*/" PLAIN_PATTERN, path, 0) == 0;
+}
+
+char* packed_name(const char* name) {
+    return format_text("%s" PACKED_SUFFIX, name);
+}
+
+char* unpacked_name(const char* part) {
+    return fnmatch(PLAIN_PATTERN PACKED_SUFFIX, part, 0) != 0
+        ? NULL : format_text("%.*s", (int) (strlen(part) - strlen(PACKED_SUFFIX)), part);
+}

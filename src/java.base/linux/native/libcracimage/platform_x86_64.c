@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <cpuid.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "crac_cpu_features.h"
+#include "platform.h"
+#include "problem.h"
+
+const uint32_t PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20;
+const uintptr_t HIGH_ADDRESS = 0x7FFFFFF00000;
+
+enum { EAX, EBX, ECX, EDX };
+
+/* The instruction is slow in a virtual machine, and the table asks about one leaf several times in a row. */
+static unsigned cpuid(unsigned leaf, unsigned subleaf, int which) {
+    static unsigned last_leaf, last_subleaf, values[4];
+    if (leaf != last_leaf || subleaf != last_subleaf) {
+        memset(values, 0, sizeof(values));
+        __get_cpuid_count(leaf, subleaf, &values[EAX], &values[EBX], &values[ECX], &values[EDX]);
+        last_leaf = leaf;
+        last_subleaf = subleaf;
+    }
+    return values[which];
+}
+
+static unsigned saved_components(void) {
+    unsigned low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+}
+
+#define KNOWN_TO_GCC(name)                   __builtin_cpu_supports(name)
+#define CPUID_BIT(leaf, subleaf, which, bit) ((cpuid(leaf, subleaf, which) >> (bit)) & 1)
+#define SAVED_BY_KERNEL(component)           (KNOWN_TO_GCC("avx") && ((saved_components() >> (component)) & 1))
+#define AVX10_VERSION (KNOWN_TO_GCC("avx512f") && CPUID_BIT(7, 1, EDX, 19) ? cpuid(0x24, 0, EBX) & 0xFF : 0)
+
+#define SPACED(level, since, name, hotspot, libc, present) name " "
+#define ADD_IF_PRESENT(level, since, name, hotspot, libc, present) \
+    if (level <= highest_level && since <= version && (present)) { strcat(list, name " "); }
+
+char* platform_cpu_features(int highest_level, uint64_t version) {
+    char list[sizeof(CRAC_CPU_FEATURES(SPACED))] = "";
+    CRAC_CPU_FEATURES(ADD_IF_PRESENT)
+    return format_text("%.*s", (int) strlen(list) - 1, list);
+}
+
+static bool has(const char* list, const char* spaced_word) {
+    char* spaced = format_text(" %s ", list);
+    bool found = strstr(spaced, spaced_word) != NULL;
+    free(spaced);
+    return found;
+}
+
+/*
+ * When glibc binds a symbol it saves the registers in an area that it sized at the start. Without
+ * XSAVEC it writes all that the CPU has, so a CPU with more would overrun the stack.
+ */
+bool platform_tolerates(const char* needed, const char* extra) {
+    return !has(needed, " xsave ") || has(needed, " xsavec ") || !(has(extra, " xsavec ") || has(extra, " avx512f "))
+        || problem("the image's CPU lacked xsavec, so its C library may have no room for the registers of this one; "
+                   "take the checkpoint on a CPU like this one, or with -XX:CPUFeatures=x86-64-v3 or a lower level");
+}
