@@ -1,156 +1,61 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Writes, reads, applies and merges unified diffs. None stands for a file that does not exist."""
+"""Runs git apply, diff and diff3 on contents. None stands for a file that does not exist."""
 
-import io
-import itertools
+import os
 import re
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from thaw import process
+from thaw import files, process
 from thaw.report import BuildError
 
 _NO_FILE = "/dev/null"
-_HUNK_HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
-
-
-@dataclass(frozen=True)
-class Hunk:
-    start: int
-    """The index of the first old line."""
-    old: list[bytes]
-    new: list[bytes]
-    leading: int = 0
-    """The number of context lines before the first change."""
-    trailing: int = 0
-
-
-@dataclass(frozen=True)
-class FileDiff:
-    name: str
-    creates: bool
-    deletes: bool
-    hunks: list[Hunk]
-
-
-def _split(content: bytes) -> list[bytes]:
-    # bytes.splitlines would also split at a lone carriage return, which diff does not.
-    return io.BytesIO(content).readlines()
-
-
-def parse(text: bytes) -> list[FileDiff]:
-    """Reads a -p1 diff. Lines between files, such as git's headers, are skipped."""
-    lines = _split(text)
-    diffs: list[FileDiff] = []
-    at = 0
-    while at < len(lines):
-        line = lines[at]
-        if line.startswith(b"--- ") and b"".join(lines[at + 1 : at + 2]).startswith(b"+++ "):
-            old, new = _file_name(line), _file_name(lines[at + 1])
-            diffs.append(FileDiff(new or old, creates=not old, deletes=not new, hunks=[]))
-            at += 2
-        elif diffs and (header := _HUNK_HEADER.match(line)):
-            hunk, at = _parse_hunk(header, lines, at + 1)
-            diffs[-1].hunks.append(hunk)
-        elif line[:1] in b"+- " and line != b"-- \n":
-            raise BuildError(f"the line {_quote(line)} is in no hunk; a hunk's counts are wrong")
-        else:
-            at += 1
-    return diffs
-
-
-def _quote(line: bytes) -> str:
-    return repr(line.decode(errors="replace").rstrip("\n"))
-
-
-def _file_name(line: bytes) -> str:
-    label = line[4:].rstrip(b"\n").split(b"\t")[0].decode()
-    if label == _NO_FILE:
-        return ""
-    name = label.partition("/")[2]
-    if not name or name.startswith("/") or ".." in PurePosixPath(name).parts:
-        raise BuildError(f"{label} is not of the form a/PATH or b/PATH, inside the tree")
-    return name
-
-
-def _parse_hunk(header: re.Match[bytes], lines: list[bytes], at: int) -> tuple[Hunk, int]:
-    start, old_count, new_count = map(int, header.groups(b"1"))
-    hunk = Hunk(start - 1 if old_count else start, [], [])
-    sides = {b" ": [hunk.old, hunk.new], b"-": [hunk.old], b"+": [hunk.new]}
-    marks = b""
-    while (len(hunk.old), len(hunk.new)) != (old_count, new_count):
-        line = lines[at] if at < len(lines) else b""
-        if line == b"\n":  # Editors strip the space from an empty context line.
-            line = b" \n"
-        if line[:1] not in sides:
-            raise BuildError(f"the hunk {_quote(header[0])} does not have the lines that it counts")
-        at += 1
-        if at < len(lines) and lines[at].startswith(b"\\"):
-            line = line.removesuffix(b"\n")
-            at += 1
-        for side in sides[line[:1]]:
-            side.append(line[1:])
-        marks += line[:1]
-    leading, trailing = (len(marks) - len(rest) for rest in (marks.lstrip(), marks.rstrip()))
-    return replace(hunk, leading=leading, trailing=trailing), at
+_FAILED = re.compile(r"patch failed: (.*):(\d+)")
+_FUZZY = re.compile(r"^Checking patch (.*)\.\.\.$|^Context reduced .* at (\d+)$", re.MULTILINE)
 
 
 def apply(
-    diff: FileDiff, content: bytes | None, on_fuzz: Callable[[str], None] | None = None
-) -> bytes | None:
-    """Applies the diff. A hunk may have moved, but all its context must match.
+    patch: bytes, read: Callable[[str], bytes | None], fuzz: Callable[[str], None] | None = None
+) -> dict[str, bytes | None]:
+    """Returns what becomes of each file that the patch touches. A hunk may have moved.
 
-    With `on_fuzz`, the outer context may differ if one place fits better than any other. It is
-    told of each such hunk.
+    With `fuzz`, one line of context on each side is enough. It is told of each such hunk.
     """
-    if diff.creates != (content is None):
-        raise BuildError(f"{diff.name} {'exists already' if diff.creates else 'does not exist'}")
-    lines = _split(content or b"")
-    result: list[bytes] = []
-    done = shift = 0
-    for whole in diff.hunks:
-        label = f"the hunk for line {whole.start + 1} of {diff.name}"
-        if places := _places(whole, lines, done):
-            _, place = min((abs(at - whole.start - shift), at) for at in places)
-            hunk = whole
-        elif on_fuzz and (fits := _best_partial_fits(whole, lines, done)):
-            if len(fits) > 1:
-                raise BuildError(f"{label} matches only in part, and in {len(fits)} places")
-            place, hunk = fits[0]
-            on_fuzz(label)
-        else:
-            raise BuildError(f"{label} does not match")
-        result += lines[done:place] + hunk.new
-        done, shift = place + len(hunk.old), place - hunk.start
-    result += lines[done:]
-    return None if diff.deletes and not result else b"".join(result)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = _git_apply(folder, patch, "--numstat", "-z").split("\0")[:-1]
+        names = [row.split("\t", 2)[2] for row in rows]
+        for name in names:
+            if ".." in Path(name).parts or os.path.isabs(name):
+                raise BuildError(f"{name} is outside the tree")
+            if (content := read(name)) is not None:
+                files.write(Path(folder, name), content)
+        report = _git_apply(folder, patch, "--verbose", *(["-C1"] if fuzz else []))
+        for checked, line in _FUZZY.findall(report):
+            name = checked or name
+            if fuzz and line:
+                fuzz(f"the hunk at line {line} of {name}")
+        return {name: files.read(Path(folder, name)) for name in names}
 
 
-def _places(hunk: Hunk, lines: list[bytes], first: int) -> list[int]:
-    size = len(hunk.old)
-    return [
-        at
-        for at in range(first, len(lines) - size + 1)
-        if (not size or lines[at] == hunk.old[0]) and lines[at : at + size] == hunk.old
-    ]
-
-
-def _best_partial_fits(hunk: Hunk, lines: list[bytes], first: int) -> list[tuple[int, Hunk]]:
-    """Returns the places that keep most of the context, which includes the change's neighbours."""
-    cuts = itertools.product(range(hunk.leading or 1), range(hunk.trailing or 1))
-    for _, equal_cuts in itertools.groupby(sorted(cuts, key=sum), key=sum):
-        parts = (_cut(hunk, head, tail) for head, tail in equal_cuts)
-        if fits := [(at, part) for part in parts for at in _places(part, lines, first)]:
-            return fits
-    return []
-
-
-def _cut(hunk: Hunk, head: int, tail: int) -> Hunk:
-    old, new = (side[head : len(side) - tail] for side in (hunk.old, hunk.new))
-    return Hunk(hunk.start + head, old, new, hunk.leading - head, hunk.trailing - tail)
+def _git_apply(folder: str, patch: bytes, *options: str) -> str:
+    """Neither a repository above the folder nor the user's settings have a say."""
+    isolation = {"GIT_DIR": _NO_FILE, "GIT_CONFIG_GLOBAL": _NO_FILE, "GIT_CONFIG_NOSYSTEM": "1"}
+    result = subprocess.run(
+        ["git", "apply", "--whitespace=nowarn", *options],
+        input=patch,
+        cwd=folder,
+        env=process.bare_environment(LC_ALL="C", **isolation),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    report = os.fsdecode(result.stdout)
+    if failed := result.returncode and _FAILED.search(report):
+        raise BuildError(f"the hunk for line {failed[2]} of {failed[1]} does not match")
+    if result.returncode:
+        raise BuildError(report.splitlines()[-1].removeprefix("error: "))
+    return report
 
 
 def render(name: str, old: bytes | None, new: bytes | None) -> bytes:

@@ -10,7 +10,7 @@ from thaw import process
 from thaw.config import Config
 from thaw.report import BuildError, say
 
-SOURCES = ["patch", "xz-utils"]
+SOURCES = ["git", "patch", "xz-utils"]
 DEBIAN_KEYS = ["debian-archive-keyring"]
 DEFAULT_MIRROR = ["python-apt-common", "ca-certificates"]
 DEBIAN_JDK = ["patchelf", "libstdc++6", "zlib1g"]

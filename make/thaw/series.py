@@ -3,6 +3,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from thaw import diff, files, upstream
@@ -48,9 +49,8 @@ class Series:
         patch = self.add(path, text[:start].decode(errors="surrogateescape"))
         on_fuzz = None if self._exact else patch.fuzzy_hunks.append
         try:
-            for change in diff.parse(text[start:]):
-                content = patch.results.get(change.name, self.before(patch, change.name))
-                patch.results[change.name] = diff.apply(change, content, on_fuzz)
+            if text[start:]:
+                patch.results = diff.apply(text[start:], partial(self.before, patch), on_fuzz)
         except BuildError as error:
             raise BuildError(
                 f"{patch.label} does not apply: {error}. Correct that hunk, or delete it, redo it "

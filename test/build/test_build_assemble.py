@@ -122,7 +122,7 @@ def test_a_patch_that_no_longer_applies_is_named(box):
 def test_another_version_may_change_the_outer_context(box):
     patch = box.patch("jdk-patches/0001-a.patch", box.jdk / OS_CPP, "line 20", "twenty")
     edit(box.sources / "jdk" / OS_CPP, "line 18", "eighteen")
-    assert f"0001-a.patch: the hunk for line 17 of {OS_CPP}" in box.make("assemble")
+    assert f"0001-a.patch: the hunk at line 19 of {OS_CPP}" in box.make("assemble")
     assert "eighteen\nline 19\ntwenty\nline 21\n" in (box.jdk / OS_CPP).read_text()
     assert "not in normal form" in "".join(patchlint.problems(box.config))
     box.make("patches")

@@ -141,8 +141,9 @@ def test_bad_arguments(box, argument, complaint):
 
 
 def test_lint_wants_the_normal_form_and_make_patches_gives_it(box):
+    hunk = "@@ -5,3 +5,3 @@\n line 8\n-line 9\n+nine\n line 10\n"
     git_style = f"diff --git a/{OS_CPP} b/{OS_CPP}\nindex 1..2\n--- a/{OS_CPP}\n+++ b/{OS_CPP}\n"
-    put(box.checkout / FIRST, f"{MESSAGE}\n\n{git_style}@@ -1 +1 @@\n-line 9\n+nine\n")
+    put(box.checkout / FIRST, f"{MESSAGE}\n\n{git_style}{hunk}")
     assert "not in normal form" in "".join(patchlint.problems(box.config))
     box.make("patches")
     assert list(patchlint.problems(box.config)) == []
