@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 import pytest
 
-from thawbench.crac import Crac
-from thawbench.lab import Lab
+from thawlab.crac import Crac
+from thawlab.lab import Lab
 
 
 @pytest.fixture

@@ -8,10 +8,7 @@ import sys
 import time
 
 from thawbench import report
-from thawbench.errors import BenchError, exit_status
-from thawbench.lab import Lab
 from thawbench.plan import Plan
-from thawbench.procfs import GIB
 from thawbench.sections import (
     collectors,
     copies,
@@ -24,6 +21,9 @@ from thawbench.sections import (
     skip_zero,
     throughput,
 )
+from thawlab.errors import LabError, exit_status
+from thawlab.lab import Lab
+from thawlab.procfs import GIB
 
 _SECTIONS = {
     "service": service.run,
@@ -100,7 +100,7 @@ def _run(name: str, plan: Plan) -> bool:
     try:
         with Lab() as lab:
             _SECTIONS[name](lab, plan)
-    except (BenchError, OSError) as error:
+    except (LabError, OSError) as error:
         report.paragraph(f"**Failed.**\n\n```\n{error}\n```")
         return False
     report.progress(f"{name} took {time.monotonic() - start:.0f} s")

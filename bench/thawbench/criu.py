@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from thawbench import products
-from thawbench.errors import BenchError
-from thawbench.lab import Lab, is_root
-from thawbench.method import Image
-from thawbench.process import Process
+from thawlab import products
+from thawlab.errors import LabError
+from thawlab.lab import Lab, is_root
+from thawlab.method import Image
+from thawlab.process import Process
 
 STOCK = "Stock CRIU"
 SKIPPED = "skipped: needs root"
@@ -76,7 +76,7 @@ def stock(lab: Lab) -> Iterator[Criu | None]:
         criu = Criu(lab, STOCK, products.stock_criu())
         criu.probe_kernel()
         if not _PROBE_CACHE.exists():
-            raise BenchError(f"`criu check` left no {_PROBE_CACHE}; the baseline would be slow.")
+            raise LabError(f"`criu check` left no {_PROBE_CACHE}; the baseline would be slow.")
         yield criu
 
 
@@ -89,7 +89,7 @@ def probe_cache() -> Iterator[None]:
         return
     if ctypes.CDLL(None, use_errno=True).unshare(_CLONE_NEWNS) != 0:
         cause = os.strerror(ctypes.get_errno())
-        raise BenchError(f"Cannot make a mount namespace for CRIU's probe cache: {cause}.")
+        raise LabError(f"Cannot make a mount namespace for CRIU's probe cache: {cause}.")
     _command("mount", "--make-rprivate", "/")
     _command("mount", "--no-mtab", "--types", "tmpfs", "tmpfs", run)
     try:
@@ -101,5 +101,5 @@ def probe_cache() -> Iterator[None]:
 def _command(*words: str) -> str:
     finished = subprocess.run(words, capture_output=True, text=True)
     if finished.returncode != 0:
-        raise BenchError(f"`{' '.join(words)}` failed: {finished.stderr.strip()}")
+        raise LabError(f"`{' '.join(words)}` failed: {finished.stderr.strip()}")
     return finished.stdout.strip()

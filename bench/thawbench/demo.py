@@ -3,13 +3,13 @@
 
 import sys
 
-from thawbench import procfs
-from thawbench.crac import Crac
-from thawbench.errors import exit_status
-from thawbench.lab import Lab
-from thawbench.process import Process
-from thawbench.procfs import MIB
-from thawbench.service import FIRST_REQUEST, WARM_UP_REQUESTS, Service
+from thawlab import procfs
+from thawlab.crac import Crac
+from thawlab.errors import exit_status
+from thawlab.lab import Lab
+from thawlab.process import Process
+from thawlab.procfs import MIB
+from thawlab.service import FIRST_REQUEST, WARM_UP_REQUESTS, Service
 
 
 def main() -> int:

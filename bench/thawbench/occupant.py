@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """bench/occupant as a workload: a heap with a known amount of live data."""
 
-from thawbench import products
-from thawbench.lab import Lab
-from thawbench.process import Process
+from thawlab import products
+from thawlab.lab import Lab
+from thawlab.process import Process
 
 
 class Occupant:

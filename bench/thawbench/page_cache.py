@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from thawbench.procfs import GIB
+from thawlab.procfs import GIB
 
 # No JVM reads these, and they are most of a JDK.
 _UNUSED = {".jmod", ".zip", ".sym"}

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from thawbench import procfs
-from thawbench.process import TIMEOUT, Process
+from thawlab import procfs
+from thawlab.process import TIMEOUT, Process
 
 _PR_SET_CHILD_SUBREAPER = 36
 _INTERVAL = 0.01

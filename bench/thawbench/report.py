@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from thawbench.procfs import MIB
+from thawlab.procfs import MIB
 
 Samples = Sequence[float]
 

@@ -7,8 +7,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from thaw import process
-from thawbench import products, report
-from thawbench.errors import exit_status
+from thawbench import report
+from thawlab import products
+from thawlab.errors import exit_status
 from thawvm import machine, sizes, system
 from thawvm.sizes import GUESTS, JVMS, Sizes
 

@@ -4,7 +4,7 @@
 import shlex
 from dataclasses import dataclass
 
-from thawbench.crac import CHECKPOINTED
+from thawlab.crac import CHECKPOINTED
 from thawvm.machine import Machine
 
 _JAVA = "/disk/jdk/bin/java"

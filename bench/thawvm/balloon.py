@@ -4,7 +4,7 @@
 import os
 import time
 
-from thawbench.procfs import KIB, MIB
+from thawlab.procfs import KIB, MIB
 from thawvm.machine import MEMORY, Machine
 
 # Below its watermarks, the guest would drop its page cache or kill the JVM.

@@ -11,7 +11,7 @@ from thaw import packages, process
 from thaw.config import Config
 from thaw.report import BuildError
 from thawbench import report
-from thawbench.errors import BenchError
+from thawlab.errors import LabError
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def fetch(config: Config, cache: Path, kernel: Kernel) -> Path:
     if folder.exists():
         return folder
     if not packages.have_apt():
-        raise BenchError(
+        raise LabError(
             f"The guest's kernel comes from apt, which this system lacks. Put the vmlinuz of "
             f"Debian's {kernel.series} cloud kernel in {folder}, "
             f"with {'.ko, '.join(kernel.modules)}.ko."
@@ -70,7 +70,7 @@ def _unpack(package: Path, scratch: Path, kernel: Kernel) -> Path:
     for module in kernel.modules:
         found = next(tree.rglob(f"{module}.ko*"), None)
         if not found:
-            raise BenchError(f"{package.name} has no {module}.ko.")
+            raise LabError(f"{package.name} has no {module}.ko.")
         content = found.read_bytes()
         if found.suffix == ".xz":
             content = lzma.decompress(content)

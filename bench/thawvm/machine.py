@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from thawbench import procfs
-from thawbench.errors import BenchError
+from thawlab import procfs
+from thawlab.errors import LabError
 from thawvm import memory
 from thawvm.channel import TIMEOUT, Channel
 from thawvm.monitor import Monitor
@@ -39,6 +39,7 @@ class Settings:
     """The disks after those. What the guest writes to them is dropped."""
     memory: int = MEMORY
     processors: int = 1
+    kernel_options: str = ""
     timeout: float = TIMEOUT
     """The seconds for which a command may be silent."""
 
@@ -70,7 +71,7 @@ class Machine:
             lines.append(line)
         output = "\n".join(lines).strip()
         if (status := line.removeprefix(_STATUS)) != "0":
-            raise BenchError(f"`{command}` ended with status {status} in the guest:\n{output}")
+            raise LabError(f"`{command}` ended with status {status} in the guest:\n{output}")
         return output
 
     def snapshot(self, folder: Path) -> Snapshot:
@@ -128,21 +129,22 @@ def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[M
             monitor = Monitor(qmp)
             monitor.execute("qmp_capabilities")
             yield Machine(settings, qemu.pid, monitor, shell, ram)
-        except (BenchError, ConnectionError, TimeoutError) as error:
+        except (LabError, ConnectionError, TimeoutError) as error:
             lines = log.read_text(errors="replace").splitlines()[-_QUOTED_LINES:]
-            raise BenchError("\n  ".join([f"{error}\nThe console:", *lines])) from error
+            raise LabError("\n  ".join([f"{error}\nThe console:", *lines])) from error
 
 
 def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[str]:
     system = settings.system
     backend = f"memory-backend-file,id=ram,size={settings.memory},mem-path=/proc/self/fd/{ram}"
-    options = f"-accel tcg -M q35,memory-backend=ram -cpu {settings.cpu}".split()
+    # With a thread for each processor, QEMU 7 crashes a kernel that patches its own code.
+    options = f"-accel tcg,thread=single -M q35,memory-backend=ram -cpu {settings.cpu}".split()
     options += ["-smp", str(settings.processors), "-m", f"{settings.memory}B"]
     options += "-nodefaults -nic none -display none -no-reboot -S".split()
     options += ["-object", f"{backend},share={'off' if is_clone else 'on'}"]
     options += ["-kernel", str(system.kernel), "-initrd", str(system.initrd)]
     # On a busy host, an emulated timer fails the kernel's check at boot.
-    kernel_options = "console=ttyS0 quiet panic=-1 no_timer_check"
+    kernel_options = f"console=ttyS0 quiet panic=-1 no_timer_check {settings.kernel_options}"
     options += ["-append", f"{kernel_options} init_on_free={settings.init_on_free:d}"]
     options += ["-drive", f"file={system.disk},format=raw,if=virtio,readonly=on"]
     if settings.shared_disk:

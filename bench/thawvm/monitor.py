@@ -5,7 +5,7 @@ import json
 from collections import deque
 from typing import Any
 
-from thawbench.errors import BenchError
+from thawlab.errors import LabError
 from thawvm.channel import Channel
 
 
@@ -21,7 +21,7 @@ class Monitor:
             if "return" in message:
                 return message["return"]
             if "error" in message:
-                raise BenchError(f"QEMU refused {command}: {message['error']['desc']}")
+                raise LabError(f"QEMU refused {command}: {message['error']['desc']}")
             if "event" in message:
                 self._events.append(message)
 
@@ -39,4 +39,4 @@ class Monitor:
         self.execute(command, uri=uri)
         while (status := self.next_event("MIGRATION")["status"]) != "completed":
             if status == "failed":
-                raise BenchError(f"QEMU's {command} failed: {self.execute('query-migrate')}")
+                raise LabError(f"QEMU's {command} failed: {self.execute('query-migrate')}")

@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from thawbench import procfs, report
-from thawbench.errors import BenchError
+from thawbench import report
+from thawlab import procfs
+from thawlab.errors import LabError
 from thawvm import balloon, machine
 from thawvm.app import App
 from thawvm.system import System
@@ -71,4 +72,4 @@ def _first_answer(app: App, jvm: str) -> None:
     if jvm != "as-is":
         app.resume()
     if app.ask("verify") != {"intact": "true"}:
-        raise BenchError("The clone's live data is damaged.")
+        raise LabError("The clone's live data is damaged.")

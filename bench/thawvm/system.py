@@ -15,8 +15,9 @@ from pathlib import Path
 from thaw import config as configuration
 from thaw import files, process
 from thaw.report import BuildError
-from thawbench import products, report
-from thawbench.errors import BenchError
+from thawbench import report
+from thawlab import products
+from thawlab.errors import LabError
 from thawvm.kernel import LINUX_6_12, Kernel, fetch
 
 _SOURCES = Path(__file__).with_name("guest")
@@ -42,14 +43,14 @@ def build(kernel: Kernel = LINUX_6_12) -> System:
             initrd = _initrd(cache, kernel, linux)
             disk = _disk(cache, products.jdk())
     except BuildError as error:
-        raise BenchError(str(error)) from error
+        raise LabError(str(error)) from error
     return System(linux / "vmlinuz", initrd, disk)
 
 
 def tool(name: str) -> Path:
     if found := shutil.which(name, path=f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin"):
         return Path(found)
-    raise BenchError(f"{name} is missing. `make bench-vm` and `make test-python` install it.")
+    raise LabError(f"{name} is missing. `make bench-vm` and `make test-python` install it.")
 
 
 def _initrd(cache: Path, kernel: Kernel, linux: Path) -> Path:

@@ -23,7 +23,7 @@ def run(config: Config) -> bool:
         if not _GENERATED.search(name) and not overlay.is_litter(name)
     ]
     sources = [name for name in names if name.endswith(".py")]
-    typed = [name for name in sources if name.startswith(("make/", "bench/"))]
+    typed = [name for name in sources if name.startswith(("make/", "bench/", "test/library/"))]
     scripts = [name for name in names if _is_shell_script(config.checkout / name)]
     checks = {
         "ruff check": [python, "-m", "ruff", "check", "--", *sources],

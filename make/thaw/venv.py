@@ -28,5 +28,5 @@ def python(config: Config) -> Path:
 
 def environment(config: Config) -> dict[str, str]:
     """Returns an environment in which Python finds our packages."""
-    folders = (str(config.checkout / name) for name in ("make", "bench"))
+    folders = (str(config.checkout / name) for name in ("make", "bench", "test/library"))
     return process.environment(PYTHONPATH=os.pathsep.join(folders))

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from thaw import config, dist, files, process
-from thawbench import products
-from thawbench.crac import CHECKPOINTED, Crac
-from thawbench.lab import Lab
-from thawbench.method import Image
+from thawlab import products
+from thawlab.crac import CHECKPOINTED, Crac
+from thawlab.lab import Lab
+from thawlab.method import Image
 
 LIBRARIES = ("protobuf-c", "libnl3", "libnet", "util-linux", "xxhash", "lz4", "libzstd")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from fault_site import Site
 
-from thawbench.lab import Lab
+from thawlab.lab import Lab
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from thawbench import web
+from thawlab import web
 
 # Leaves the processors to the checkpoint while nobody listens.
 _RETRY_SECONDS = 0.005

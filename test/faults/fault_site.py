@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from thawbench import procfs, web
-from thawbench.crac import CHECKPOINTED
-from thawbench.process import TIMEOUT, Process
+from thawlab import procfs, web
+from thawlab.crac import CHECKPOINTED
+from thawlab.process import TIMEOUT, Process
 
 EARLIER = "earlier"
 KEEP_RUNNING = "-XX:CRaCEngineOptions=keep_running=true"

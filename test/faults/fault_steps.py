@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fault_holds import FullPipe, Lease, Lock
 
-from thawbench import procfs
+from thawlab import procfs
 
 _JAVA_THREAD = "CRaC Checkpoint"
 _VM_THREAD = "VM Thread"

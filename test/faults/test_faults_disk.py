@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from fault_site import EARLIER, KEEP_RUNNING, Site
 
-from thawbench.procfs import KIB, MIB
+from thawlab.procfs import KIB, MIB
 
 UNSHARE = ["unshare", "--user", "--map-current-user", "--keep-caps", "--mount"]
 MOUNT = 'mount -t tmpfs -o size=160m,nr_inodes=300 disk "$0" && echo MOUNTED && exec sleep infinity'

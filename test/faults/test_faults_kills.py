@@ -15,8 +15,8 @@ from fault_steps import (
     HeldRestore,
 )
 
-from thawbench.crac import CHECKPOINTED
-from thawbench.errors import BenchError
+from thawlab.crac import CHECKPOINTED
+from thawlab.errors import LabError
 
 LATER = "later"
 KILLED = 128 + signal.SIGKILL
@@ -70,7 +70,7 @@ def test_the_jvm_outlives_criu(site, cleanup, step):
     held.jcmd.expect_exit(1)
     try:
         assert held.server.name() == LATER
-    except BenchError:
+    except LabError:
         # Threads that were left in CRIU's code may end the JVM. They must not hang it.
         if step != "criu-inside" or held.server.process.is_running():
             raise

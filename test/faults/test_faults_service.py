@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from fault_load import Load
 
-from thawbench.service import FIRST_REQUEST, Service
+from thawlab.service import FIRST_REQUEST, Service
 
 # Tomcat's Connector.pause() races with the requests that are under way, on any JDK.
 WHILE_STOPPING = {400, 503}

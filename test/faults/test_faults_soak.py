@@ -8,16 +8,16 @@ from typing import NamedTuple
 import pytest
 from fault_load import Load
 
-from thawbench import procfs
+from thawlab import procfs
 
-GENERATIONS = 500
-WINDOW = 100
-# The compilers and the collector move these a little either way. One mapping, or half a
-# page, lost in each generation is beyond it.
+WINDOWS = 5
+# The compilers and the collector move these a little either way. With C1 alone, one mapping,
+# or half a page, lost in each copy is beyond it.
 NOISE = 1.02
-# Left alone, the compilers are slow to reach code that runs only once in each generation,
-# and their output grows the image. With these they have finished within the warm-up.
-QUICK_WARM_UP = ["-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=0.05"]
+# Left alone, the compilers are slow to reach code that runs only once in each copy.
+QUICK_WARM_UP = "-XX:CompileThresholdScaling=0.05"
+# C1 finishes within the warm-up. C2 never does, and its output grows the image.
+COMPILERS = [pytest.param(1, 100, NOISE, id="C1"), pytest.param(4, 30, 1.15, id="C2")]
 
 
 class Census(NamedTuple):
@@ -34,27 +34,30 @@ def take_census(site, copy):
 
 
 @pytest.mark.soak
-def test_nothing_grows_from_generation_to_generation(site, capsys):
-    server = site.start("later", *QUICK_WARM_UP)
+@pytest.mark.parametrize(("level", "window", "growth"), COMPILERS)
+def test_nothing_grows_from_copy_to_copy(site, capsys, level, window, growth):
+    server = site.start("later", QUICK_WARM_UP, f"-XX:TieredStopAtLevel={level}")
     history, medians = [], []
     with closing(Load(server.port, "/ticket", clients=4)) as load:
-        for generation in range(1, GENERATIONS + 1):
+        for number in range(1, WINDOWS * window + 1):
             load.await_responses(server.process)
             site.checkpoint(server)
             site.assert_tidy()
             server = site.restore(port=server.port)
             history.append(take_census(site, server))
-            if generation % WINDOW == 0:
-                medians.append(Census(*map(median, zip(*history[-WINDOW:], strict=True))))
+            if number % window == 0:
+                medians.append(Census(*map(median, zip(*history[-window:], strict=True))))
                 with capsys.disabled():
-                    print(f"\nTo generation {generation}, {len(load.responses)} requests:", end=" ")
+                    print(f"\nTo copy {number}, {len(load.responses)} requests:", end=" ")
                     print(f"median {medians[-1]}", flush=True)
     load.assert_no_ticket_is_lost_or_repeated()
+    methods = site.lab.run([site.lab.tool("jcmd"), str(server.process.pid), "Compiler.codelist"])
+    assert max(int(line.split()[1]) for line in methods.splitlines()[1:]) == level
     site.assert_nothing_runs(but=server)
 
     # The first window is the warm-up.
     early, late = medians[1], medians[-1]
     assert late.descriptors <= early.descriptors
-    assert late.mappings <= early.mappings * NOISE
-    assert late.allocated_kib <= early.allocated_kib * NOISE
-    assert late.apparent_kib <= early.apparent_kib * NOISE
+    assert late.mappings <= early.mappings * growth
+    assert late.allocated_kib <= early.allocated_kib * growth
+    assert late.apparent_kib <= early.apparent_kib * growth

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from framework_servers import KeepAliveServer, Postgres
 
-from thawbench.lab import Lab
+from thawlab.lab import Lab
 
 
 @pytest.fixture

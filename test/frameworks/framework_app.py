@@ -4,11 +4,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from thawbench import products, web
-from thawbench.crac import Crac
-from thawbench.lab import Lab
-from thawbench.method import Image
-from thawbench.process import Process
+from thawlab import products, web
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.method import Image
+from thawlab.process import Process
 
 
 def built(name: str) -> Path:

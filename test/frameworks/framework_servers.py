@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from thawbench import web
-from thawbench.lab import Lab
+from thawlab import web
+from thawlab.lab import Lab
 
 
 class Postgres:

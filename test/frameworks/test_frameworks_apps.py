@@ -4,7 +4,7 @@
 from framework_app import App, built
 from framework_servers import KeepAliveServer, Postgres
 
-from thawbench.lab import Lab
+from thawlab.lab import Lab
 
 NETTY_RULES = """\
 type: filedescriptor

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from thawbench import products
-from thawbench.crac import CHECKPOINTED, Crac
-from thawbench.lab import Lab
-from thawbench.method import Image
-from thawbench.process import Process
+from thawlab import products
+from thawlab.crac import CHECKPOINTED, Crac
+from thawlab.lab import Lab
+from thawlab.method import Image
+from thawlab.process import Process
 
 CALLBACKS = ["before second", "before first", "after first", "after second"]
 

@@ -6,12 +6,12 @@ import json
 import pytest
 from framework_app import shut_down
 
-from thawbench import web
-from thawbench.crac import CHECKPOINTED, Crac
-from thawbench.lab import Lab
-from thawbench.method import Image
-from thawbench.process import Process
-from thawbench.service import Service
+from thawlab import web
+from thawlab.crac import CHECKPOINTED, Crac
+from thawlab.lab import Lab
+from thawlab.method import Image
+from thawlab.process import Process
+from thawlab.service import Service
 
 MEMBER = "/members/3"
 

@@ -2,7 +2,7 @@
 import pytest
 from host_runtime import link_runtime
 
-from thawbench.lab import Lab
+from thawlab.lab import Lab
 
 
 @pytest.fixture(scope="session")

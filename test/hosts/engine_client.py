@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from engine_guest import BASE_IMAGE, CONTEXT
 
-from thawbench.errors import BenchError
+from thawlab.errors import LabError
 from thawvm.machine import Machine
 
 # For emulation: less to compile, and longer than 10 s for the JVM to answer jcmd.
@@ -59,7 +59,7 @@ class Engine:
             if self._state(name, "Running") != "true":
                 break
         status, log = self._state(name, "ExitCode"), self.run(f"logs {name}")
-        raise BenchError(f"{name} does not answer. Its status is {status}, and it said:\n{log}")
+        raise LabError(f"{name} does not answer. Its status is {status}, and it said:\n{log}")
 
     def _state(self, name, field):
         return self.run(f"inspect --format '{{{{.State.{field}}}}}' {name}").splitlines()[-1]

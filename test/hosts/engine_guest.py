@@ -7,8 +7,8 @@ from pathlib import Path
 import engine_parts
 from host_runtime import gather, make_disk
 
-from thawbench import products
-from thawbench.procfs import GIB
+from thawlab import products
+from thawlab.procfs import GIB
 
 CONTEXT = "/mnt/context"
 BASE_IMAGE = "/mnt/base.tar"

@@ -10,7 +10,7 @@ import uuid
 
 import pytest
 
-from thawbench.crac import CHECKPOINTED
+from thawlab.crac import CHECKPOINTED
 
 # An emulated JVM should have little to do.
 _SMALL = "-Xmx32m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"

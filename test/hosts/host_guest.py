@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Sites in a guest: roots that each lie on one file system, with the JDK, glibc, /tmp and images."""
+"""Sites in a guest: roots on one file system each, with the JDK, glibc, /tmp and images."""
 
 import shlex
 from contextlib import contextmanager

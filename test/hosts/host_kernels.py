@@ -42,9 +42,9 @@ class Kernel:
         vmlinuz = modules / "vmlinuz"
         if not vmlinuz.exists():
             vmlinuz = modules.parents[2] / f"boot/vmlinuz-{modules.name}"
-        return machine.boot(
-            machine.Settings(system.System(vmlinuz, initrd, disk), cpu=_CPU, **hardware)
-        )
+        # Switching page tables at each system call is very slow under emulation.
+        hardware |= {"cpu": _CPU, "kernel_options": "mitigations=off"}
+        return machine.boot(machine.Settings(system.System(vmlinuz, initrd, disk), **hardware))
 
     def check(self, release):
         assert release.startswith(f"{self.series}.")

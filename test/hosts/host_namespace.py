@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from thawbench.lab import is_root
+from thawlab.lab import is_root
 
 
 def _can_mount_overlays():

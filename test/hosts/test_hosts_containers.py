@@ -9,8 +9,8 @@ from engine_cluster import Cluster
 from host_glibc import GLIBC_2_36
 from host_kernels import LINUX_6_1, LINUX_6_12
 
-from thawbench.lab import Lab
-from thawbench.procfs import MIB
+from thawlab.lab import Lab
+from thawlab.procfs import MIB
 
 NO_CAPABILITIES = "0" * 16
 # CAP_SYS_PTRACE, CAP_SYS_ADMIN and CAP_CHECKPOINT_RESTORE, none of which an engine grants unasked.
@@ -83,6 +83,8 @@ def test_docker_builds_with_its_older_builder_and_serves(docker):
 
 
 def test_gvisor_restores_what_docker_built(docker, image):
+    if not docker.guest.run("uname -r").startswith(f"{LINUX_6_1.series}."):
+        pytest.skip("on a later kernel, Debian 12's runsc takes any network for the host's")
     assert "gVisor" in docker.run("run --rm --runtime=runsc debian:12-slim dmesg")
     with docker.serve(image, 8002, "--runtime=runsc") as address:
         copy = ask(docker.guest, address, "copy")
@@ -91,7 +93,8 @@ def test_gvisor_restores_what_docker_built(docker, image):
 
 
 def test_rootless_podman_builds_and_serves(guest):
-    podman = Engine(guest, "as_app podman --cgroup-manager=cgroupfs --events-backend=file")
+    options = "--storage-driver=overlay --cgroup-manager=cgroupfs --events-backend=file"
+    podman = Engine(guest, f"as_app podman {options}")
     podman.import_base()
     podman.build("by-podman")
     with podman.serve("by-podman", 8003) as address:

@@ -8,7 +8,7 @@ from host_glibc import GLIBC_2_36, GLIBC_2_41, GLIBC_2_43
 from host_guest import FILE_SYSTEMS
 from host_kernels import LINUX_5_10, LINUX_6_1, LINUX_6_12, LINUX_7
 
-from thawbench.lab import Lab
+from thawlab.lab import Lab
 
 # Each kernel has the C library of its release, but for 5.10, whose own is too old for the JDK.
 HOSTS = [

@@ -19,7 +19,9 @@ def tree(module_lab, runtime):
 
 
 @pytest.mark.parametrize(
-    ("source", "target"), [(LINUX_6_1, LINUX_6_12), (LINUX_5_10, LINUX_7), (LINUX_7, LINUX_5_10)], ids=str
+    ("source", "target"),
+    [(LINUX_6_1, LINUX_6_12), (LINUX_5_10, LINUX_7), (LINUX_7, LINUX_5_10)],
+    ids=str,
 )
 def test_an_image_moves_to_another_kernel(lab, tree, source, target):
     shared = make_disk(lab, "ext4", "256M")

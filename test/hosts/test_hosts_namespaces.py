@@ -32,7 +32,7 @@ def test_copies_on_another_glibc(site, glibc, packed):
 
 @plain_and_packed
 def test_copies_on_an_overlay_over_two_file_systems(lab, site, packed):
-    """Here stat and /proc/self/maps name different devices, as on every overlay before Linux 6.8."""
+    """stat and /proc/self/maps name different devices, as on any overlay before Linux 6.8."""
     memory, overlay = lab.new_folder("memory"), lab.new_folder("overlay")
     site.mount("tmpfs", "mode=1777", memory)
     site.run(f"mkdir {memory}/upper {memory}/work")

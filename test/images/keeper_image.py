@@ -7,8 +7,8 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
-from thawbench.crac import CHECKPOINTED
-from thawbench.lab import Lab
+from thawlab.crac import CHECKPOINTED
+from thawlab.lab import Lab
 
 HEADER = struct.Struct("<8sIIQQQQ")
 ENTRY = struct.Struct("<QI")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from keeper_image import Image
 
-from thawbench import procfs
+from thawlab import procfs
 
 V2 = {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt"}
 

@@ -2,11 +2,13 @@
 """Images of earlier releases. Those in formats/ are never changed: a new version adds its own."""
 
 import hashlib
-import os
 from pathlib import Path
 
 import pytest
 from keeper_image import Image
+
+from thaw import config, releases
+from thawlab import products
 
 SAMPLES = sorted(Path(__file__).with_name("formats").iterdir())
 MEMORY_SHA256 = "6efd78e399abc03dce437b27bf55b6890226487f85524abf0d55ee68b5e3c720"
@@ -42,17 +44,26 @@ def test_a_later_version_is_refused(image):
     assert "it has format version 3" in image.output(status=1)
 
 
+@pytest.fixture(
+    params=["this", *(pytest.param(c, marks=pytest.mark.slow) for c in releases.COMMITS)]
+)
+def source(request):
+    """The build of an earlier release. In the quick test, this JDK stands in."""
+    if request.param == "this":
+        return products.jdk()
+    return releases.jdk(config.load(config.CHECKOUT), request.param)
+
+
 @pytest.mark.parametrize("flags", [[], ["-XX:+CRaCImageCompression"]])
-def test_an_image_of_another_jdk_restores_while_that_is_in_place(lab, classes, flags):
-    """Set THAW_EARLIER_JDK to an unpacked release. Without it, a copy of this JDK stands in."""
+def test_an_image_of_another_jdk_restores_while_that_is_in_place(lab, classes, source, flags):
     earlier = lab.new_path("jdk")
     earlier.mkdir(mode=0o755)
-    source = Path(os.environ.get("THAW_EARLIER_JDK", lab.jdk))
     lab.run(
         ["cp", "-r", *(source / name for name in ("bin", "conf", "lib")), earlier], privileged=True
     )
     image = Image.make(lab, classes, *flags, java=earlier / "bin/java")
 
+    image.assert_restores()
     image.train()
     image.assert_restores()
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from keeper_image import Image
 
-from thawbench import procfs
-from thawbench.crac import CHECKPOINTED
-from thawbench.lab import is_root
+from thawlab import procfs
+from thawlab.crac import CHECKPOINTED
+from thawlab.lab import is_root
 
 EAGER = "-XX:CRaCEngineOptions=lazy=false"
 SHOW_CRIU = "-XX:CRaCEngineOptions=print_command"

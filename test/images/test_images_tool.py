@@ -8,8 +8,8 @@ import subprocess
 import pytest
 from keeper_image import Image, flip
 
-from thawbench import procfs
-from thawbench.crac import CHECKPOINTED
+from thawlab import procfs
+from thawlab.crac import CHECKPOINTED
 
 COMMANDS = ["inspect", "verify", "train", "pack", "unpack", "doctor"]
 

@@ -7,9 +7,9 @@ import stat
 import pytest
 from keeper_image import flip
 
-from thawbench import procfs
-from thawbench.crac import CHECKPOINTED
-from thawbench.lab import is_root
+from thawlab import procfs
+from thawlab.crac import CHECKPOINTED
+from thawlab.lab import is_root
 
 AWAIT_TOLD = "until rm told 2>/dev/null; do sleep 0.01; done"
 

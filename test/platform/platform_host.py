@@ -4,7 +4,7 @@
 import subprocess
 from pathlib import Path
 
-from thawbench.crac import CHECKPOINTED
+from thawlab.crac import CHECKPOINTED
 
 HERE = Path(__file__).parent
 FALL_BACK = "-XX:+CRaCIgnoreRestoreIfUnavailable"

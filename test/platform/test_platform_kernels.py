@@ -7,7 +7,7 @@ import socket
 import pytest
 from platform_host import FALL_BACK
 
-from thawbench.crac import CHECKPOINTED
+from thawlab.crac import CHECKPOINTED
 
 ONE_ARENA = ["env", "MALLOC_ARENA_MAX=1"]
 

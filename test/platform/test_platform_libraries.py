@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from platform_host import compile_c
 
-from thawbench.crac import CHECKPOINTED
+from thawlab.crac import CHECKPOINTED
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
 ALLOCATORS = {

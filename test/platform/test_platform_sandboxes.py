@@ -3,7 +3,7 @@
 
 import pytest
 
-from thawbench.lab import is_root
+from thawlab.lab import is_root
 
 pytestmark = pytest.mark.skipif(not is_root(), reason="setting these up needs root")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from thawbench.lab import is_root
+from thawlab.lab import is_root
 
 PODMAN_PROFILE = Path("/usr/share/containers/seccomp.json")
 NOBODY = 65534

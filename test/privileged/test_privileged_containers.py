@@ -10,9 +10,9 @@ import pytest
 from runc_container import NOBODY, Container, needs_runc
 from runc_root import assemble, copy_as_layer
 
-from thawbench import procfs
-from thawbench.crac import CHECKPOINTED
-from thawbench.procfs import MIB
+from thawlab import procfs
+from thawlab.crac import CHECKPOINTED
+from thawlab.procfs import MIB
 
 ANOTHER_USER = 54321
 GRANTED_GROUP = 54320

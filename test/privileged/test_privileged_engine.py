@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from thawbench.crac import CHECKPOINTED
-from thawbench.lab import Lab, is_root
+from thawlab.crac import CHECKPOINTED
+from thawlab.lab import Lab, is_root
 
 CLONE_NEWNET = 0x40000000
 PORT = 8080

@@ -9,8 +9,8 @@ import shutil
 from runc_container import Container, needs_runc
 from runc_root import copy_as_layer
 
-from thawbench import products
-from thawbench.procfs import MIB
+from thawlab import products
+from thawlab.procfs import MIB
 
 EXAMPLES = products.CHECKOUT / "examples"
 CONTAINERFILE = (EXAMPLES / "container/Containerfile").read_text()

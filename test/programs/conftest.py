@@ -2,8 +2,8 @@
 import pytest
 from program_site import Program
 
-from thawbench import products
-from thawbench.lab import Lab
+from thawlab import products
+from thawlab.lab import Lab
 
 
 @pytest.fixture

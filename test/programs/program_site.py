@@ -4,7 +4,7 @@
 import re
 import shutil
 
-from thawbench.crac import CHECKPOINTED
+from thawlab.crac import CHECKPOINTED
 
 
 class Program:

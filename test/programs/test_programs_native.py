@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from program_site import Program
 
-from thawbench import procfs
-from thawbench.crac import CHECKPOINTED
+from thawlab import procfs
+from thawlab.crac import CHECKPOINTED
 
 HERE = Path(__file__).parent
 CALLS = {

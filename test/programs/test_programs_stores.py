@@ -4,7 +4,7 @@
 import socket
 from pathlib import Path
 
-from thawbench import procfs, web
+from thawlab import procfs, web
 
 
 def await_port(jvm, port):

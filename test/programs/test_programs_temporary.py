@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from thawbench import web
-from thawbench.crac import CHECKPOINTED
-from thawbench.lab import is_root
+from thawlab import web
+from thawlab.crac import CHECKPOINTED
+from thawlab.lab import is_root
 
 STRANGER = 54321
 

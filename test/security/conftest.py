@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from security_witness import Witness
 
-from thawbench.lab import Lab
+from thawlab.lab import Lab
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,8 @@ from urllib.parse import unquote_plus
 
 import pytest
 
-from thawbench.crac import CHECKPOINTED
-from thawbench.lab import is_root
+from thawlab.crac import CHECKPOINTED
+from thawlab.lab import is_root
 
 needs_root = pytest.mark.skipif(not is_root(), reason="acting as two users needs root")
 

@@ -4,13 +4,14 @@
 from collections import defaultdict
 from statistics import median
 
-from thawbench import procfs, report
-from thawbench.crac import Crac
-from thawbench.lab import Lab
+from thawbench import report
 from thawbench.occupant import Occupant
 from thawbench.plan import Plan, interleave
-from thawbench.procfs import MIB
 from thawbench.report import Target
+from thawlab import procfs
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.procfs import MIB
 
 _COLLECTORS = ("Serial", "Parallel", "G1", "Z", "Shenandoah")
 _LIVE_MIB = 32

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from thawbench import criu, ksm, page_cache, procfs, report, web
-from thawbench.crac import Crac
-from thawbench.lab import Lab
-from thawbench.method import Image
+from thawbench import criu, ksm, page_cache, report
 from thawbench.plan import Plan
-from thawbench.process import Process
 from thawbench.report import Target
-from thawbench.service import HEAP, Service
+from thawlab import procfs, web
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.method import Image
+from thawlab.process import Process
+from thawlab.service import HEAP, Service
 
 _COPIES = 8
 _REQUESTS = 1000

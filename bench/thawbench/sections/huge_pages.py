@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from thawbench import criu, procfs, report
-from thawbench.crac import Crac
-from thawbench.lab import Lab
-from thawbench.method import Method
+from thawbench import criu, report
 from thawbench.occupant import Occupant
 from thawbench.plan import Plan, interleave
-from thawbench.process import Process
-from thawbench.procfs import MIB
 from thawbench.report import Target
+from thawlab import procfs
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.method import Method
+from thawlab.process import Process
+from thawlab.procfs import MIB
 
 _HEAP_MIB = 8192
 _NEVER = "Never checkpointed"

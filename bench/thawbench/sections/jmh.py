@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from thawbench import products, report
-from thawbench.lab import Lab
+from thawbench import report
 from thawbench.plan import Plan
 from thawbench.report import Target
+from thawlab import products
+from thawlab.lab import Lab
 
 _PACKAGE = "thaw.bench."
 # Forks differ more than the iterations of one fork do, so there are many, and they are short.

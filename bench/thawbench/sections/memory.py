@@ -4,12 +4,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from thawbench import criu, procfs, report
-from thawbench.crac import Crac
-from thawbench.lab import Lab
-from thawbench.method import Method
+from thawbench import criu, report
 from thawbench.plan import Plan, interleave
-from thawbench.service import Service
+from thawlab import procfs
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.method import Method
+from thawlab.service import Service
 
 _HEAP = "-Xms512m -Xmx512m"
 _PLAIN = "Plain CRIU"

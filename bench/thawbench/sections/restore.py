@@ -4,13 +4,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from thawbench import criu, page_cache, procfs, report
-from thawbench.crac import Crac
-from thawbench.lab import Lab
-from thawbench.method import Image
+from thawbench import criu, page_cache, report
 from thawbench.plan import Plan, interleave
 from thawbench.report import Target
-from thawbench.service import FIRST_REQUEST, HEAP, Service
+from thawlab import procfs
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.method import Image
+from thawlab.service import FIRST_REQUEST, HEAP, Service
 
 _CHUNK_SIZES = (4, 8, 16, 32, 64, 128)
 

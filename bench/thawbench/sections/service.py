@@ -6,14 +6,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thawbench import criu, page_cache, procfs, report
-from thawbench.crac import Crac
-from thawbench.lab import Lab
-from thawbench.method import Image, Method
+from thawbench import criu, page_cache, report
 from thawbench.plan import Plan, interleave
-from thawbench.process import Process
 from thawbench.report import Target
-from thawbench.service import FIRST_REQUEST, HEAP, WARM_UP_REQUESTS, Service
+from thawlab import procfs
+from thawlab.crac import Crac
+from thawlab.lab import Lab
+from thawlab.method import Image, Method
+from thawlab.process import Process
+from thawlab.service import FIRST_REQUEST, HEAP, WARM_UP_REQUESTS, Service
 
 _GROWING = HEAP
 _FIXED = "-Xms512m -Xmx512m"

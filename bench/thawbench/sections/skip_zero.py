@@ -5,9 +5,9 @@ import shutil
 import sys
 
 from thawbench import criu, report
-from thawbench.lab import Lab, is_root
 from thawbench.plan import Plan, interleave
 from thawbench.report import Target
+from thawlab.lab import Lab, is_root
 
 _MEMORY_MIB = 512
 _HOLDER = """

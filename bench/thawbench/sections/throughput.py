@@ -4,14 +4,15 @@
 import re
 from statistics import median
 
-from thawbench import procfs, report, web
-from thawbench.crac import Crac
-from thawbench.errors import BenchError
-from thawbench.lab import Lab
+from thawbench import report
 from thawbench.plan import Plan, interleave
-from thawbench.process import Process
 from thawbench.report import Target
-from thawbench.service import FIRST_REQUEST, HEAP, Service
+from thawlab import procfs, web
+from thawlab.crac import Crac
+from thawlab.errors import LabError
+from thawlab.lab import Lab
+from thawlab.process import Process
+from thawlab.service import FIRST_REQUEST, HEAP, Service
 
 # The compilers have settled when they take less than this share of the JVM's time.
 _SETTLED = 0.02
@@ -23,7 +24,7 @@ def _rate(lab: Lab, port: int, seconds: int) -> float:
     output = lab.run(["wrk", "--threads=1", "--connections=4", f"--duration={seconds}s", url])
     found = re.search(r"Requests/sec: +([\d.]+)", output)
     if not found or "Non-2xx" in output:
-        raise BenchError(f"wrk got no good answers:\n{output}")
+        raise LabError(f"wrk got no good answers:\n{output}")
     return float(found[1])
 
 

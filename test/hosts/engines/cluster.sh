@@ -34,12 +34,7 @@ tlsPrivateKeyFile: $PWD/key.pem
 runtimeRequestTimeout: 15m
 makeIPTablesUtilChains: false
 EOF
-cat >pods.conflist <<EOF
-{"cniVersion": "1.0.0", "name": "pods", "plugins": [
-  {"type": "bridge", "bridge": "pods", "isGateway": true,
-   "ipam": {"type": "host-local", "subnet": "${node_address%.*}.0/24"}}]}
-EOF
-mv pods.conflist /run/cni-config
+# As in pods.conflist.
 ip link add pods type bridge
 ip address add "$node_address/24" dev pods
 ip link set pods up

@@ -27,7 +27,6 @@ as_app() {
 }
 
 start_docker() {
-    mkdir /run/cni-config
     daemon containerd --config /mnt/engines/containerd.toml
     await containerd test -S /run/containerd/containerd.sock || return
     daemon dockerd --containerd /run/containerd/containerd.sock --add-runtime runsc=/usr/bin/runsc

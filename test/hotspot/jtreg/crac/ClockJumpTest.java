@@ -23,7 +23,10 @@ import jdk.test.lib.crac.Launch;
 import jdk.test.lib.crac.Namespaces;
 
 public class ClockJumpTest {
-    static final long WAIT_MILLIS = 4000;
+    static final long WAIT_MILLIS = 6000;
+
+    // A wait that began again at the restore would be later than this.
+    static final long SLACK_MILLIS = WAIT_MILLIS - 1000;
 
     // A wait that is late by a jump outlasts the test's patience.
     static final int JUMP_SECONDS = 1_000_000;
@@ -39,7 +42,10 @@ public class ClockJumpTest {
 
     static void jump(int before, int after) throws Exception {
         Launch.checkpointTo("image").under(clockAhead(before)).main(App.class).run(Jvm.CHECKPOINTED);
-        Check.contains(Launch.restoreFrom("image").under(clockAhead(after)).run(0), "8 waits ended on time");
+        // The second copy starts after the deadlines.
+        for (int copy = 0; copy < 2; copy++) {
+            Check.contains(Launch.restoreFrom("image").under(clockAhead(after)).run(0), "8 waits ended on time");
+        }
     }
 
     interface Wait {
@@ -95,6 +101,7 @@ public class ClockJumpTest {
             long nanos = System.nanoTime();
             long millis = System.currentTimeMillis();
             Core.checkpointRestore();
+            long due = Math.max(WAIT_MILLIS, System.currentTimeMillis() - millis);
             long drift = (System.nanoTime() - nanos) / 1_000_000 - (System.currentTimeMillis() - millis);
             Check.that(Math.abs(drift) < 1000, "nanoTime to count the pause, but it is off by " + drift + " ms");
 
@@ -102,6 +109,7 @@ public class ClockJumpTest {
                 thread.join();
                 // The two clocks tick, and are read, at different moments.
                 Check.that(waited.get(thread.getName()) >= WAIT_MILLIS - 50, "no early end in " + waited);
+                Check.that(waited.get(thread.getName()) <= due + SLACK_MILLIS, "an end near " + due + " ms in " + waited);
             }
             System.out.println(waited.size() + " waits ended on time");
         }

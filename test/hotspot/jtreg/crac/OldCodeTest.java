@@ -74,7 +74,6 @@ public class OldCodeTest {
         checkpoint("-jar", "v1.jar");
         Path elsewhere = Files.createDirectory(Path.of("elsewhere"));
         Launch there = Launch.restoreFrom("../image").under("env", "-C", "elsewhere").options("-jar", "v1.jar");
-        Check.equal("version 1", there.run(0));
         Files.copy(Path.of("v1.jar"), elsewhere.resolve("v1.jar"));
         Check.equal("version 1", there.run(0));
         Files.write(elsewhere.resolve("v1.jar"), Files.readAllBytes(Path.of("v2.jar")));

@@ -4,10 +4,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from thawbench.errors import BenchError
-from thawbench.lab import Lab
-from thawbench.method import Image
-from thawbench.process import Process
+from thawlab.errors import LabError
+from thawlab.lab import Lab
+from thawlab.method import Image
+from thawlab.process import Process
 
 CHECKPOINTED = 137
 
@@ -31,7 +31,7 @@ class Crac:
         seconds = jcmd.elapsed()
         if status != 0:
             refusal = jcmd.failure(f"ended with status {status}")
-            raise BenchError(f"{refusal}\n{jvm.failure('was not checkpointed')}")
+            raise LabError(f"{refusal}\n{jvm.failure('was not checkpointed')}")
         jvm.expect_exit(CHECKPOINTED)
         return Image(folder, jvm.pid, seconds)
 

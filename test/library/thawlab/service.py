@@ -5,10 +5,10 @@ import itertools
 import os
 from pathlib import Path
 
-from thawbench import products, web
-from thawbench.lab import Lab
-from thawbench.method import Image, Method
-from thawbench.process import Process
+from thawlab import products, web
+from thawlab.lab import Lab
+from thawlab.method import Image, Method
+from thawlab.process import Process
 
 FIRST_REQUEST = "/books/1"
 WARM_UP_REQUESTS = 300

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from thawbench import procfs
-from thawbench.errors import BenchError
+from thawlab import procfs
+from thawlab.errors import LabError
 
 Command = Sequence[str | Path]
 T = TypeVar("T")
@@ -59,9 +59,9 @@ class Process:
     def is_running(self) -> bool:
         return self._child.poll() is None
 
-    def failure(self, what: str) -> BenchError:
+    def failure(self, what: str) -> LabError:
         lines = self.output().splitlines()[-_QUOTED_LINES:]
-        return BenchError("\n  ".join([f"`{self.command}` {what}", *lines]))
+        return LabError("\n  ".join([f"`{self.command}` {what}", *lines]))
 
     def wait(self) -> int:
         """Returns the exit status, as a shell reports it."""

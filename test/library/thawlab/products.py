@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thaw import bootjdk, config, maven
 from thaw.report import BuildError
-from thawbench.errors import BenchError
+from thawlab.errors import LabError
 
 CHECKOUT = config.CHECKOUT
 
@@ -43,7 +43,7 @@ def artifact(coordinates: str) -> Path:
 def _built(name: str, command: str) -> Path:
     link = CHECKOUT / "build" / name
     if not link.exists():
-        raise BenchError(f"{link} is missing. Run `{command}`.")
+        raise LabError(f"{link} is missing. Run `{command}`.")
     # The link's target is readable by everyone, which the checkout need not be.
     return link.resolve()
 
@@ -52,4 +52,4 @@ def _ask_build(question: Callable[[config.Config], Path]) -> Path:
     try:
         return question(config.load(CHECKOUT))
     except BuildError as error:
-        raise BenchError(str(error)) from error
+        raise LabError(str(error)) from error

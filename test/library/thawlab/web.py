@@ -7,9 +7,9 @@ import os
 import socket
 from dataclasses import dataclass
 
-from thawbench import procfs
-from thawbench.errors import BenchError
-from thawbench.process import TIMEOUT, Process
+from thawlab import procfs
+from thawlab.errors import LabError
+from thawlab.process import TIMEOUT, Process
 
 HOST = "127.0.0.1"
 
@@ -33,7 +33,7 @@ def free_port() -> int:
             except OSError:
                 continue
         return port
-    raise BenchError(f"No port from {_PORTS[0]} to {_PORTS[-1]} is free on {HOST}.")
+    raise LabError(f"No port from {_PORTS[0]} to {_PORTS[-1]} is free on {HOST}.")
 
 
 def request(port: int, path: str, method: str = "GET", json: str = "") -> Response:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from thawbench.process import Process
+from thawlab.process import Process
 
 
 @dataclass(frozen=True)

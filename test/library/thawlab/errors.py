@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 
-class BenchError(Exception):
+class LabError(Exception):
     """A failure whose message is complete without a stack trace."""
 
 
@@ -16,7 +16,7 @@ def exit_status(main: Callable[[], int]) -> int:
         signal.signal(number, signal.default_int_handler)
     try:
         return main()
-    except (BenchError, OSError) as error:
+    except (LabError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

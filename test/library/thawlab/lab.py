@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from thawbench import products
-from thawbench.process import Command, Process
+from thawlab import products
+from thawlab.process import Command, Process
 
 _NOBODY = 65534
 
