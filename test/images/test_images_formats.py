@@ -29,6 +29,7 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
 
     image.jcrac("unpack")
     assert hashlib.sha256(image.memory.read_bytes()).hexdigest() == MEMORY_SHA256
+    assert image.inspect()["format"] == int(version)
 
 
 def test_a_record_from_a_later_release_is_skipped_only_if_it_says_so(image):

@@ -298,7 +298,8 @@ char* manifest_format(const Manifest* manifest) {
     fprintf(out, MANIFEST_MAGIC "%" PRIu64 "\n", manifest->version);
     for (const Record* record = RECORDS; record < RECORDS + COUNT(RECORDS); record++) {
         const Field* first = record->fields;
-        bool is_absent = record->size == 0 && first->type == 't' && AT(char*, manifest, first->offset) == NULL;
+        bool is_absent = record->since > manifest->version
+                      || (record->size == 0 && first->type == 't' && AT(char*, manifest, first->offset) == NULL);
         for (size_t i = 0; !is_absent && i < count_of(manifest, record); i++) {
             print_record(out, record, item_of(manifest, record, i));
         }
