@@ -10,7 +10,6 @@
 #include "direct-map.h"
 #include "fs-magic.h"
 #include "image.h"
-#include "map-server.h"
 #include "mem-ranges.h"
 #include "pagemap.h"
 #include "pstree.h"
@@ -132,15 +131,15 @@ int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long add
 		.off = pr->pi_off,
 		.prot = vma->e->prot,
 		.flags = MAP_PRIVATE | MAP_FIXED | (vma->e->flags & MAP_NORESERVE),
-		.lazy = opts.map_server && mem_policy_at(addr, NULL) == MEM_LAZY,
 	};
 	*len = data;
 	return 1;
 }
 
-int direct_map_finish(void)
+struct restore_extent *direct_map_extents(unsigned int *nr)
 {
-	return opts.map_server ? map_server_hand_over(extents, nr_extents) : 0;
+	*nr = nr_extents;
+	return extents;
 }
 
 bool direct_map_used(void)
@@ -153,7 +152,6 @@ int direct_map_prepare(struct task_restore_args *ta)
 	void *copy;
 
 	ta->extents = (struct restore_extent *)rst_mem_align_cpos(RM_PRIVATE);
-	ta->extents_uffd = opts.map_server;
 	if (!direct_map_used())
 		return 0;
 

@@ -9,10 +9,13 @@
 #include "types.h"
 #include "common/scm.h"
 #include "cr_options.h"
+#include "direct-map.h"
 #include "linux/userfaultfd.h"
 #include "log.h"
 #include "map-server.h"
 #include "map-server-record.h"
+#include "mem-ranges.h"
+#include "page-holes.h"
 #include "restorer.h"
 #include "util.h"
 
@@ -20,13 +23,23 @@
 #define UFFD_USER_MODE_ONLY 1
 #endif
 
-int map_server_check_options(void)
+static bool is_lazy(unsigned long addr, unsigned long *len)
 {
-	if (!opts.map_server || opts.new_pids)
+	return mem_policy_at(addr, len) == MEM_LAZY;
+}
+
+int map_server_init(void)
+{
+	if (!opts.map_server)
 		return 0;
 
-	pr_err("--map-server only makes sense with --new-pids\n");
-	return -1;
+	if (!opts.new_pids) {
+		pr_err("--map-server only makes sense with --new-pids\n");
+		return -1;
+	}
+
+	page_hole_is_pending = is_lazy;
+	return 0;
 }
 
 static int open_userfaultfd(void)
@@ -42,11 +55,15 @@ static int open_userfaultfd(void)
 	return fd;
 }
 
-static bool send_extents(int sk, const struct restore_extent *extents, unsigned int nr)
+static bool send_extents(int sk)
 {
-	for (const struct restore_extent *e = extents; e < extents + nr; e++) {
+	unsigned int nr;
+	struct restore_extent *extents = direct_map_extents(&nr);
+
+	for (struct restore_extent *e = extents; e < extents + nr; e++) {
 		struct map_server_record record = { e->addr, e->len, e->off };
 
+		e->lazy = is_lazy(e->addr, NULL);
 		if (e->lazy && write_all(sk, &record, sizeof(record)) != sizeof(record))
 			return false;
 	}
@@ -54,7 +71,7 @@ static bool send_extents(int sk, const struct restore_extent *extents, unsigned 
 	return !shutdown(sk, SHUT_WR);
 }
 
-int map_server_hand_over(const struct restore_extent *extents, unsigned int nr)
+int map_server_hand_over(void)
 {
 	int uffd = open_userfaultfd(), sk = opts.map_server, ret = -1;
 	char error[512];
@@ -66,7 +83,7 @@ int map_server_hand_over(const struct restore_extent *extents, unsigned int nr)
 	}
 
 	/* A server that has given up has left its reason. */
-	if (send_fd(sk, NULL, 0, uffd) || !send_extents(sk, extents, nr))
+	if (send_fd(sk, NULL, 0, uffd) || !send_extents(sk))
 		shutdown(sk, SHUT_WR);
 
 	len = read(sk, error, sizeof(error));

@@ -7,10 +7,11 @@
 #include "types.h"
 #include "cr_options.h"
 #include "image.h"
-#include "mem-ranges.h"
 #include "page.h"
 #include "page-holes.h"
 #include "pagemap.h"
+
+bool (*page_hole_is_pending)(unsigned long addr, unsigned long *len);
 
 static void find_extent(int fd, off_t pos, struct page_extent *e)
 {
@@ -44,8 +45,7 @@ unsigned long page_read_run(struct page_read *pr, unsigned long len, bool *hole)
 	if (opts.stream || !pagemap_present(pr->pe))
 		return len;
 
-	/* A hole there has only not been written yet. */
-	if (opts.map_server && mem_policy_at(pr->cvaddr, &len) == MEM_LAZY)
+	if (page_hole_is_pending && page_hole_is_pending(pr->cvaddr, &len))
 		return len;
 
 	if (pr->pi_off < e->start || pr->pi_off >= e->end)

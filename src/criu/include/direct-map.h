@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 struct page_read;
+struct restore_extent;
 struct task_restore_args;
 struct vma_area;
 
@@ -19,8 +20,8 @@ extern void direct_map_join_entries(struct page_read *pr);
  */
 extern int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long addr, unsigned long *len);
 
-/* Call after the last direct_map_try(), and before any page is read. */
-extern int direct_map_finish(void);
+/* Those that direct_map_try() has chosen so far. */
+extern struct restore_extent *direct_map_extents(unsigned int *nr);
 
 extern bool direct_map_used(void);
 
