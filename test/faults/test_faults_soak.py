@@ -17,7 +17,7 @@ NOISE = 1.02
 # Left alone, the compilers are slow to reach code that runs only once in each copy.
 QUICK_WARM_UP = "-XX:CompileThresholdScaling=0.05"
 # C1 finishes within the warm-up. C2 never does, and its output grows the image.
-COMPILERS = [pytest.param(1, 100, NOISE, id="C1"), pytest.param(4, 30, 1.15, id="C2")]
+COMPILERS = [pytest.param(1, 100, NOISE, id="C1"), pytest.param(4, 30, 1.1, id="C2")]
 
 
 class Census(NamedTuple):
