@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -37,6 +42,21 @@ final class Fixtures {
     static int greeting(int port) throws IOException {
         try (Socket socket = new Socket(LOOPBACK, port)) {
             return socket.getInputStream().read();
+        }
+    }
+
+    /** Calls a function of the C library. Cast the result of one that returns an int. */
+    @SuppressWarnings("restricted")
+    static long call(String function, long... args) {
+        MemoryLayout[] layouts = new MemoryLayout[args.length];
+        Arrays.fill(layouts, ValueLayout.JAVA_LONG);
+        Linker linker = Linker.nativeLinker();
+        try {
+            return (long) linker.downcallHandle(linker.defaultLookup().findOrThrow(function),
+                                                FunctionDescriptor.of(ValueLayout.JAVA_LONG, layouts))
+                                .invokeWithArguments(Arrays.stream(args).boxed().toList());
+        } catch (Throwable t) {
+            throw new AssertionError(t);
         }
     }
 }

@@ -8,14 +8,10 @@
  */
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 
 import jdk.test.lib.crac.Check;
@@ -71,32 +67,18 @@ public class NativeDescriptorsTest {
         static final int EPOLLIN = 1;
 
         public static void main(String[] args) throws Exception {
-            int epoll = call("epoll_create1", 0);
-            int event = call("eventfd", 0, 0);
-            call("timerfd_create", CLOCK_MONOTONIC, 0);
+            int epoll = (int) Fixtures.call("epoll_create1", 0);
+            int event = (int) Fixtures.call("eventfd", 0, 0);
+            Fixtures.call("timerfd_create", CLOCK_MONOTONIC, 0);
             MemorySegment record = Arena.global().allocateFrom(ValueLayout.JAVA_INT, EPOLLIN, 0, 0, 0);
-            call("epoll_ctl", epoll, EPOLL_CTL_ADD, event, record.address());
+            Fixtures.call("epoll_ctl", epoll, EPOLL_CTL_ADD, event, record.address());
             Console.serve(command -> {
                 if (!command.equals("wake")) {
                     return Files.readSymbolicLink(Path.of("/proc/self/fd", command));
                 }
-                call("eventfd_write", event, 1);
-                return call("epoll_wait", epoll, record.address(), 1, 0);
+                Fixtures.call("eventfd_write", event, 1);
+                return (int) Fixtures.call("epoll_wait", epoll, record.address(), 1, 0);
             });
-        }
-
-        @SuppressWarnings("restricted")
-        static int call(String function, long... args) {
-            MemoryLayout[] layouts = new MemoryLayout[args.length];
-            Arrays.fill(layouts, ValueLayout.JAVA_LONG);
-            Linker linker = Linker.nativeLinker();
-            try {
-                return (int) linker.downcallHandle(linker.defaultLookup().findOrThrow(function),
-                                                   FunctionDescriptor.of(ValueLayout.JAVA_INT, layouts))
-                                   .invokeWithArguments(Arrays.stream(args).boxed().toList());
-            } catch (Throwable t) {
-                throw new AssertionError(t);
-            }
         }
     }
 }

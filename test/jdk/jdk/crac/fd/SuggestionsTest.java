@@ -10,10 +10,6 @@
 import java.io.FileInputStream;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.ValueLayout;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -28,7 +24,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -147,36 +142,22 @@ public class SuggestionsTest {
 
         static Callable<Boolean> nativeKinds() {
             Arena arena = Arena.global();
-            long event = call("eventfd", 0, 0);
-            call("epoll_create1", 0);
-            call("timerfd_create", 1, 0);
-            call("memfd_create", arena.allocateFrom("buffer").address(), 0);
-            call("mkstemp", arena.allocateFrom("tmp/nativeXXXXXX").address());
-            call("inotify_add_watch", (int) call("inotify_init"), arena.allocateFrom(".").address(), 0x100);
-            return () -> (int) call("eventfd_write", event, 1) == 0;
+            long event = Fixtures.call("eventfd", 0, 0);
+            Fixtures.call("epoll_create1", 0);
+            Fixtures.call("timerfd_create", 1, 0);
+            Fixtures.call("memfd_create", arena.allocateFrom("buffer").address(), 0);
+            Fixtures.call("mkstemp", arena.allocateFrom("tmp/nativeXXXXXX").address());
+            Fixtures.call("inotify_add_watch", (int) Fixtures.call("inotify_init"), arena.allocateFrom(".").address(), 0x100);
+            return () -> (int) Fixtures.call("eventfd_write", event, 1) == 0;
         }
 
         static Callable<Boolean> ring() {
             final int ioUringSetup = 425;
             final int readWrite = 3;
             final int shared = 1;
-            long ring = call("syscall", ioUringSetup, 4, Arena.global().allocate(120).address());
-            long queue = call("mmap", 0, 4096, readWrite, shared, ring, 0);
+            long ring = Fixtures.call("syscall", ioUringSetup, 4, Arena.global().allocate(120).address());
+            long queue = Fixtures.call("mmap", 0, 4096, readWrite, shared, ring, 0);
             return () -> queue != -1;
-        }
-
-        @SuppressWarnings("restricted")
-        static long call(String function, long... args) {
-            MemoryLayout[] layouts = new MemoryLayout[args.length];
-            Arrays.fill(layouts, ValueLayout.JAVA_LONG);
-            Linker linker = Linker.nativeLinker();
-            try {
-                return (long) linker.downcallHandle(linker.defaultLookup().findOrThrow(function),
-                                                    FunctionDescriptor.of(ValueLayout.JAVA_LONG, layouts))
-                                    .invokeWithArguments(Arrays.stream(args).boxed().toList());
-            } catch (Throwable t) {
-                throw new AssertionError(t);
-            }
         }
     }
 }
