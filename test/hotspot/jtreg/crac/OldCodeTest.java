@@ -22,6 +22,7 @@ public class OldCodeTest {
         build(1, "v1");
         build(2, "v2");
         otherClassPath();
+        longClassPath();
         variable();
         link();
         directory();
@@ -78,6 +79,17 @@ public class OldCodeTest {
         Check.equal("version 1", there.run(0));
         Files.write(elsewhere.resolve("v1.jar"), Files.readAllBytes(Path.of("v2.jar")));
         assertRefused(there, "v1.jar");
+    }
+
+    // The kernel takes no argument of more than 128 KiB.
+    static void longClassPath() throws Exception {
+        String rest = (":" + "x".repeat(199)).repeat(800);
+        Files.writeString(Path.of("first"), "-cp v1.jar" + rest);
+        Files.writeString(Path.of("second"), "-cp v2.jar" + rest);
+        checkpoint("@first", "App");
+        Check.equal("version 1", restore("@first", "App").run(0));
+        assertRefused(restore("@second", "App"), "v2.jar");
+        Check.contains(restore(FALL_BACK, "@second", "App").run(0), "starting normally", "version 2");
     }
 
     static void variable() throws Exception {
