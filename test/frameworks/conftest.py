@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from contextlib import closing
 
 import pytest
-from framework_servers import KeepAliveServer, Postgres
+from framework_servers import KeepAliveServer
 
 from thawlab.lab import Lab
+from thawlab.postgres import Postgres
 
 
 @pytest.fixture

@@ -1,43 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Servers on loopback for the applications to connect to."""
 
-import shutil
-import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-
-import pytest
 
 from thawlab import web
-from thawlab.lab import Lab
-
-
-class Postgres:
-    """A new cluster, which trusts the user `test`."""
-
-    def __init__(self, lab: Lab) -> None:
-        programs, data, port = _postgres_programs(), lab.new_folder("postgres"), web.free_port()
-        lab.run([programs / "initdb", "--no-sync", "--auth=trust", "--username=test", data])
-        # An empty -k leaves out the Unix socket, whose usual folder we may not write.
-        options = ["-D", data, "-h", web.HOST, "-p", str(port), "-k", "", "-F"]
-        self._server = lab.start([programs / "postgres", *options])
-        self._server.wait_for_output("ready to accept connections")
-        self.url = f"jdbc:postgresql://{web.HOST}:{port}/postgres"
-
-    def close(self) -> None:
-        # Killed, it would leave its shared memory behind.
-        self._server.terminate(signal.SIGINT)
-
-
-def _postgres_programs() -> Path:
-    # Debian keeps them off PATH.
-    initdb = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
-    if not initdb:
-        pytest.fail("PostgreSQL's initdb was not found. Install the package postgresql.")
-    return Path(initdb).resolve().parent
 
 
 class KeepAliveServer(ThreadingHTTPServer):

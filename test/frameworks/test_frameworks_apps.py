@@ -2,9 +2,10 @@
 """The applications in apps/, each with the settings that doc/frameworks.md gives."""
 
 from framework_app import App, built
-from framework_servers import KeepAliveServer, Postgres
+from framework_servers import KeepAliveServer
 
 from thawlab.lab import Lab
+from thawlab.postgres import Postgres
 
 NETTY_RULES = """\
 type: filedescriptor

@@ -64,7 +64,7 @@ def test_spring_checkpoints_on_refresh(lab: Lab, crac: Crac, service: Service) -
 def test_three_copies_serve_at_once(lab: Lab, crac: Crac, service: Service) -> None:
     image = checkpoint_with_member("Before", lab, crac, service)
     ports = [web.free_port() for _ in range(3)]
-    copies = {port: crac.restore(image, f"-Dserver.port={port}") for port in ports}
+    copies = {port: crac.restore(image, f"-XX:CRaCListen={service.port}={port}") for port in ports}
     for port, copy in copies.items():
         assert member_name(copy, port) == "Before"
         rename_member(port, f"Copy {port}")

@@ -54,6 +54,19 @@ def test_a_level_limits_the_compilers_libc_and_the_image(lab, classes, level, ne
     assert "CHECKED" in copy.output()
 
 
+def test_a_level_takes_additions(lab, classes):
+    level = "-XX:CPUFeatures=x86-64-v2,+aes,+pclmul"
+    image = Image.make(lab, classes, level)
+    assert set(image.inspect()["cpuFeatures"].split()) == V2 | {"aes", "pclmul"}
+    flags = lab.run([lab.tool("jcmd"), str(waiting(image, level).pid), "VM.flags", "-all"])
+    for flag in (" UseAES += true ", " UseCLMUL += true ", " UseSHA += false ", " UseAVX += 0 "):
+        assert re.search(flag, flags)
+
+    unknown = lab.java("-XX:CPUFeatures=x86-64-v2,+aes,+ase", "-version")
+    unknown.expect_exit(1)
+    assert "the addition +ase which is none of" in unknown.output()
+
+
 def test_the_features_are_shown(lab, image):
     shown = lab.run([lab.tool("java"), "-XX:+ShowCPUFeatures", "-version"]).splitlines()[0]
     assert shown == f"CPU features that the image needs: {image.inspect()['cpuFeatures']}"

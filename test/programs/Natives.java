@@ -29,8 +29,18 @@ public final class Natives {
         }
     }
 
+    @SuppressWarnings("restricted")
     public static void main(String[] args) throws Exception {
+        // This loads a library of the JDK, which must not meet the worker's by chance.
+        Files.readString(Path.of("/proc/self/fd/1"));
         Thread worker = Thread.ofPlatform().name("worker").start(() -> call(args[0], args[1]));
+        if (args[0].equals("loadBeforeMain")) {
+            while (!Files.readString(Path.of("/proc/self/fd/1")).contains("INSIDE")) {
+                Thread.sleep(10);
+            }
+            System.out.println("MAIN LOADS");
+            System.load(System.getProperty("java.home") + "/lib/libprefs.so");
+        }
         while (!Files.exists(Path.of(System.getProperty("until", "never")))) {
             Thread.sleep(10);
         }

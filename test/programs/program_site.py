@@ -24,9 +24,13 @@ class Program:
         flags = [f"-XX:CRaCRestoreFrom={self.image}", "-XX:+CRaCIgnoreRestoreIfUnavailable"]
         return self.start(*flags, *main)
 
+    def command(self, *main):
+        """Without any option for checkpoints."""
+        return [self.lab.tool("java"), *self._class_path, *main]
+
     def run(self, *main):
         """Returns the output of a client."""
-        return self.lab.run([self.lab.tool("java"), "-Xshare:auto", *self._class_path, *main])
+        return self.lab.run(self.command(*main))
 
     def refusal(self, jvm):
         jcmd = self.lab.jcmd(jvm, "JDK.checkpoint")

@@ -15,7 +15,7 @@ CALLS = {
     "compute": 'thread "worker", in the native method Natives.compute, has not returned',
     "sleepWithLock": 'thread "worker", in the native method Natives.sleepWithLock, holds',
     "startThreadWithLock": 'the native thread "janitor" holds',
-    "load": 'thread "worker", in System.load, called by Natives.call, has not returned',
+    "load": 'thread "worker", in System.load, called by Natives.call,',
 }
 
 
@@ -29,7 +29,7 @@ def built(module_lab):
 
 def start_inside(lab, built, call):
     classes, library = built
-    if call == "load":
+    if call.startswith("load"):
         lab.write("slow-initializer", "")
     program = Program(lab, classes)
     jvm = program.start("Natives", call, library)
@@ -54,6 +54,12 @@ def test_a_call_that_lasts_is_named_and_one_that_ends_is_awaited(lab, built, cal
     jcmd.expect_exit()
     jvm.expect_exit(CHECKPOINTED)
     assert_copies_work(lab, program)
+
+
+def test_a_load_is_named_beside_one_that_waits_for_it(lab, built):
+    program, jvm = start_inside(lab, built, "loadBeforeMain")
+    jvm.wait_for_output("MAIN LOADS")
+    assert f"called by Natives.main, or {CALLS['load']} has not returned" in program.refusal(jvm)
 
 
 def test_a_thread_that_only_blocks_is_no_obstacle(lab, built):

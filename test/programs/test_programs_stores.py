@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Databases, under the rules that their refusals offer. No committed write is lost."""
 
+import shlex
 import socket
 from pathlib import Path
 
@@ -86,6 +87,49 @@ def test_h2(lab, program):
 
     normal = program.restore_or_start(*main)
     assert "\n21\n" in ask(normal, "select sum(n) from t")
+
+
+def build(lab, program, port, warm, *main):
+    options = ["--url", f"tcp://{web.HOST}:{port}", "--warm", shlex.join(map(str, warm))]
+    command = program.command(*main)
+    assert "Not training" in program.jcrac("build", *options, "--warm-seconds=1", "--", *command)
+
+
+def test_zookeeper_through_jcrac_build(lab, program):
+    port, data = web.free_port(), lab.new_folder("data")
+    settings = f"dataDir={data}\nclientPort={port}\nclientPortAddress={web.HOST}\n"
+    settings += "admin.enableServer=false\n"
+    main = ["org.apache.zookeeper.server.ZooKeeperServerMain", lab.write("zoo.cfg", settings)]
+    client = ["org.apache.zookeeper.ZooKeeperMain", "-server", f"{web.HOST}:{port}"]
+    client += ["-timeout", "5000", "-waitforconnection"]
+    build(lab, program, port, program.command(*client, "create", "-s", "/warm"), *main)
+
+    # A restore, and then the normal starts that the changed files call for.
+    for number in range(3):
+        server = await_port(program.restore_or_start(*main), port)
+        assert ("starting normally" in server.output()) == (number > 0)
+        program.run(*client, "create", f"/kept{number}")
+        listed = program.run(*client, "ls", "/")
+        assert all(name in listed for name in ("warm", *(f"kept{n}" for n in range(number + 1))))
+        server.kill()
+
+
+def test_h2_through_jcrac_build(lab, program):
+    port, data = web.free_port(), lab.new_folder("data")
+    main = [f"-Dh2.bindAddress={web.HOST}", "org.h2.tools.Server", "-tcp", "-tcpPort", str(port)]
+    main += ["-baseDir", data, "-ifNotExists"]
+    url = f"jdbc:h2:tcp://{web.HOST}:{port}/shop;DB_CLOSE_DELAY=-1"
+    client = ["org.h2.tools.Shell", "-url", url, "-user", "sa", "-password", "sa", "-sql"]
+    build(
+        lab, program, port, program.command(*client, "create table if not exists t(n int)"), *main
+    )
+
+    for number in range(3):
+        server = await_port(program.restore_or_start(*main), port)
+        assert ("starting normally" in server.output()) == (number > 0)
+        sql = "insert into t values(1); checkpoint sync; select count(*) from t"
+        assert f"\n{number + 1}\n" in program.run(*client, sql)
+        server.kill()
 
 
 def test_sqlite(lab, program):

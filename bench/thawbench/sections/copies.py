@@ -47,9 +47,9 @@ def _measure(start: Callable[[], Copy], merge: bool = False) -> tuple[int, float
     return pss, rate
 
 
-def _thaw(crac: Crac, image: Image, *options: str) -> Copy:
+def _thaw(crac: Crac, service: Service, image: Image, *options: str) -> Copy:
     port = web.free_port()
-    copy = Copy(crac.restore(image, f"-Dserver.port={port}", *options), port)
+    copy = Copy(crac.restore(image, f"-XX:CRaCListen={service.port}={port}", *options), port)
     Service.await_answer(copy.process, port)
     return copy
 
@@ -74,11 +74,13 @@ def run(lab: Lab, plan: Plan) -> None:
             report.progress(criu.STOCK)
             results[criu.STOCK] = _measure(lambda: _stock(lab, stock))
     report.progress("mapping")
-    results["Mapping"] = _measure(lambda: _thaw(crac, image))
+    results["Mapping"] = _measure(lambda: _thaw(crac, service, image))
     if ksm.can_be_switched_on():
         report.progress("mapping with KSM")
         merging = "-XX:+CRaCMergePages"
-        results["Mapping with KSM"] = _measure(lambda: _thaw(crac, image, merging), merge=True)
+        results["Mapping with KSM"] = _measure(
+            lambda: _thaw(crac, service, image, merging), merge=True
+        )
 
     report.paragraph(
         f"{_COPIES} copies, `{HEAP}`, after {_REQUESTS} requests each. The rate is that of "

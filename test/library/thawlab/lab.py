@@ -29,7 +29,7 @@ class Lab:
         self._cleanup = ExitStack()
         self._cleanup.callback(shutil.rmtree, self.folder)
         self._hand_over(self.folder)
-        self._temporary = self.new_folder("tmp")
+        self.temporary = self.new_folder("tmp")
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +83,7 @@ class Lab:
 
     def java(self, *arguments: str | Path, privileged: bool = False) -> Process:
         """Starts a JVM whose temporary files go with the lab."""
-        command: Command = [self.tool("java"), f"-Djava.io.tmpdir={self._temporary}", *arguments]
+        command: Command = [self.tool("java"), f"-Djava.io.tmpdir={self.temporary}", *arguments]
         return self.start(command, privileged=privileged)
 
     def jcmd(self, jvm: Process, *arguments: str) -> Process:

@@ -7,6 +7,8 @@
 #include "memory/allStatic.hpp"
 #include "utilities/macros.hpp"
 
+class stringStream;
+
 // Coordinated Restore at Checkpoint: what the rest of the VM calls. The class
 // library leads a checkpoint, and VM_Checkpoint is the VM's part in it.
 class Crac : AllStatic {
@@ -14,6 +16,10 @@ public:
   // Checks the flags and adjusts the defaults of others, before ergonomics.
   static jint initialize_arguments() NOT_CRAC_RETURN_(JNI_OK);
 
+  // Takes what follows -XX:, and gives another JDK's flag our spelling. Returns true if it has nothing to do.
+  static bool respell_flag(const char** flag, stringStream* buffer) NOT_CRAC_RETURN_(false);
+  // Before the application runs.
+  static void post_initialize() NOT_CRAC_RETURN;
   static void register_dcmds() NOT_CRAC_RETURN;
 };
 

@@ -4,11 +4,14 @@
 #include "crac/crac.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracArguments.hpp"
+#include "crac/cracBuild.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/heapLimit.hpp"
 #include "crac_cpu_features.h"
+#include "crac_spellings.h"
 #include "runtime/arguments.hpp"
 #include "runtime/globals_extension.hpp"
 #include "runtime/java.hpp"
@@ -27,10 +30,40 @@ static bool check_choice(const char* flag, const char* value, const char* choice
   return false;
 }
 
+bool Crac::respell_flag(const char** flag, stringStream* buffer) {
+  const CracSpelling* const spelling = crac_find_spelling(*flag);
+  if (spelling != nullptr && spelling->ours == nullptr) {
+    jio_fprintf(defaultStream::error_stream(), CRAC_IDLE_FLAG_FORMAT, *flag, spelling->reason);
+    return true;
+  } else if (spelling != nullptr) {
+    buffer->print_raw(spelling->ours);
+    buffer->print_raw(*flag + strlen(spelling->theirs));
+    *flag = buffer->base();
+  }
+  return false;
+}
+
+// Other JDKs load an engine from a program or a library. Ours are built in.
+static void name_engine_by_path() {
+  const char* const file = CRaCEngine == nullptr ? nullptr : strrchr(CRaCEngine, '/');
+  if (file != nullptr) {
+    const char* const name = strstr(file, "simengine") != nullptr ? "sim" : strstr(file, "pauseengine") != nullptr ? "pause" : "criu";
+    jio_fprintf(defaultStream::error_stream(), "Warning: %s is not run, since this JDK's engines are built in; "
+                "its engine %s takes its place\n", CRaCEngine, name);
+    FLAG_SET_ERGO(CRaCEngine, name);
+  }
+}
+
 bool CracArguments::check(outputStream* error) {
+  name_engine_by_path();
+  stringStream level;
+  level.print("%.*s", CPUFeatures == nullptr ? 0 : (int)strcspn(CPUFeatures, ","), CPUFeatures == nullptr ? "" : CPUFeatures);
   return check_choice("CRaCEngine", CRaCEngine, "criu criuengine warp sim simengine pause pauseengine", error)
       && check_choice("CRaCHeapRelease", CRaCHeapRelease, "auto unmap zero none", error)
-      && check_choice("CPUFeatures", CPUFeatures, "native generic " CRAC_CPU_LEVEL_NAMES " ignore", error)
+      && check_choice("CRaCResources", CRaCResources, "strict auto", error)
+      && check_choice("CRaCWorkingDirectory", CRaCWorkingDirectory, "image command", error)
+      && check_choice("CPUFeatures", level.base(), "native generic " CRAC_CPU_LEVEL_NAMES " ignore", error)
+      && CracCpu::check_additions(error)
       && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error)
       && (!is_configured() || CracImagePath::check_pattern(error));
 }
@@ -56,10 +89,16 @@ static bool check_image_directory(outputStream* error) {
 }
 
 jint Crac::initialize_arguments() {
+  CracBuild::initialize_arguments();
+  CracImagePath::note_start();
+  HeapLimit::note_arguments();
+
   stringStream error;
   // The launcher serves this flag. It gets here with a tool, a child or a fallback, which all start normally.
   if (has_restore_request() && !Arguments::created_by_java_launcher() && !CRaCIgnoreRestoreIfUnavailable) {
     error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
+  } else if (CRaCListen != nullptr && !Arguments::created_by_java_launcher()) {
+    error.print("-XX:CRaCListen needs the java launcher, which takes part in binding a socket");
   }
   if (error.size() > 0 || !CracArguments::check(&error) || !CracCpu::check_libc(&error) ||
       !check_image_directory(&error)) {
@@ -92,4 +131,8 @@ jint Crac::initialize_arguments() {
     }
   }
   return JNI_OK;
+}
+
+void Crac::post_initialize() {
+  HeapLimit::initialize();
 }

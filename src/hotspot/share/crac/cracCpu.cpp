@@ -19,6 +19,29 @@ bool CracCpu::check_libc(outputStream* error) {
   return false;
 }
 
+bool CracCpu::check_additions(outputStream* error) {
+#define SPACED(level, since, name, hotspot, libc, present) " +" name
+  const char* const known = CRAC_CPU_FEATURES(SPACED) " ";
+#undef SPACED
+  for (const char* rest = CPUFeatures; (rest = strchr(rest, ',')) != nullptr; ) {
+    stringStream word;
+    rest++;
+    word.print(" %.*s ", (int)strcspn(rest, ","), rest);
+    if (strstr(known, word.base()) == nullptr) {
+      error->print("-XX:CPUFeatures has the addition%swhich is none of%s", word.base(), known);
+      return false;
+    }
+  }
+  return true;
+}
+
+static const char* name_in_table(const char* feature) {
+#define RETURN_IF_NAMED(level, since, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return name;
+  CRAC_CPU_FEATURES(RETURN_IF_NAMED)
+#undef RETURN_IF_NAMED
+  return feature;
+}
+
 bool CracCpu::allows(const char* feature) {
-  return !is_limited() || level_of(feature) <= crac_cpu_level(CPUFeatures);
+  return !is_limited() || crac_cpu_allows(CPUFeatures, level_of(feature), name_in_table(feature));
 }

@@ -15,6 +15,8 @@ class CracCpu : AllStatic {
 public:
   // Whether the C library obeys the flag.
   static bool check_libc(outputStream* error);
+  // Whether the table has all that follows the level.
+  static bool check_additions(outputStream* error);
 
   // These take a feature's name in VM_Version. No level has one that is unknown.
   static const int unknown = 99;

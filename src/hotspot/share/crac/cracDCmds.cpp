@@ -8,6 +8,7 @@
 #include "crac/cracAttach.hpp"
 #include "crac/cracDCmds.hpp"
 #include "crac/cracEngine.hpp"
+#include "crac/cracMessage.hpp"
 #include "crac/cracNativeCalls.hpp"
 #include "crac/unusedMemoryOperation.hpp"
 #include "memory/resourceArea.hpp"
@@ -27,23 +28,31 @@ CheckpointDCmd::CheckpointDCmd(outputStream* output, bool heap) :
   _dry_run("dry_run", "List the obstacles and the size of the image, and write nothing", "BOOLEAN", false, "false"),
   _mode("mode", "'engine' for what CRaCEngine selects, or 'callbacks' to take no image "
         "and hold the JVM until JDK.restore", "STRING", false, "engine"),
-  _timeout("timeout", "Seconds after which a held JVM resumes by itself; 0 for never", "INT", false, "0") {
+  _timeout("timeout", "Seconds after which a held JVM resumes by itself; 0 for never", "INT", false, "0"),
+  _resources("resources", "'strict' or 'auto', in place of CRaCResources", "STRING", false),
+  _policy("policy", "A policy file, in place of the one that jdk.crac.resource-policies names", "STRING", false),
+  _labels("labels", "Labels to store with the image, as NAME=VALUE,...", "STRING", false),
+  _metrics("metrics", "Numbers to store with the image, as NAME=NUMBER,...", "STRING", false) {
   _dcmdparser.add_dcmd_option(&_dry_run);
   _dcmdparser.add_dcmd_option(&_mode);
   _dcmdparser.add_dcmd_option(&_timeout);
+  _dcmdparser.add_dcmd_option(&_resources);
+  _dcmdparser.add_dcmd_option(&_policy);
+  _dcmdparser.add_dcmd_option(&_labels);
+  _dcmdparser.add_dcmd_option(&_metrics);
 }
 
-static oop submit(int client, bool dry_run, bool callbacks, jlong timeout, TRAPS) {
+static oop submit(int client, const CracMessage& request, TRAPS) {
   TempNewSymbol klass_name = SymbolTable::new_symbol("jdk/internal/crac/CommandRequest");
   TempNewSymbol method = SymbolTable::new_symbol("submit");
-  TempNewSymbol signature = SymbolTable::new_symbol("(IZZJ)Ljava/lang/String;");
+  TempNewSymbol signature = SymbolTable::new_symbol("(I[B)Ljava/lang/String;");
   Klass* klass = SystemDictionary::resolve_or_fail(klass_name, true, CHECK_NULL);
 
+  const typeArrayOop array = request.to_array(CHECK_NULL);
+  const Handle bytes(THREAD, array);
   JavaCallArguments args;
   args.push_int(client);
-  args.push_int(dry_run);
-  args.push_int(callbacks);
-  args.push_long(timeout);
+  args.push_oop(bytes);
   JavaValue answer(T_OBJECT);
   JavaCalls::call_static(&answer, klass, method, signature, &args, CHECK_NULL);
   return answer.get_oop();
@@ -79,13 +88,27 @@ void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
     THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "timeout is 0 to 2147483647 seconds");
   }
 
+  if (_resources.is_set() && (_resources.value() == nullptr ||
+                              (strcmp(_resources.value(), "strict") != 0 && strcmp(_resources.value(), "auto") != 0))) {
+    THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "resources is 'strict' or 'auto'");
+  }
+  CracMessage request;
+  request.add(CRAC_KEY_DRY_RUN, "%s", BOOL_TO_STR(_dry_run.value()));
+  request.add(CRAC_KEY_CALLBACKS, "%s", BOOL_TO_STR(callbacks));
+  request.add(CRAC_KEY_TIMEOUT, JLONG_FORMAT, _timeout.value());
+  auto add_text = [&](CracKey key, const char* text) { request.add(key, "%s", text == nullptr ? "" : text); };
+  add_text(CRAC_KEY_RESOURCES, _resources.value());
+  add_text(CRAC_KEY_POLICY, _policy.value());
+  add_text(CRAC_KEY_LABELS, _labels.value());
+  add_text(CRAC_KEY_METRICS, _metrics.value());
+
   const int client = source == DCmd_Source_AttachAPI ? CracAttach::take_connection() : -1;
   stringStream refusal;
   if (client >= 0 && !callbacks && !libraries_load(THREAD, &refusal)) {
     CracAttach::reply(client, false, refusal.base(), refusal.size());
     return;
   }
-  oop answer = submit(client, _dry_run.value(), callbacks, _timeout.value(), THREAD);
+  oop answer = submit(client, request, THREAD);
   if (HAS_PENDING_EXCEPTION && client >= 0) {
     stringStream text;
     java_lang_Throwable::print(PENDING_EXCEPTION, &text);

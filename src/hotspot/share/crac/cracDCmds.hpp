@@ -10,11 +10,15 @@ class CheckpointDCmd : public DCmdWithParser {
   DCmdArgument<bool> _dry_run;
   DCmdArgument<char*> _mode;
   DCmdArgument<jlong> _timeout;
+  DCmdArgument<char*> _resources;
+  DCmdArgument<char*> _policy;
+  DCmdArgument<char*> _labels;
+  DCmdArgument<char*> _metrics;
 
 public:
   CheckpointDCmd(outputStream* output, bool heap);
 
-  static int num_arguments()       { return 3; }
+  static int num_arguments()       { return 7; }
   static const char* name()        { return "JDK.checkpoint"; }
   static const char* description() { return "Take a checkpoint, and return when its image is complete."; }
   static const char* impact()      { return "High: Stops the application, and usually ends the JVM."; }

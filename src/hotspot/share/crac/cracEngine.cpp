@@ -18,7 +18,9 @@ bool CracEngine::is_option_on(const char* name) {
 }
 
 const CracEngine* CracEngine::configured() {
-  if (strncmp(CRaCEngine, "sim", 3) == 0) {
+  if (CRaCSkipCheckpoint) {
+    return &sim_engine;
+  } else if (strncmp(CRaCEngine, "sim", 3) == 0) {
     return is_option_on(CRAC_OPTION_PAUSE) ? pause_engine() : &sim_engine;
   }
   return strncmp(CRaCEngine, "pause", 5) == 0 ? pause_engine() : image_engine();

@@ -26,6 +26,8 @@ public:
   // In a new process: its files and locks, thread ids, limits, and the files by which tools find it.
   static bool adopt_process(const CracMessage& message, outputStream* error);
 
+  // Takes the working directory and the umask of the restore command.
+  static bool adopt_directory(const CracMessage& message, outputStream* error);
   // After the safepoint of that restore.
   static void after_restore();
 
@@ -39,7 +41,8 @@ public:
   static bool is_new_process() NOT_CRAC_RETURN_(false);
 
   // Tells the class library if that changes the time zone.
-  static void merge_environment(const CracMessage& message, CracMessage* for_java);
+  static void merge_environment(const CracMessage& message, bool replace, CracMessage* for_java);
+  static void remove_variable(const char* name);
 
   // From the kernel.
   static void random_bytes(void* bytes, size_t size);

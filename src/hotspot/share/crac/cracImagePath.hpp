@@ -4,6 +4,7 @@
 #define SHARE_CRAC_CRACIMAGEPATH_HPP
 
 #include "memory/allStatic.hpp"
+#include "utilities/globalDefinitions.hpp"
 
 class outputStream;
 
@@ -13,16 +14,21 @@ class CracImagePath : AllStatic {
   static int find_obstacle(char* path);
 
 public:
-  // What the placeholders stand for.
+  // What the placeholders stand for. The times are seconds since 1970.
   struct Values {
     int pid;
     int number;
-    const char* time;
+    int processors;
+    size_t heap;
+    jlong now, started, restored;
+    const char* features;
     const char* uuid;
   };
 
   // Returns false at a placeholder that does not exist.
   static bool expand(const char* pattern, const Values& values, outputStream* path);
+  // The pattern that stands for exactly this path.
+  static void quote(const char* path, outputStream* pattern);
 
   // The directory for the next checkpoint.
   static void next(outputStream* path);
@@ -33,6 +39,9 @@ public:
   // The directory that this JVM was restored from, or an empty string.
   static const char* origin();
   static void set_origin(const char* path);
+
+  // At the start, and at each restore.
+  static void note_start();
 
   static bool check_pattern(outputStream* error);
 

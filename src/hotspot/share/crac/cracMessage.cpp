@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracMessage.hpp"
+#include "memory/oopFactory.hpp"
+#include "oops/typeArrayOop.inline.hpp"
+#include "runtime/javaThread.hpp"
 #include "runtime/os.hpp"
 
 void CracMessage::add(CracKey key, const char* format, ...) {
@@ -44,4 +47,10 @@ const char* CracMessage::get(CracKey key) const {
 
 jlong CracMessage::number(CracKey key) const {
   return strtoll(get(key), nullptr, 10);
+}
+
+typeArrayOop CracMessage::to_array(TRAPS) const {
+  const typeArrayOop array = oopFactory::new_byteArray(checked_cast<int>(size()), CHECK_NULL);
+  memcpy(array->base(T_BYTE), encoded(), size());
+  return array;
 }

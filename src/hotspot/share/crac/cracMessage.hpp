@@ -5,6 +5,8 @@
 
 #include "crac_protocol.h"
 #include "memory/allocation.hpp"
+#include "oops/oopsHierarchy.hpp"
+#include "utilities/exceptions.hpp"
 #include "utilities/ostream.hpp"
 
 // A message of crac_protocol.h.
@@ -30,6 +32,9 @@ public:
 
   const char* encoded() const { return _bytes.base(); }
   size_t size() const         { return _bytes.size(); }
+
+  // For the class library.
+  typeArrayOop to_array(TRAPS) const;
 
   bool send(int fd) const;
   bool receive(int fd);

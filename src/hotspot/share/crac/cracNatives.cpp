@@ -6,6 +6,7 @@
 #include "crac/crac.hpp"
 #include "crac/cracArguments.hpp"
 #include "crac/cracAttach.hpp"
+#include "crac/cracBuild.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
@@ -15,17 +16,24 @@
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/cracTraining.hpp"
+#include "crac/fullCollection.hpp"
 #include "crac/vmCheckpoint.hpp"
+#include "jvm_io.h"
+#include "logging/log.hpp"
 #include "memory/oopFactory.hpp"
 #include "memory/resourceArea.hpp"
 #include "oops/typeArrayOop.inline.hpp"
+#include "prims/jvmtiAgentList.hpp"
 #include "runtime/flags/jvmFlag.hpp"
+#include "runtime/globals_extension.hpp"
+#include "runtime/handles.inline.hpp"
 #include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/jniHandles.inline.hpp"
 #include "runtime/vmThread.hpp"
 #include "services/diagnosticArgument.hpp"
 #include "services/diagnosticFramework.hpp"
 #include "services/heapDumper.hpp"
+#include "utilities/defaultStream.hpp"
 
 static const char* as_text(jstring string) {
   return java_lang_String::as_utf8_string(JNIHandles::resolve_non_null(string));
@@ -39,9 +47,8 @@ static void copy_bytes(jbyteArray from, CracMessage* to) {
   to->add_encoded((const char*)as_array(from)->base(T_BYTE), as_array(from)->length());
 }
 
-static jbyteArray to_array(const char* bytes, size_t size, TRAPS) {
-  typeArrayOop array = oopFactory::new_byteArray(checked_cast<int>(size), CHECK_NULL);
-  memcpy(array->base(T_BYTE), bytes, size);
+static jbyteArray to_array(const CracMessage& bytes, TRAPS) {
+  const typeArrayOop array = bytes.to_array(CHECK_NULL);
   return (jbyteArray)JNIHandles::make_local(THREAD, array);
 }
 
@@ -81,6 +88,38 @@ JVM_ENTRY(jintArray, Crac_ownDescriptors(JNIEnv* env, jclass))
   return (jintArray)JNIHandles::make_local(THREAD, numbers);
 JVM_END
 
+JVM_ENTRY(jint, Crac_toolRuns(JNIEnv* env, jclass))
+  return CracBuild::tool_runs();
+JVM_END
+
+JVM_ENTRY(void, Crac_collect(JNIEnv* env, jclass))
+  FullCollection::now();
+JVM_END
+
+JVM_ENTRY(void, Crac_announce(JNIEnv* env, jclass))
+  if (log_is_enabled(Info, crac)) {
+    log_info(crac)("Checkpoint ...");
+  } else {
+    jio_fprintf(defaultStream::error_stream(), "Checkpoint ...\n");
+  }
+JVM_END
+
+// The agent is on a command line, so the rules for agents that a tool brings do not apply.
+JVM_ENTRY(jboolean, Crac_loadAgent(JNIEnv* env, jclass, jstring agent))
+  ResourceMark rm(THREAD);
+  const Handle text(THREAD, JNIHandles::resolve_non_null(agent));
+  const char* const options = java_lang_String::as_platform_dependent_str(text, CHECK_false);
+  JVMFlag* const flag = JVMFlag::flag_from_enum(FLAG_MEMBER_ENUM(EnableDynamicAgentLoading));
+  const JVMFlag unchanged = *flag;
+  const bool was_enabled = EnableDynamicAgentLoading;
+  FLAG_SET_CMDLINE(EnableDynamicAgentLoading, true);
+  stringStream answer;
+  JvmtiAgentList::load_agent("instrument", false, options, &answer);
+  EnableDynamicAgentLoading = was_enabled;
+  *flag = unchanged;
+  return strcmp(answer.base(), "return code: 0\n") == 0;
+JVM_END
+
 JVM_ENTRY(void, Crac_dumpHeap(JNIEnv* env, jclass))
   HeapDumper::dump_heap();
 JVM_END
@@ -106,9 +145,9 @@ JVM_END
 
 JVM_ENTRY(jbyteArray, Crac_givenEntropy(JNIEnv* env, jclass))
   // The allocation may meet the safepoint of another restore.
-  stringStream given;
-  given.print_raw(CracEpoch::given_entropy());
-  return to_array(given.base(), given.size(), THREAD);
+  CracMessage given;
+  given.add_encoded(CracEpoch::given_entropy(), strlen(CracEpoch::given_entropy()));
+  return to_array(given, THREAD);
 JVM_END
 
 JVM_ENTRY(void, Crac_reportReady(JNIEnv* env, jclass))
@@ -137,7 +176,7 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
     CracHost::after_restore();
   }
 
-  return to_array(result.encoded(), result.size(), THREAD);
+  return to_array(result, THREAD);
 JVM_END
 
 JVM_ENTRY(void, Crac_reply(JNIEnv* env, jclass, jint client, jboolean success, jbyteArray text))
@@ -160,6 +199,10 @@ static JNINativeMethod methods[] = {
   METHOD(keepsConnections, "()Z"),
   METHOD(flag,             "(Ljava/lang/String;)Ljava/lang/String;"),
   METHOD(ownDescriptors,   "()[I"),
+  METHOD(toolRuns,         "()I"),
+  METHOD(collect,          "()V"),
+  METHOD(announce,         "()V"),
+  METHOD(loadAgent,        "(Ljava/lang/String;)Z"),
   METHOD(dumpHeap,         "()V"),
   METHOD(logPhase,         "(Ljava/lang/String;)V"),
   METHOD(awaitMemory,      "()V"),

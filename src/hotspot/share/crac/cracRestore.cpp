@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/crac_globals.hpp"
+#include "crac/cracBuild.hpp"
 #include "crac/cracClock.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracImagePath.hpp"
+#include "crac/cracLogFiles.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/cracRestoreOptions.hpp"
@@ -34,6 +37,8 @@ static void adopt_process(const CracMessage& message) {
   } else if (!CracHost::adopt_process(message, &error)) {
     CracEngine::abandon_restore(message, error.base());
   }
+  CracBuild::after_restore();
+  CracLogFiles::renew_outputs();
 }
 
 void CracRestore::run(CracMessage* message) {
@@ -46,7 +51,7 @@ void CracRestore::run(CracMessage* message) {
     CracHost::interrupt_system_calls();
   }
   CracMessage for_java;
-  CracHost::merge_environment(*message, &for_java);
+  CracHost::merge_environment(*message, new_process && CracBuild::is_tool(), &for_java);
 
   CracRestoreOptions options(*message, &for_java);
   if (!options.apply()) {
@@ -56,7 +61,13 @@ void CracRestore::run(CracMessage* message) {
     }
     for_java.add(CRAC_KEY_REFUSAL, "%s", options.error());
   }
+  if (message->is_true(CRAC_KEY_TRIAL)) {
+    os::shutdown();
+    os::_exit(0);
+  }
   CracHost::apply_flags();
+  CracLogFiles::follow_flags(new_process);
+  CracImagePath::note_start();
   CracEpoch::advance(message->get(CRAC_KEY_ENTROPY));
 
   command_began = new_process ? message->number(CRAC_KEY_LAUNCHED) - message->number(CRAC_KEY_LAUNCHER_CPU) : resumed;
@@ -84,4 +95,7 @@ void CracRestore::run(CracMessage* message) {
   message->clear();
   message->add_encoded(for_java.encoded(), for_java.size());
   log_phase("VM");
+  if (CRaCTraceStartupTime) {
+    tty->print_cr("STARTUPTIME " JLONG_FORMAT " restore-native", os::javaTimeNanos());
+  }
 }

@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracArguments.hpp"
+#include "crac/cracBuild.hpp"
+#include "crac/cracHost.hpp"
+#include "crac/cracImagePath.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRestoreOptions.hpp"
+#include "crac/crac_globals.hpp"
+#include "crac/heapLimit.hpp"
 #include "gc/shared/gc_globals.hpp"
+#include "jvm_io.h"
 #include "logging/logConfiguration.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/flags/jvmFlagAccess.hpp"
 #include "runtime/globals.hpp"
+#include "runtime/globals_extension.hpp"
 #include "runtime/os.hpp"
 #include "services/writeableFlags.hpp"
+#include "utilities/defaultStream.hpp"
 #include "utilities/formatBuffer.hpp"
+#include "utilities/growableArray.hpp"
 #include "utilities/parseInteger.hpp"
 
 // What follows the prefix, or null.
@@ -47,9 +56,11 @@ static bool has_value(const JVMFlag* flag, const char* text) {
   }
 }
 
-static bool is_crac_flag(const JVMFlag* flag) {
-  return after(flag->name(), "CRaC") != nullptr || strcmp(flag->name(), "CheckCPUFeatures") == 0 ||
-         strcmp(flag->name(), "ShowCPUFeatures") == 0;
+// Beside the manageable ones.
+static bool is_settable(const JVMFlag* flag) {
+  return after(flag->name(), "CRaC") != nullptr ||
+         strstr(" CheckCPUFeatures ShowCPUFeatures IgnoreUnrecognizedVMOptions LogFile LogVMOutput ",
+                FormatBuffer<>(" %s ", flag->name())) != nullptr;
 }
 
 bool CracRestoreOptions::refuse(const char* option) {
@@ -65,7 +76,7 @@ void CracRestoreOptions::print_base_of(const char* path, outputStream* base) con
   }
 }
 
-bool CracRestoreOptions::set_crac_flag(JVMFlag* flag, const char* value) {
+bool CracRestoreOptions::set_flag(JVMFlag* flag, const char* value) {
   if (flag->is_bool()) {
     bool on = strcmp(value, "true") == 0;
     JVMFlagAccess::set_bool(flag, &on, JVMFlagOrigin::COMMAND_LINE);
@@ -77,9 +88,7 @@ bool CracRestoreOptions::set_crac_flag(JVMFlag* flag, const char* value) {
     if (strcmp(flag->name(), "CRaCCheckpointTo") == 0) {
       stringStream directory;
       print_base_of(value, &directory);
-      for (const char* c = directory.base(); *c != '\0'; c++) {
-        text.print_raw(*c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
-      }
+      CracImagePath::quote(directory.base(), &text);
     }
     text.print_raw(value);
     ccstr string = text.base();
@@ -92,21 +101,25 @@ bool CracRestoreOptions::set_crac_flag(JVMFlag* flag, const char* value) {
 bool CracRestoreOptions::apply_flag(const char* option) {
   const bool is_switch = *option == '+' || *option == '-';
   const char* name = is_switch ? option + 1 : option;
-  size_t length = strcspn(name, "=");
+  const size_t length = strcspn(name, "=");
   const char* value = is_switch ? BOOL_TO_STR(*option == '+') : name + length + (name[length] == '=');
-  if (after(name, "CREngine=") != nullptr) {
-    name = "CRaCEngine";
-    length = strlen(name);
-  }
-
   JVMFlag* const flag = const_cast<JVMFlag*>(JVMFlag::find_declared_flag(name, length));
   if (flag == nullptr || flag->is_bool() != is_switch) {
     if (!IgnoreUnrecognizedVMOptions) {
       _error.print("Unrecognized VM option '%s'", option);
     }
     return IgnoreUnrecognizedVMOptions;
-  } else if (is_crac_flag(flag)) {
-    return set_crac_flag(flag, value);
+  } else if (is_settable(flag)) {
+    return set_flag(flag, value);
+  } else if (strcmp(flag->name(), "MaxRAMPercentage") == 0) {
+    char* end;
+    const double percentage = strtod(value, &end);
+    if (*end != '\0' || !(percentage > 0 && percentage <= 100)) {
+      _error.print("-XX:%s: the percentage is above 0, and at most 100", option);
+      return false;
+    }
+    HeapLimit::ask_for_percentage(percentage);
+    return true;
   } else if (flag->is_unlocker() || has_value(flag, value)) {
     return true;
   } else if (!flag->is_manageable()) {
@@ -132,11 +145,52 @@ bool CracRestoreOptions::apply_property(const char* option) {
   }
   _for_java->add(CRAC_KEY_PROPERTY, "%s", option + strlen("-D"));
 
-  // The agent reads its other settings from the system properties.
-  const char* port = after(option, "-Dcom.sun.management.jmxremote.port=");
-  if (port != nullptr && !was_given_at_start(option)) {
-    _for_java->add(CRAC_KEY_COMMAND, "ManagementAgent.start jmxremote.port=%d", atoi(port));
+  return true;
+}
+
+bool CracRestoreOptions::apply_heap_size(const char* option, const char* size) {
+  size_t bytes;
+  if (!parse_integer(size, &bytes) || bytes == 0) {
+    _error.print("Invalid maximum heap size: %s", option);
+    return false;
   }
+  HeapLimit::ask_for_size(bytes);
+  return true;
+}
+
+bool CracRestoreOptions::apply_agent(const char* option, const char* agent) {
+  // By the restores that led to this JVM.
+  static auto* const loaded = new GrowableArrayCHeap<const char*, mtInternal>();
+  if (loaded->find_if([&](const char* other) { return strcmp(other, option) == 0; }) >= 0) {
+    return true;
+  }
+  for (const char* known = _command.next(CRAC_KEY_ATTACHABLE); known != nullptr; known = _command.next(CRAC_KEY_ATTACHABLE, known)) {
+    if (strcmp(known, option) == 0) {
+      stringStream base;
+      print_base_of(agent, &base);
+      _for_java->add(CRAC_KEY_AGENT, "%s%s", base.base(), agent);
+      loaded->append(os::strdup_check_oom(option));
+      return true;
+    }
+  }
+  _error.print("%s is not restore-settable, unless its jar can be read and names an Agent-Class: "
+               "give it to the JVM that takes the checkpoint", option);
+  return false;
+}
+
+bool CracRestoreOptions::apply_other(const char* option) {
+  // Without one of these, the copy would run other code than the command asks for.
+  static const char* const code_options[] = {
+    "-agentlib:", "-agentpath:", "-Xrun", "-Xbootclasspath", "--module-path", "--upgrade-module-path",
+    "--patch-module", "--add-modules", "--limit-modules"
+  };
+  for (const char* prefix : code_options) {
+    if (after(option, prefix) != nullptr) {
+      return refuse(option);
+    }
+  }
+  jio_fprintf(defaultStream::error_stream(), "Warning: %s has no effect at a restore: give it to the JVM that takes "
+              "the checkpoint\n", option);
   return true;
 }
 
@@ -144,7 +198,10 @@ bool CracRestoreOptions::apply_option(const char* option) {
   const char* tail;
   if (after(option, "-D") != nullptr) {
     return apply_property(option);
-  } else if (after(option, "-XX:CRaCCheckpointTo=") == nullptr && was_given_at_start(option)) {
+  } else if ((tail = after(option, "-Xmx")) != nullptr || (tail = after(option, "-XX:MaxHeapSize=")) != nullptr) {
+    return apply_heap_size(option, tail);
+  } else if (after(option, "-XX:CRaCCheckpointTo=") == nullptr && after(option, "-XX:CRaCListen=") == nullptr &&
+             was_given_at_start(option)) {
     return true;
   } else if ((tail = after(option, "-XX:StartFlightRecording")) != nullptr) {
     _for_java->add(CRAC_KEY_RECORDING, "%s", *tail == '\0' ? tail : tail + 1);
@@ -162,17 +219,17 @@ bool CracRestoreOptions::apply_option(const char* option) {
       return false;
     }
     return true;
-  } else if ((tail = after(option, "-Xmx")) != nullptr) {
-    return integer_equals(tail, MaxHeapSize) || refuse(option);
-  } else if ((tail = after(option, "-Xms")) != nullptr) {
-    return integer_equals(tail, InitialHeapSize) || refuse(option);
+  } else if ((tail = after(option, "-Xms")) != nullptr && integer_equals(tail, InitialHeapSize)) {
+    return true;
+  } else if ((tail = after(option, "-javaagent:")) != nullptr) {
+    return apply_agent(option, tail);
   }
-  return refuse(option);
+  return apply_other(option);
 }
 
 bool CracRestoreOptions::apply_main() {
   const char* main = _command.get(CRAC_KEY_MAIN);
-  if (*main == '\0') {
+  if (strcmp(main, CRAC_TOOL_MAIN) == 0 || *main == '\0') {
     return true;
   }
   const char* original = Arguments::java_command() == nullptr ? "" : Arguments::java_command();
@@ -183,14 +240,17 @@ bool CracRestoreOptions::apply_main() {
       args.put(' ');
       args.print_raw(arg);
     }
-    if (args.size() > 0 && strcmp(args.base(), original_args) != 0) {
+    if (!CracBuild::is_tool() && args.size() > 0 && strcmp(args.base(), original_args) != 0) {
       warning("%s is already running in the image, so its new arguments are ignored", main);
     }
     return true;
   }
 
   if (_command.is(CRAC_KEY_LAUNCH_MODE, "class")) {
-    _for_java->add(CRAC_KEY_RUN_CLASS, "%s", main);
+    // With a fall-back, the class is what starts when there is no image.
+    if (_command.next(CRAC_KEY_FALLBACK_PROGRAM) == nullptr) {
+      _for_java->add(CRAC_KEY_RUN_CLASS, "%s", main);
+    }
     return true;
   }
   stringStream jar;
@@ -204,7 +264,30 @@ bool CracRestoreOptions::apply_main() {
   return false;
 }
 
+bool CracRestoreOptions::apply_directory() {
+  // JDK.restore has none.
+  const char* const directory = _command.next(CRAC_KEY_CWD);
+  if (directory != nullptr && strcmp(CRaCWorkingDirectory, "command") == 0) {
+    _for_java->add(CRAC_KEY_NEW_DIRECTORY, "%s", directory);
+    return CracHost::adopt_directory(_command, &_error);
+  }
+  if (_for_java->next(CRAC_KEY_RUN_CLASS) != nullptr && FLAG_IS_DEFAULT(CRaCWorkingDirectory) && !os::same_files(".", directory)) {
+    char own[JVM_MAXPATHLEN] = "";
+    os::get_current_directory(own, sizeof(own));
+    jio_fprintf(defaultStream::error_stream(), "Warning: %s runs in the image's working directory %s, not in %s. "
+                "-XX:CRaCWorkingDirectory=command changes that\n", _command.get(CRAC_KEY_MAIN), own, directory);
+  }
+  return true;
+}
+
 bool CracRestoreOptions::apply() {
+  // As at a start, this one also counts for the options before it.
+  for (const char* option = _command.next(CRAC_KEY_OPTION); option != nullptr; option = _command.next(CRAC_KEY_OPTION, option)) {
+    if (strcmp(option, "-XX:+IgnoreUnrecognizedVMOptions") == 0 || strcmp(option, "-XX:-IgnoreUnrecognizedVMOptions") == 0) {
+      apply_flag(option + strlen("-XX:"));
+    }
+  }
+
   // A held JVM resumes whatever is wrong, so the other options still count.
   bool applied = true;
   for (const char* option = _command.next(CRAC_KEY_OPTION); option != nullptr; option = _command.next(CRAC_KEY_OPTION, option)) {
@@ -214,5 +297,5 @@ bool CracRestoreOptions::apply() {
     }
   }
   // The directory for the next image is not checked: a copy may well run where it is read-only.
-  return CracArguments::check(&_error) && apply_main() && applied;
+  return CracArguments::check(&_error) && apply_main() && apply_directory() && HeapLimit::apply(&_error) && applied;
 }

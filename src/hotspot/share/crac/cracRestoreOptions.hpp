@@ -18,8 +18,12 @@ class CracRestoreOptions : public StackObj {
   bool apply_option(const char* option);
   bool apply_property(const char* option);
   bool apply_flag(const char* option);
-  bool set_crac_flag(JVMFlag* flag, const char* value);
+  bool set_flag(JVMFlag* flag, const char* value);
+  bool apply_heap_size(const char* option, const char* size);
+  bool apply_agent(const char* option, const char* agent);
+  bool apply_other(const char* option);
   bool apply_main();
+  bool apply_directory();
   bool refuse(const char* option);
   void print_base_of(const char* path, outputStream* base) const;
 

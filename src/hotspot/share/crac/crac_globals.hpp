@@ -46,6 +46,38 @@
           "Path prefixes of natively opened files that may stay open "      \
           "across a checkpoint")                                            \
                                                                             \
+  product(ccstr, CRaCResources, "strict",                                   \
+          "What a checkpoint does with a file or socket that no rule "      \
+          "covers: strict refuses it, auto keeps it if that is safe")       \
+                                                                            \
+  product(bool, CRaCExitOnRestoreFailure, false,                            \
+          "End a copy that cannot get a file or a port, or whose "          \
+          "afterRestore callback throws")                                   \
+                                                                            \
+  product(ccstrlist, CRaCListen, nullptr,                                   \
+          "Where a copy listens, as PORT=[ADDRESS:]PORT or PORT=shared")    \
+                                                                            \
+  product(ccstr, CRaCWorkingDirectory, "image",                             \
+          "Whose working directory and umask a copy has: image or command") \
+                                                                            \
+  product(size_t, CRaCMaxHeapSizeBeforeCheckpoint, 0,                       \
+          "Limit of the heap until a restore; 0 for none")                  \
+                                                                            \
+  product(ccstrlist, CRaCImageLabels, nullptr,                              \
+          "Labels to store with the image, as NAME=VALUE,...")              \
+                                                                            \
+  product(ccstrlist, CRaCRequiredImageLabels, nullptr,                      \
+          "Labels that an image must have to be restored")                  \
+                                                                            \
+  product(bool, CRaCSkipCheckpoint, false,                                  \
+          "Run the callbacks and write no image, as the sim engine does")   \
+                                                                            \
+  product(bool, CRaCTraceStartupTime, false,                                \
+          "Print the time at which each phase of a restore is reached")     \
+                                                                            \
+  product(bool, CRaCPauseOnCheckpointError, false,                          \
+          "Wait to be examined when the JVM refuses a checkpoint")          \
+                                                                            \
   product(int, CRaCMinPid, 128,                                             \
           "Accepted for compatibility; has no effect")                      \
           range(1, max_jint)                                                \
@@ -61,10 +93,10 @@
           "How a restore compares the image's CPU features with the "       \
           "host's: compatible, exact or skip")                              \
                                                                             \
-  product(bool, CRaCPrintResourcesOnCheckpoint, false, DIAGNOSTIC,          \
+  product(bool, CRaCPrintResourcesOnCheckpoint, false,                      \
           "Print every open descriptor and its fate at a checkpoint")       \
                                                                             \
-  product(bool, CRaCHeapDumpOnCheckpointException, false, DIAGNOSTIC,       \
+  product(bool, CRaCHeapDumpOnCheckpointException, false,                   \
           "Dump the heap when a checkpoint is refused")                     \
                                                                             \
   product(ccstr, CRaCHeapRelease, "auto",                                   \

@@ -3,6 +3,7 @@
 #include "crac/cracClock.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracLogFiles.hpp"
 #include "crac/cracNativeCalls.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
@@ -12,7 +13,6 @@
 #include "crac/memoryMap.hpp"
 #include "crac/vmCheckpoint.hpp"
 #include "logging/log.hpp"
-#include "logging/logAsyncWriter.hpp"
 
 static MemoryReleaser::Mode release_mode(const CracEngine* engine) {
   if (strcmp(CRaCHeapRelease, "auto") == 0) {
@@ -83,13 +83,7 @@ void VM_Checkpoint::doit() {
     CracNativeCalls::describe(&_request->options);
   }
 
-  // Whatever is buffered would be written again by every copy.
-  AsyncLogWriter::flush();
-  if (::ftrylockfile(stdout) == 0) {
-    ::fflush(stdout);
-    ::funlockfile(stdout);
-  }
-
+  CracLogFiles::flush();
   CracClock::suspend();
   _engine->checkpoint(*_request, _result);
   if (_result->has_outcome(CRAC_OUTCOME_RESTORED)) {
@@ -100,7 +94,7 @@ void VM_Checkpoint::doit() {
   CracClock::resume();
 
   if (_result->has_outcome(CRAC_OUTCOME_EXIT)) {
-    AsyncLogWriter::flush();
+    CracLogFiles::flush();
     CracHost::exit_checkpointed();
   }
 }

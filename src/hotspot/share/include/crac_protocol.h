@@ -22,9 +22,13 @@
 /* The name in code and on the wire, who sends it, who reads it, and its value. */
 #define CRAC_KEYS(KEY) \
   /* A checkpoint's request */ \
-  KEY(DRY_RUN,          "dry-run",          "java",        "vm",          "true to write nothing") \
-  KEY(CALLBACKS,        "callbacks",        "java",        "vm",          "true to hold the JVM instead") \
-  KEY(TIMEOUT,          "timeout",          "java",        "vm",          "the seconds for which it is held") \
+  KEY(DRY_RUN,          "dry-run",          "vm java",     "java vm",     "true to write nothing") \
+  KEY(CALLBACKS,        "callbacks",        "vm java",     "java vm",     "true to hold the JVM instead") \
+  KEY(TIMEOUT,          "timeout",          "vm java",     "java vm",     "the seconds for which it is held") \
+  KEY(RESOURCES,        "resources",        "vm",          "java",        "what jcmd gives in place of CRaCResources") \
+  KEY(POLICY,           "policy",           "vm",          "java",        "the policy file that jcmd names") \
+  KEY(LABELS,           "labels",           "vm",          "java",        "those that jcmd gives, as a list") \
+  KEY(METRICS,          "metrics",          "vm",          "java",        "the same for metrics") \
   KEY(PATIENCE,         "patience",         "java",        "vm",          "the milliseconds that native calls get to return") \
   KEY(BEGAN,            "began",            "java",        "engine",      "the time of the request") \
   KEY(CLASS_PATH,       "class-path",       "java",        "engine",      "an entry of the class path, as it was given") \
@@ -35,6 +39,13 @@
   KEY(TEMPORARY,        "temporary",        "java",        "engine",      "a file to carry; with a slash, all that is below it too") \
   KEY(NOT_TEMPORARY,    "not-temporary",    "java",        "engine",      "a path below those that is left out") \
   KEY(FAMILY,           "family",           "java",        "engine",      "the byte that a lease locks") \
+  KEY(LABEL,            "label",            "java",        "engine",      "name=value") \
+  KEY(METRIC,           "metric",           "java",        "engine",      "name=number") \
+  KEY(LISTENER,         "listener",         "java",        "engine",      "tcp or udp, 1 if the kernel chose the port, the port and the address, with spaces") \
+  KEY(LISTEN,           "listen",           "java",        "engine",      "CRaCListen") \
+  KEY(DEFAULT_OPTION,   "default-option",   "java",        "engine",      "an option that counts unless a restore command gives another value") \
+  KEY(TOOL,             "tool",             "java",        "engine",      "the main class that each copy runs afresh") \
+  KEY(NOTES,            "notes",            "java",        "engine",      "what jcmd is told before the summary") \
   KEY(REPORT,           "report",           "vm",          "vm",          "what the collection has released") \
   KEY(DIRECTORY,        "directory",        "vm launcher", "engine",      "the image's") \
   KEY(JDK,              "jdk",              "vm",          "engine",      "its name and version") \
@@ -61,17 +72,18 @@
   KEY(CWD,              "cwd",              "launcher",    "engine vm",   "the command's working directory") \
   KEY(OPTION,           "option",           "launcher",    "engine vm",   "an option for the VM, from any source") \
   KEY(TYPED_CLASS_PATH, "typed-class-path", "launcher",    "engine",      "before wildcards are expanded; empty for the default") \
+  KEY(ATTACHABLE,       "attachable",       "launcher",    "vm",          "a -javaagent option whose jar names an Agent-Class") \
   KEY(LAUNCH_MODE,      "launch-mode",      "launcher",    "vm",          "what main names: class, or anything else") \
   KEY(MAIN,             "main",             "launcher",    "vm",          "the class or the jar") \
   KEY(ARG,              "arg",              "launcher",    "vm java",     "one of its arguments") \
-  KEY(FALLBACK_PROGRAM, "fallback-program", "launcher",    "engine",      "what starts normally, if that is allowed") \
+  KEY(FALLBACK_PROGRAM, "fallback-program", "launcher",    "engine vm",   "what starts normally, if that is allowed") \
   KEY(FALLBACK_ARG,     "fallback-arg",     "launcher",    "engine",      "one of its arguments") \
   KEY(ENTROPY,          "entropy",          "vm",          "vm",          "the text that JDK.restore was given") \
   /* What the engine adds to it */ \
   KEY(VERSION,          "version",          "engine",      "vm",          "CRAC_PROTOCOL_VERSION; present only in a new process") \
   KEY(ENV,              "env",              "engine",      "engine vm",   "a variable, as name=value") \
   KEY(IGNORED_SIGNALS,  "ignored-signals",  "engine",      "engine vm",   "a hexadecimal mask, from signal 1 up") \
-  KEY(UMASK,            "umask",            "engine",      "engine",      "in octal") \
+  KEY(UMASK,            "umask",            "engine",      "engine vm",   "in octal") \
   KEY(SUPERVISED,       "supervised",       "engine",      "vm",          "true if the JVM must end with its parent") \
   KEY(CLOSE,            "close",            "engine",      "vm",          "a descriptor that only CRIU needed") \
   KEY(HELPER,           "helper",           "engine",      "engine vm",   "the pid of a child that the JVM reaps") \
@@ -85,6 +97,8 @@
   KEY(LOCK,             "lock",             "engine",      "vm",          "CRAC_LOCK_FORMAT and a path") \
   KEY(REMAP,            "remap",            "engine",      "vm",          "CRAC_REMAP_FORMAT") \
   KEY(REOPEN_FAILURE,   "reopen-failure",   "engine",      "java",        "a descriptor, a space and the reason") \
+  KEY(INHERITED,        "inherited",        "engine",      "engine vm",   "a descriptor of a socket that the command was given") \
+  KEY(TRIAL,            "trial",            "engine",      "vm",          "true if the copy ends before any of its threads runs") \
   KEY(CAUSE,            "cause",            "vm",          "engine",      "why the VM gives a restore back") \
   /* The phases of a restore */ \
   KEY(LAUNCHER_CPU,     "launcher-cpu",     "launcher",    "vm",          "the nanoseconds that the command had run for") \
@@ -95,7 +109,8 @@
   /* What is left for the class library */ \
   KEY(PROPERTY,         "property",         "vm",          "java",        "name=value") \
   KEY(NEW_ZONE,         "new-zone",         "vm",          "java",        "true if TZ has changed") \
-  KEY(COMMAND,          "command",          "vm",          "java",        "a diagnostic command to run") \
+  KEY(NEW_DIRECTORY,    "new-directory",    "vm",          "java",        "the working directory, if it has changed") \
+  KEY(AGENT,            "agent",            "vm",          "java",        "what follows -javaagent:") \
   KEY(RECORDING,        "recording",        "vm",          "java",        "the options of a flight recording to start") \
   KEY(RUN_CLASS,        "run-class",        "vm",          "java",        "a class whose main is to run") \
   KEY(REFUSAL,          "refusal",          "vm",          "java",        "why an option was not applied to a JVM that was held") \
@@ -115,7 +130,10 @@
 #define CRAC_FATES(FATE) \
   FATE(KEEP,      "keep",      "what the engine saved; a file that is only read must be unchanged") \
   FATE(DETACH,    "detach",    "a stand-in: a socket whose peer has gone, or /dev/null") \
+  FATE(RESET,     "reset",     "a socket whose peer has reset the connection") \
   FATE(REOPEN,    "reopen",    "the file or listener, opened again with its flags, offset and options") \
+  FATE(ROAM,      "roam",      "the same socket, on another port if its own is taken") \
+  FATE(OPTIONAL,  "optional",  "the same socket, or a stand-in if its port is taken") \
   FATE(APPEND,    "append",    "the file, opened again for appending") \
   FATE(UNCHANGED, "unchanged", "the file, opened again unless it or its neighbours have changed") \
   FATE(LEASE,     "lease",     "a directory, with the lock that shows that its temporary files are in use")
@@ -161,6 +179,21 @@ typedef struct {
   uint64_t start, length, advice;
 } CracAdvice;
 
+/* Where the process binds its sockets. libjli has one under this name, and obeys it in bind. */
+#define CRAC_LISTEN_SYMBOL "JLI_CracListen"
+#define CRAC_MAX_INHERITED 64
+typedef struct {
+  const char* moves;                  /* CRaCListen, or NULL */
+  int inherited[CRAC_MAX_INHERITED];  /* bound sockets, which are taken in place of new ones */
+  int inherited_count;
+} CracListen;
+
+/* The arguments of the main class, which end with NULL. libjli has them under this name. */
+#define CRAC_ARGUMENTS_SYMBOL "JLI_CracArguments"
+
+/* What jcrac run gives the launcher as the main class. */
+#define CRAC_TOOL_MAIN "jcrac-run"
+
 /* The first argument of lib/cracengine. Unless noted, the second is a descriptor with a message. */
 #define CRAC_COMMAND_CHECK           "check"            /* from the VM; may end with CRAC_STATUS_HELP */
 #define CRAC_COMMAND_CPU_FEATURES    "cpu-features"     /* from the VM, with the flag's value */
@@ -182,8 +215,13 @@ typedef struct {
 /* From jcrac to the engine: the descriptor on which a copy in training says that it is ready. */
 #define CRAC_TRAINER_VARIABLE "JDK_CRAC_TRAINER"
 
+/* From jcrac build to the JVMs of its command: the image directory, and how often a tool's main runs before it. */
+#define CRAC_BUILD_VARIABLE "JDK_CRAC_BUILD"
+#define CRAC_RUNS_VARIABLE  "JDK_CRAC_BUILD_RUNS"
+
 /* In the image directory, while the VM is held there. It takes a restore command. */
 #define CRAC_RESUME_SOCKET "crac-resume"
+#define CRAC_PID_FILE      "pid"
 
 /* How the name of any file starts that a copy's memory is mapped from. */
 #define CRAC_PAGES_PREFIX "pages-"

@@ -12,10 +12,11 @@
 #include <unistd.h>
 
 TEST_VM(CracImagePath, expands_placeholders) {
-  const CracImagePath::Values values = { 42, 7, "time", "uuid" };
+  const CracImagePath::Values values = { 42, 7, 2, 512 * M, 86400, 60, 3600, "features", "uuid" };
   stringStream path;
-  EXPECT_TRUE(CracImagePath::expand("a/%p-%g/%t%u%%p", values, &path));
-  EXPECT_STREQ("a/42-7/timeuuid%p", path.base());
+  EXPECT_TRUE(CracImagePath::expand("a/%p-%g/%t%u%%p %03g%3c %m %f %a %T %b %B %r %R", values, &path));
+  EXPECT_STREQ("a/42-7/19700102T000000Zuuid%p 007  2 512M features x86-64 86400 19700101T000100Z 60 19700101T010000Z 3600",
+               path.base());
   EXPECT_FALSE(CracImagePath::expand("a%x", values, &path));
   EXPECT_FALSE(CracImagePath::expand("a%", values, &path));
 }

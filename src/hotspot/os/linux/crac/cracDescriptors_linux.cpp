@@ -2,6 +2,8 @@
 
 #include "crac/cracAttach.hpp"
 #include "crac/cracDescriptors.hpp"
+#include "crac/cracListeners.hpp"
+#include "crac/cracLogFiles.hpp"
 #include "crac/cracMemoryFile.hpp"
 #include "gc/shared/gc_globals.hpp"
 #include "runtime/os.hpp"
@@ -53,6 +55,8 @@ void CracDescriptors::refresh_inherited() {
 
 void CracDescriptors::add_own(Claims* claims) {
   CracAttach::add_claims(claims);
+  CracListeners::add_claims(claims);
+  CracLogFiles::add_claims(claims);
   CracMemoryFile::add_claim(claims);
   for (int i = 0; inherited_pipes != nullptr && i < inherited_pipes->length(); i++) {
     struct stat status;

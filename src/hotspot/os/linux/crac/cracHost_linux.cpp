@@ -4,6 +4,7 @@
 #include "crac/cracHost.hpp"
 #include "crac/cracIgnoredSignals.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/cracListeners.hpp"
 #include "crac/cracLoader.hpp"
 #include "crac/cracMemoryFile.hpp"
 #include "crac/cracMergePages.hpp"
@@ -33,6 +34,7 @@ void CracHost::prepare_for_images() {
 }
 
 void CracHost::apply_flags() {
+  CracListeners::apply_flag();
   CracMergePages::apply();
 }
 
@@ -46,6 +48,7 @@ bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
   }
   CracIgnoredSignals::adopt(strtoull(message.get(CRAC_KEY_IGNORED_SIGNALS), nullptr, 16));
   CracImagePath::set_origin(message.get(CRAC_KEY_ORIGIN));
+  CracListeners::adopt(message);
   CracMemoryFile::adopt(message);
   for (const char* fd = message.next(CRAC_KEY_CLOSE); fd != nullptr; fd = message.next(CRAC_KEY_CLOSE, fd)) {
     ::close(atoi(fd));
@@ -61,6 +64,15 @@ bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
   publish_counters();
   // Removes a socket file that an earlier process with this pid has left.
   AttachListener::vm_start();
+  return true;
+}
+
+bool CracHost::adopt_directory(const CracMessage& message, outputStream* error) {
+  if (::chdir(message.get(CRAC_KEY_CWD)) != 0) {
+    error->print("cannot change to the directory %s: %s", message.get(CRAC_KEY_CWD), os::strerror(errno));
+    return false;
+  }
+  ::umask((mode_t)strtoul(message.get(CRAC_KEY_UMASK), nullptr, 8));
   return true;
 }
 

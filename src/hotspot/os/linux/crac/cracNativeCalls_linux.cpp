@@ -101,6 +101,8 @@ bool CracNativeCalls::find_library_load(outputStream* description) {
       ResourceMark rm;
       const ForeignCall call(JavaThread::cast(thread));
       if (call.is_library_load()) {
+        // One has the dynamic linker's lock, and the others may only wait for it.
+        _description->print_raw(_found ? " or " : "");
         call.print_on(_description);
         _found = true;
       }
@@ -108,7 +110,7 @@ bool CracNativeCalls::find_library_load(outputStream* description) {
   } finder(description);
 
   ThreadsListHandle threads;
-  for (uint i = 0; i < threads.length() && !finder._found; i++) {
+  for (uint i = 0; i < threads.length(); i++) {
     if (threads.thread_at(i)->thread_state() == _thread_in_native && threads.thread_at(i)->has_last_Java_frame()) {
       Handshake::execute(&finder, &threads, threads.thread_at(i));
     }

@@ -45,6 +45,16 @@ bool CracResumeSocket::listen(outputStream* error) {
     error->print("cannot create %s/%s: %s", path.base(), CRAC_RESUME_SOCKET, os::strerror(errno));
     return false;
   }
+
+  // Scripts wait for this file, so it comes last, and whole.
+  const char* const draft = CRAC_RESUME_SOCKET ".pid";
+  const int file = ::openat(_directory, draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (::dprintf(file, "%d\n", os::current_process_id()) < 0 || ::close(file) != 0 ||
+      ::renameat(_directory, draft, _directory, CRAC_PID_FILE) != 0) {
+    error->print("cannot write %s/%s: %s", path.base(), CRAC_PID_FILE, os::strerror(errno));
+    unlink_socket(_directory);
+    return false;
+  }
   return true;
 }
 
@@ -65,6 +75,7 @@ int CracResumeSocket::accept(CracMessage* command) const {
 
 void CracResumeSocket::remove() const {
   if (_socket >= 0) {
+    ::unlinkat(_directory, CRAC_PID_FILE, 0);
     unlink_socket(_directory);
   }
 }

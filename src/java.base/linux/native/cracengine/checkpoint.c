@@ -21,8 +21,11 @@
 #include "ending.h"
 #include "held_mutexes.h"
 #include "inventory.h"
+#include "labels.h"
 #include "libc_layout.h"
+#include "listeners.h"
 #include "post_dump.h"
+#include "settings.h"
 #include "spans.h"
 
 /* How long jcmd gets to read its answer and exit. */
@@ -41,6 +44,9 @@ static bool describe(Manifest* manifest, const Message* request, const Options* 
     manifest->direct_map = options->direct_map;
     manifest->verify = options->verify;
     manifest->brk_unused = message_is_true(request, CRAC_KEY_BRK_UNUSED);
+    labels_describe(manifest, request);
+    listeners_describe(manifest, request);
+    settings_describe(manifest, request);
 
     const char* value;
     for (size_t i = 0; (value = message_next(request, CRAC_KEY_RANGE, &i)) != NULL; ) {
@@ -192,7 +198,8 @@ int checkpoint(int channel) {
     warn_if_replaced(message_last(&request, CRAC_KEY_ORIGIN, ""), job.writer.directory);
     close(job.writer.directory);
     if (!job.options.keep_running) {
-        answer_client((int) message_number(&request, CRAC_KEY_CLIENT), summary);
+        answer_client((int) message_number(&request, CRAC_KEY_CLIENT),
+                      format_text("%s%s", message_last(&request, CRAC_KEY_NOTES, ""), summary));
     }
     tell(channel, job.options.keep_running ? CRAC_OUTCOME_DONE : CRAC_OUTCOME_EXIT, summary);
     return 0;

@@ -85,7 +85,9 @@ static bool is_only_default(const Manifest* manifest, const Message* command, co
 bool code_check_class_path(const Manifest* manifest, const Message* command) {
     const char* given = message_last_option(command, CLASS_PATH_OPTION, NULL);
     const char* typed = message_last(command, CRAC_KEY_TYPED_CLASS_PATH, "");
-    if (given == NULL || manifest->version < 2 || is_only_default(manifest, command, given, typed)) {
+    /* The CLASSPATH of a tool's caller is for the tool to read. */
+    if (given == NULL || manifest->version < 2 || strcmp(message_last(command, CRAC_KEY_MAIN, ""), CRAC_TOOL_MAIN) == 0
+            || is_only_default(manifest, command, given, typed)) {
         return true;
     }
     /* A wildcard lists its jars in no particular order. */

@@ -87,6 +87,12 @@ static bool add_descriptor(Inventory* inventory, const Open* open) {
     if (has_fate(open, CRAC_FATE_DETACH)) {
         strings_add(&inventory->logs, "%s", open->path);
         return add_recipe(inventory, open, recipe_to_detach(open->fd));
+    } else if (has_fate(open, CRAC_FATE_RESET)) {
+        return add_recipe(inventory, open, format_text(RECIPE_RESET));
+    } else if (has_fate(open, CRAC_FATE_ROAM) || has_fate(open, CRAC_FATE_OPTIONAL)) {
+        const char* recipe = recipe_to_reopen(open->fd, open->path, false);
+        const char* prefix = has_fate(open, CRAC_FATE_ROAM) ? RECIPE_ROAM : RECIPE_OPTIONAL;
+        return recipe != NULL && add_recipe(inventory, open, format_text("%s%s", prefix, recipe));
     } else if (has_fate(open, CRAC_FATE_LEASE)) {
         return add_recipe(inventory, open, recipe_for_lease(message_last(inventory->request, CRAC_KEY_FAMILY, "0"), open->path));
     } else if (!is_file) {

@@ -9,6 +9,7 @@
 #include "cracimage.h"
 #include "fallback.h"
 #include "handover.h"
+#include "listeners.h"
 
 static Strings values(const Message* message, CracKey key) {
     Strings list = { 0 };
@@ -28,7 +29,7 @@ static bool undo_restore(const Message* message) {
         signal(number, (ignored >> (number - 1)) & 1 ? SIG_IGN : SIG_DFL);
     }
     umask((mode_t) strtoul(message_last(message, CRAC_KEY_UMASK, "22"), NULL, 8));
-    closefrom(STDERR_FILENO + 1);
+    closefrom(listeners_give_back(message));
     return chdir(message_last(message, CRAC_KEY_CWD, "")) == 0;
 }
 

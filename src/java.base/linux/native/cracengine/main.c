@@ -25,8 +25,9 @@ static int check_options(int request) {
         fprintf(stderr, "Error: %s\n", problem_text());
         return 1;
     }
-    if (options.help) {
-        options_print_help();
+    options_print_idle(&options);
+    if (options.help != NULL) {
+        options_print_help(options.help);
         return CRAC_STATUS_HELP;
     }
     return 0;

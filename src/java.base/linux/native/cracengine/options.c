@@ -18,6 +18,10 @@ typedef struct {
 } Key;
 
 #define DEFAULT_CARRY_LIMIT "256"
+#define LEGACY_REASON       "the bundled CRIU has all that this engine uses"
+#define LOCATION_REASON     "CRaCCheckpointTo and CRaCRestoreFrom name the image"
+/* What the CRIU of other JDKs takes in place of direct_map=false. */
+#define NO_MAP_ARGUMENT     "--no-mmap-page-image"
 
 #define NAMED(name, member, value, meaning) { name, offsetof(Options, member), value, meaning }
 #define KEY(member, value, meaning) NAMED(#member, member, value, meaning)
@@ -36,7 +40,10 @@ static const Key KEYS[] = {
     KEY(args, "<words>", "more arguments for CRIU, separated by spaces"),
     KEY(log_level, "<0-4>", "print CRIU's log at this level on stderr"),
     KEY(print_command, NULL, "print CRIU's command line on stderr (default: false)"),
-    NAMED(CRAC_OPTION_HELP, help, NULL, "print this list and exit"),
+    KEY(dry_run, NULL, "at a restore, exit with 0 before any of the copy's threads runs (default: false)"),
+    KEY(legacy_criu, "[<anything>]", "has nothing to do: " LEGACY_REASON),
+    KEY(image_location, "<path>", "has nothing to do: " LOCATION_REASON),
+    NAMED(CRAC_OPTION_HELP, help, "[<text>]", "print this list, or the keys that hold the text, and exit"),
     { NULL, 0, NULL, NULL }
 };
 
@@ -65,6 +72,7 @@ static bool set_option(Options* options, const CracOption* option) {
     void* member = (char*) options + key->offset;
     const char* value = option->value != NULL ? format_text("%.*s", option->value_length, option->value) : NULL;
     if (key->value != NULL) {
+        value = value == NULL && *key->value == '[' ? "" : value;
         *(const char**) member = value;
         return value != NULL || problem("the CRaC engine option %s needs a value: %s=%s", key->key, key->key, key->value);
     }
@@ -77,6 +85,13 @@ bool options_parse(Options* options, const char* list) {
         if (!set_option(options, &option)) {
             return false;
         }
+    }
+    for (const char* word; options->args != NULL && (word = strstr(options->args, NO_MAP_ARGUMENT)) != NULL; ) {
+        options->args = format_text("%.*s%s", (int) (word - options->args), options->args, word + strlen(NO_MAP_ARGUMENT));
+        options->direct_map = false;
+    }
+    if (options->help != NULL && (strcasecmp(options->help, "true") == 0 || strcasecmp(options->help, "false") == 0)) {
+        options->help = strcasecmp(options->help, "true") == 0 ? "" : NULL;
     }
     /* CRIU only repairs connections when it runs with its privileges, and then it keeps the ids. */
     options->keep_pids |= options->tcp_established;
@@ -94,9 +109,20 @@ bool options_parse(Options* options, const char* list) {
         || problem("the CRaC engine option log_level is 0 to 4, not '%s'", level);
 }
 
-void options_print_help(void) {
+void options_print_help(const char* pattern) {
     printf("Options of the criu engine, given as -XX:CRaCEngineOptions=key=value,...\n");
     for (const Key* key = KEYS; key->key != NULL; key++) {
-        printf("  %-16s %-13s %s\n", key->key, key->value != NULL ? key->value : "<true|false>", key->meaning);
+        if (strstr(key->key, pattern) != NULL) {
+            printf("  %-16s %-13s %s\n", key->key, key->value != NULL ? key->value : "<true|false>", key->meaning);
+        }
+    }
+}
+
+void options_print_idle(const Options* options) {
+    if (options->legacy_criu != NULL) {
+        fprintf(stderr, "Warning: the CRaC engine option legacy_criu has nothing to do: " LEGACY_REASON "\n");
+    }
+    if (options->image_location != NULL) {
+        fprintf(stderr, "Warning: the CRaC engine option image_location has nothing to do: " LOCATION_REASON "\n");
     }
 }

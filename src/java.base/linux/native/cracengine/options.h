@@ -10,7 +10,6 @@
 
 /* -XX:CRaCEngineOptions */
 typedef struct {
-    bool help;
     bool keep_running;
     bool direct_map;
     bool lazy;
@@ -19,6 +18,10 @@ typedef struct {
     bool tcp_established;
     bool verify;
     bool carry;
+    bool dry_run;
+    const char* help;       /* a part of the keys to list */
+    const char* legacy_criu;
+    const char* image_location;
     const char* args;
     const char* carry_limit;
     const char* compression;
@@ -34,6 +37,9 @@ Options options_default(void);
 /* Applies a list of key=value, separated by commas or newlines. */
 bool options_parse(Options* options, const char* list);
 
-void options_print_help(void);
+void options_print_help(const char* pattern);
+
+/* Warns of the options that are only accepted because other JDKs have them. */
+void options_print_idle(const Options* options);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cracimage.h"
 #include "provide.h"
 #include "recipe.h"
+#include "settings.h"
 
 bool move_descriptor(int from, int to) {
     if (from < 0) {
@@ -30,7 +31,7 @@ static bool take_leases(int generation, const Manifest* manifest, bool carry) {
         if (directory != NULL && carry) {
             carried_make_directory(generation, directory);
         }
-        if (directory != NULL && !move_descriptor(recipe_open(lease->recipe, NULL, 0, &failed), lease->fd)) {
+        if (directory != NULL && !move_descriptor(recipe_open(lease->recipe, NULL, &failed), lease->fd)) {
             return false;
         }
     }
@@ -81,28 +82,33 @@ static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Messa
     return true;
 }
 
-static bool open_descriptors(const Manifest* manifest, const int* carried, Message* message) {
+static bool open_descriptors(const Manifest* manifest, const Ingredients* ingredients, Message* message) {
+    bool needs_all = settings_exit_on_failure(manifest, message);
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
         const Descriptor* descriptor = &manifest->descriptors[i];
         bool failed;
         if (recipe_lease_directory(descriptor->recipe) != NULL) {
             continue;
         }
-        if (!move_descriptor(recipe_open(descriptor->recipe, carried, manifest->carried_count, &failed), descriptor->fd)
+        if (!move_descriptor(recipe_open(descriptor->recipe, ingredients, &failed), descriptor->fd)
                 || !take_locks(manifest, descriptor->fd, failed, message)) {
             return false;
         }
-        if (failed) {
+        if (failed && needs_all && !recipe_is_optional(descriptor->recipe)) {
+            return false;
+        } else if (failed) {
             message_add(message, CRAC_KEY_REOPEN_FAILURE, "%d %s", descriptor->fd, problem_text());
         }
     }
     return true;
 }
 
-bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options) {
+bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options,
+                   const Listeners* listeners) {
     int* carried = allocate(manifest->carried_count * sizeof(int));
     /* The data is read under its locks, so no other process changes it between the check and the copy. */
     return check_and_put_back(generation, manifest, options->carry)
         && open_deleted_files(handover, generation, manifest, carried)
-        && open_descriptors(manifest, carried, handover->message) && guards_check(manifest, &(PathSet) { 0 }, true);
+        && open_descriptors(manifest, &(Ingredients) { carried, manifest->carried_count, listeners }, handover->message)
+        && guards_check(manifest, &(PathSet) { 0 }, true);
 }

@@ -5,13 +5,15 @@
 
 #include "cracimage.h"
 #include "handover.h"
+#include "listeners.h"
 #include "options.h"
 
 /*
  * Checks the host's files, puts the temporary ones back, opens the descriptors that
  * the image leaves out, and takes their locks. A refusal leaves the JVM's data as it is.
  */
-bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options);
+bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options,
+                   const Listeners* listeners);
 
 /* Gives a descriptor its number, and lets it survive exec. Passes on the failure of a -1. */
 bool move_descriptor(int from, int to);

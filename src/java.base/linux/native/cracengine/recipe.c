@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,6 +30,7 @@ char* recipe_to_reopen(int fd, const char* path, bool at_end) {
         return NULL;
     }
     return S_ISSOCK(status.st_mode) ? socket_recipe(fd)
+        : strcmp(path, "anon_inode:inotify") == 0 ? format_text("inotify")
         : format_text("file %o %o %" PRId64 " %s", (unsigned) fcntl(fd, F_GETFL) | (at_end ? O_APPEND : 0),
                       status.st_mode & 0777, (int64_t) lseek(fd, 0, SEEK_CUR), path);
 }
@@ -48,6 +51,19 @@ char* recipe_to_detach(int fd) {
     return format_text("%s", is_socket(fd) ? "closed-socket" : "null");
 }
 
+/* Opening a named pipe would wait for its other end. */
+static int open_at_once(const char* path, int flags, unsigned mode) {
+    struct stat status;
+    int both_ends = stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? open(path, O_RDWR) : -1;
+    if (both_ends < 0) {
+        return open(path, flags, mode);
+    }
+    int fd = open(path, flags, mode), error = errno;
+    close(both_ends);
+    errno = error;
+    return fd;
+}
+
 static int open_file(const char* recipe, bool* failed) {
     unsigned flags, mode;
     int64_t offset;
@@ -55,7 +71,7 @@ static int open_file(const char* recipe, bool* failed) {
     if (sscanf(recipe, "%o %o %" SCNd64 " %n", &flags, &mode, &offset, &path) != 3) {
         return -1;
     }
-    int fd = open(recipe + path, (int) flags | O_NOCTTY | (flags & O_APPEND ? O_CREAT : 0), mode);
+    int fd = open_at_once(recipe + path, (int) flags | O_NOCTTY | (flags & O_APPEND ? O_CREAT : 0), mode);
     if (fd >= 0) {
         if (flags & O_APPEND) {
             lseek(fd, 0, SEEK_END);
@@ -64,7 +80,7 @@ static int open_file(const char* recipe, bool* failed) {
         }
         return fd;
     }
-    *failed = !system_problem("%s", recipe + path);
+    *failed = !system_problem("cannot open %s", recipe + path);
     return open("/dev/null", O_PATH);
 }
 
@@ -98,33 +114,59 @@ static int open_lease(const char* family, const char* directory) {
     return fd >= 0 ? fd : open("/dev/null", O_PATH);
 }
 
-static int open_closed_socket(void) {
+/* As with TCP, a peer that leaves data unread resets the connection. */
+static int open_closed_socket(bool reset) {
     int pair[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) != 0) {
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) != 0 || (reset && write(pair[0], "", 1) != 1)) {
         return -1;
     }
     close(pair[1]);
     return pair[0];
 }
 
-int recipe_open(const char* recipe, const int* carried, size_t carried_count, bool* failed) {
+/* Its thread waits in accept, instead of failing there again and again. */
+static int open_idle_listener(void) {
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    struct sockaddr_in loopback = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+    if (bind(fd, (struct sockaddr*) &loopback, sizeof(loopback)) == 0 && listen(fd, 1) == 0) {
+        return fd;
+    }
+    close(fd);
+    return open_closed_socket(false);
+}
+
+static bool skip(const char** recipe, const char* prefix) {
+    bool found = strncmp(*recipe, prefix, strlen(prefix)) == 0;
+    *recipe += found ? strlen(prefix) : 0;
+    return found;
+}
+
+bool recipe_is_optional(const char* recipe) {
+    return skip(&recipe, RECIPE_OPTIONAL);
+}
+
+int recipe_open(const char* recipe, const Ingredients* ingredients, bool* failed) {
     int fd = -1;
+    const char* rest = recipe;
+    bool roams = skip(&rest, RECIPE_ROAM), optional = skip(&rest, RECIPE_OPTIONAL);
     *failed = false;
     if (strcmp(recipe, "null") == 0) {
         fd = open("/dev/null", O_RDWR);
-    } else if (strcmp(recipe, "closed-socket") == 0) {
-        fd = open_closed_socket();
-    } else if (strncmp(recipe, "file ", 5) == 0) {
-        fd = open_file(recipe + 5, failed);
-    } else if (strncmp(recipe, "deleted ", 8) == 0) {
-        fd = open_deleted(recipe + 8, carried, carried_count);
+    } else if (strcmp(recipe, "closed-socket") == 0 || strcmp(recipe, RECIPE_RESET) == 0) {
+        fd = open_closed_socket(strcmp(recipe, RECIPE_RESET) == 0);
+    } else if (strcmp(recipe, "inotify") == 0) {
+        fd = inotify_init1(IN_NONBLOCK);
+    } else if (skip(&rest, "file ")) {
+        fd = open_file(rest, failed);
+    } else if (skip(&rest, "deleted ")) {
+        fd = open_deleted(rest, ingredients->carried, ingredients->carried_count);
     } else if (recipe_lease_directory(recipe) != NULL) {
         fd = open_lease(recipe + 6, recipe_lease_directory(recipe));
-    } else if (strncmp(recipe, "socket ", 7) == 0) {
-        fd = socket_recipe_open(recipe + 7);
+    } else if (skip(&rest, "socket ")) {
+        fd = socket_recipe_open(rest, ingredients->listeners, roams);
         *failed = fd < 0;
         /* An epoll set that watches it needs something to watch. */
-        fd = *failed ? open_closed_socket() : fd;
+        fd = !*failed ? fd : optional ? open_idle_listener() : open_closed_socket(false);
     }
     if (fd < 0) {
         system_problem("cannot open '%s'", recipe);

@@ -6,10 +6,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "listeners.h"
+
 /* A recipe is a line of text from which a restore makes a descriptor that the image leaves out. */
 
 /* The recipe for the same file or listening socket, or NULL. With at_end, the file is opened for appending. */
 char* recipe_to_reopen(int fd, const char* path, bool at_end);
+
+/* A socket's recipe can have one of these in front. They stand for the fates of the same names. */
+#define RECIPE_ROAM     "roam "
+#define RECIPE_OPTIONAL "optional "
 
 /* The recipe for the deleted file that the manifest carries under this index. */
 char* recipe_for_deleted(int fd, size_t index);
@@ -22,12 +28,21 @@ const char* recipe_lease_directory(const char* recipe);
 
 /* The recipe for a harmless stand-in. */
 char* recipe_to_detach(int fd);
+#define RECIPE_RESET "reset-socket"
+
+/* What recipes refer to. */
+typedef struct {
+    const int* carried;     /* a descriptor for each deleted file among the carried ones */
+    size_t carried_count;
+    const Listeners* listeners;
+} Ingredients;
 
 /*
  * Opens a descriptor, or returns -1. If only a stand-in for it can be had, on
- * which all I/O fails, *failed is set and so is the problem. The array
- * has a descriptor for each deleted file among the carried ones.
+ * which all I/O fails, *failed is set and so is the problem.
  */
-int recipe_open(const char* recipe, const int* carried, size_t carried_count, bool* failed);
+int recipe_open(const char* recipe, const Ingredients* ingredients, bool* failed);
+
+bool recipe_is_optional(const char* recipe);
 
 #endif

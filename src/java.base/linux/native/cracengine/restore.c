@@ -16,12 +16,15 @@
 #include "cracimage.h"
 #include "criu.h"
 #include "fallback.h"
+#include "labels.h"
 #include "libc_layout.h"
+#include "listeners.h"
 #include "pages.h"
 #include "prefetch.h"
 #include "provide.h"
 #include "restore.h"
 #include "resume.h"
+#include "settings.h"
 #include "supervisor.h"
 
 static bool parse_options(Options* options, const Message* message) {
@@ -84,10 +87,25 @@ static Laziness choose_laziness(const Manifest* manifest, const Options* options
     return wanted ? probe_laziness() : LAZY_NOTHING;
 }
 
+/* CRIU insists on the image's working directory, even if the JVM is about to leave it. */
+static bool replace_missing_directory(Manifest* manifest, Handover* handover) {
+    if (manifest->cwd == NULL || !settings_take_directory(manifest, handover->message) || access(manifest->cwd, R_OK | X_OK) == 0) {
+        return true;
+    }
+    int root = handover_descriptor(handover, CRAC_KEY_CLOSE, open("/", O_RDONLY | O_DIRECTORY));
+    strings_add(&handover->arguments, "--inherit-fd=fd[%d]:%s", root, manifest->cwd + 1);
+    manifest->cwd = NULL;
+    return root >= 0;
+}
+
 /* Returns only with a problem. */
-static void run_criu(const Manifest* manifest, const Options* options, int image, int trainer, Message* message) {
+static void run_criu(Manifest* manifest, const Options* options, int image, int trainer, Message* message) {
     Handover handover = { .floor = (int) manifest->free_fd, .message = message };
     raise_descriptor_limit();
+    Listeners listeners;
+    if (!listeners_plan(&listeners, manifest, &handover) || !replace_missing_directory(manifest, &handover)) {
+        return;
+    }
     /* The JVM releases the generation once it runs. */
     int generation = handover_descriptor(&handover, CRAC_KEY_CLOSE, image);
     WorkingSet set = { 0 };
@@ -105,7 +123,7 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
     for (size_t i = 0; trainer >= 0 && i < manifest->need_count; i++) {
         message_add(message, CRAC_KEY_SPARE, "%s", manifest->needs[i].path);
     }
-    if (!provide_files(&handover, generation, manifest, options)) {
+    if (!provide_files(&handover, generation, manifest, options, &listeners)) {
         return;
     }
     note_time(message, CRAC_KEY_CHECKED);
@@ -117,6 +135,7 @@ static void run_criu(const Manifest* manifest, const Options* options, int image
         : pages_provide_uncached(&handover, generation, manifest);
     int ranges = has_pages ? handover_descriptor(&handover, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, options->direct_map, laziness))
                            : -1;
+    message_add(message, CRAC_KEY_TRIAL, "%s", options->dry_run ? "true" : "false");
     message_add(message, CRAC_KEY_SUPERVISED, "%s", manifest->keep_pids ? "true" : "false");
     if (ranges < 0 || !provide_message((int) manifest->channel, message)) {
         return;
@@ -179,19 +198,21 @@ void restore(int command) {
     Options options = options_default();
     options.direct_map = manifest.direct_map;
     options.verify = manifest.verify;
-    if (!parse_options(&options, &message)) {
+    if (!options_parse(&options, "") || !parse_options(&options, &message)) {
         fprintf(stderr, "Error: %s\n", problem_text());
         exit(1);
     }
-    if (options.help) {
-        options_print_help();
+    options_print_idle(&options);
+    if (options.help != NULL) {
+        options_print_help(options.help);
         exit(0);
     }
 
     if (image < 0) {
         problem("%s", image_problem);
     } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message)
-               && code_check_class_path(&manifest, &message)
+               && labels_check(&manifest, &message) && code_check_class_path(&manifest, &message)
+               && (!options.dry_run || manifest.version > 1 || problem("its JVM is too old for the engine option dry_run"))
                && (options.verify ? image_verify : image_verify_small_parts)(image, &manifest)) {
         message_add(&message, CRAC_KEY_ORIGIN, "%s", realpath(directory, NULL) ?: "");
         run_criu(&manifest, &options, image, trainer, &message);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -44,19 +46,53 @@ static int get_backlog(int fd) {
     return getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &length) == 0 ? (int) info.tcpi_sacked : SOMAXCONN;
 }
 
+typedef struct {
+    struct sockaddr_storage bytes;
+    socklen_t length;
+} Address;
+
+static char* format_address(const Address* address) {
+    char* text = format_text("%s", "");
+    for (socklen_t i = 0; i < address->length; i++) {
+        text = format_text("%s%02x", text, ((const unsigned char*) &address->bytes)[i]);
+    }
+    return text;
+}
+
+static Address parse_address(const char** text) {
+    Address address = { 0 };
+    for (; address.length < sizeof(address.bytes) - 1 && isxdigit((*text)[0]) && isxdigit((*text)[1]); *text += 2) {
+        sscanf(*text, "%2hhx", (unsigned char*) &address.bytes + address.length++);
+    }
+    return address;
+}
+
+/* For a person. */
+static char* name_of(const Address* address) {
+    char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
+    if (address->bytes.ss_family == AF_UNIX) {
+        const char* path = ((const struct sockaddr_un*) &address->bytes)->sun_path;
+        return *path != '\0' ? format_text("%s", path) : format_text("@%s", path + 1);
+    }
+    getnameinfo((const struct sockaddr*) &address->bytes, address->length, host, sizeof(host), port, sizeof(port),
+                NI_NUMERICHOST | NI_NUMERICSERV);
+    const char* plain = strncmp(host, "::ffff:", strlen("::ffff:")) == 0 ? host + strlen("::ffff:") : host;
+    return strcmp(plain, "::") == 0 || strcmp(plain, "0.0.0.0") == 0 ? format_text("port %s", port)
+         : format_text(strchr(plain, ':') != NULL ? "[%s]:%s" : "%s:%s", plain, port);
+}
+
 char* socket_recipe(int fd) {
-    struct sockaddr_storage address;
-    socklen_t length = sizeof(address);
+    Address own = { .length = sizeof(own.bytes) }, peer = own;
     int type = get_option(fd, SOL_SOCKET, SO_TYPE);
-    int fresh = getsockname(fd, (struct sockaddr*) &address, &length) == 0 ? socket(address.ss_family, type, 0) : -1;
+    int fresh = getsockname(fd, (struct sockaddr*) &own.bytes, &own.length) == 0 ? socket(own.bytes.ss_family, type, 0) : -1;
     if (fresh < 0) {
         system_problem("cannot examine the socket %d", fd);
         return NULL;
     }
 
-    char* recipe = format_text("socket %d %d %d ", type, (fcntl(fd, F_GETFL) & O_NONBLOCK) != 0, get_backlog(fd));
-    for (socklen_t i = 0; i < length; i++) {
-        recipe = format_text("%s%02x", recipe, ((unsigned char*) &address)[i]);
+    char* recipe = format_text("socket %d %d %d %s", type, (fcntl(fd, F_GETFL) & O_NONBLOCK) != 0, get_backlog(fd), format_address(&own));
+    if (type == SOCK_DGRAM && getpeername(fd, (struct sockaddr*) &peer.bytes, &peer.length) == 0) {
+        recipe = format_text("%s>%s", recipe, format_address(&peer));
     }
     /* Only what was changed: setting a buffer size turns off its tuning by the kernel. */
     for (size_t i = 0; i < sizeof(OPTIONS) / sizeof(OPTIONS[0]); i++) {
@@ -68,7 +104,7 @@ char* socket_recipe(int fd) {
         }
     }
     close(fresh);
-    return type == SOCK_DGRAM && address.ss_family != AF_UNIX ? format_text("%s%s", recipe, multicast_recipe(fd)) : recipe;
+    return type == SOCK_DGRAM && own.bytes.ss_family != AF_UNIX ? format_text("%s%s", recipe, multicast_recipe(fd)) : recipe;
 }
 
 /* A Unix socket's file outlives the process that bound it, and would refuse the bind. */
@@ -95,33 +131,75 @@ static bool narrow_to_ipv4(struct sockaddr_storage* address, socklen_t* length) 
     return true;
 }
 
-int socket_recipe_open(const char* recipe) {
-    struct sockaddr_storage address = { 0 };
-    socklen_t length = 0;
+/* Returns what follows the options. */
+static const char* set_options(int fd, const char* options) {
+    for (int level, name, value, used; sscanf(options, "%d:%d:%d%n", &level, &name, &value, &used) == 3; options += used) {
+        setsockopt(fd, level, name, &value, sizeof(value));
+    }
+    return options;
+}
+
+static bool bind_to(int fd, const Address* address) {
+    return bind(fd, (const struct sockaddr*) &address->bytes, address->length) == 0;
+}
+
+static bool roam(int fd, int type, Address* address) {
+    char* old = name_of(address);
+    crac_listen_set_port(&address->bytes, 0);
+    if (!bind_to(fd, address)) {
+        return false;
+    }
+    getsockname(fd, (struct sockaddr*) &address->bytes, &address->length);
+    if (type == SOCK_STREAM) {
+        fprintf(stderr, "Warning: %s, which the kernel had chosen, is in use, so this copy listens on %s\n", old, name_of(address));
+    }
+    return true;
+}
+
+static bool take_address(int fd, int type, Address* address, const Listeners* listeners, bool roams) {
+    int port = crac_listen_port(&address->bytes), asked = listeners_asked_port(listeners, port);
+    if (address->bytes.ss_family == AF_UNIX) {
+        remove_stale_file((struct sockaddr_un*) &address->bytes, address->length, type);
+    }
+    if (port == 0 || (crac_listen_move(listeners->plan.moves, asked, fd, &address->bytes)
+                      && (crac_listen_take_inherited(&listeners->plan, fd, &address->bytes) || bind_to(fd, address)
+                          || (roams && errno == EADDRINUSE && crac_listen_port(&address->bytes) == port && roam(fd, type, address))))) {
+        return true;
+    }
+    system_problem("cannot listen on %s", name_of(address));
+    return port > 0 && problem("%s; -XX:CRaCListen=%d=[ADDRESS:]PORT moves it", problem_text(), asked);
+}
+
+int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roams) {
     int type, nonblocking, backlog, used = 0;
     if (sscanf(recipe, "%d %d %d %n", &type, &nonblocking, &backlog, &used) != 3) {
         problem("the image's description of it is damaged");
         return -1;
     }
-    for (recipe += used; length < sizeof(address) - 1 && recipe[0] > ' ' && recipe[1] > ' '; recipe += 2) {
-        sscanf(recipe, "%2hhx", (unsigned char*) &address + length++);
-    }
+    recipe += used;
+    Address own = parse_address(&recipe);
+    recipe += *recipe == '>';
+    Address peer = parse_address(&recipe);
 
     int flags = nonblocking ? SOCK_NONBLOCK : 0;
-    int fd = socket(address.ss_family, type | flags, 0);
+    int fd = socket(own.bytes.ss_family, type | flags, 0);
     bool is_ipv6_only = strstr(recipe, format_text(" %d:%d:1", IPPROTO_IPV6, IPV6_V6ONLY)) != NULL;
     /* A datagram socket would go on sending to IPv6 addresses. */
-    if (fd < 0 && type == SOCK_STREAM && !is_ipv6_only && narrow_to_ipv4(&address, &length)) {
+    if (fd < 0 && type == SOCK_STREAM && !is_ipv6_only && narrow_to_ipv4(&own.bytes, &own.length)) {
         fd = socket(AF_INET, type | flags, 0);
     }
-    for (int level, name, value; sscanf(recipe, "%d:%d:%d%n", &level, &name, &value, &used) == 3; recipe += used) {
-        setsockopt(fd, level, name, &value, sizeof(value));
+    if (fd < 0) {
+        system_problem("cannot make a socket for %s", name_of(&own));
+        return -1;
     }
-    if (address.ss_family == AF_UNIX) {
-        remove_stale_file((struct sockaddr_un*) &address, length, type);
-    }
-    bool bound = fd >= 0 && bind(fd, (struct sockaddr*) &address, length) == 0 && (backlog < 0 || listen(fd, backlog) == 0);
-    if (bound ? multicast_recipe_apply(fd, recipe) : system_problem("cannot bind it again")) {
+    set_options(fd, recipe);
+    /* The kernel had chosen such a socket's address for the route to its peer, and does so again. */
+    bool needs_address = !(roams && peer.length > 0) && own.length > sizeof(sa_family_t);
+    /* An inherited socket may have taken the place of the one with the options. */
+    if ((!needs_address || take_address(fd, type, &own, listeners, roams)) && multicast_recipe_apply(fd, set_options(fd, recipe))
+            && (backlog < 0 || listen(fd, backlog) == 0 || system_problem("cannot listen on %s", name_of(&own)))
+            && (peer.length == 0 || connect(fd, (struct sockaddr*) &peer.bytes, peer.length) == 0
+                || system_problem("cannot send datagrams to %s", name_of(&peer)))) {
         return fd;
     }
     close(fd);

@@ -3,10 +3,13 @@
 #ifndef CRAC_SOCKET_RECIPE_H
 #define CRAC_SOCKET_RECIPE_H
 
+#include "listeners.h"
+
 /* The recipe for a listening or bound socket with the same address and options, or NULL. */
 char* socket_recipe(int fd);
 
 /* Takes what follows the word "socket". Returns -1 if the socket cannot be had. */
-int socket_recipe_open(const char* recipe);
+/* One that roams takes another port if its own is in use. */
+int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roams);
 
 #endif

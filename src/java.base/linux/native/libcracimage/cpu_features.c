@@ -11,7 +11,7 @@
 #include "problem.h"
 
 char* cpu_features(const char* limit) {
-    return platform_cpu_features(crac_cpu_level(limit), MANIFEST_VERSION);
+    return platform_cpu_features(limit, MANIFEST_VERSION);
 }
 
 void cpu_features_print(const char* list) {
@@ -38,7 +38,7 @@ static char* difference(const char* words, const char* others) {
 }
 
 bool cpu_features_check(const char* needed, uint64_t version, bool exact) {
-    char* present = platform_cpu_features(CRAC_NATIVE_LEVEL, version);
+    char* present = platform_cpu_features("native", version);
     char* missing = difference(needed, present);
     char* extra = difference(present, needed);
     bool ok = true;

@@ -59,7 +59,7 @@ static bool write_new_file(const ImageWriter* writer, int directory, const char*
     return ok;
 }
 
-static bool make_directories(const char* path) {
+bool image_make_directory(const char* path) {
     char* prefix = format_text("%s", path);
     for (char* slash = strchr(prefix + 1, '/'); slash != NULL && slash[1] != '\0'; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -122,7 +122,7 @@ static void remove_unpublished(int directory, const char* path) {
 
 bool image_begin(ImageWriter* writer, const char* path, MayWait may_wait) {
     writer->access = (struct stat) { .st_uid = (uid_t) -1, .st_gid = (gid_t) -1, .st_mode = 0600 };
-    if (!make_directories(path)) {
+    if (!image_make_directory(path)) {
         return false;
     }
     writer->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -51,6 +51,8 @@ typedef struct {
              FIELD('x', FileRecord, fingerprint), FIELD('t', FileRecord, path))
 #define LINKS(key, items, count) \
     REPEATED(key, 2, Link, items, count, FIELD('t', Link, target), FIELD('t', Link, path))
+#define LABELS(key, items, count) \
+    REPEATED(key, 2, Label, items, count, FIELD('t', Label, name), FIELD('t', Label, value))
 
 static const Record RECORDS[] = {
     SINGLE("generation", 1, 't', generation),
@@ -59,6 +61,7 @@ static const Record RECORDS[] = {
     SINGLE("memory", 1, 't', memory),
     SINGLE("cwd", 2, 't', cwd),
     SINGLE("class-path-variable", 2, 't', class_path_variable),
+    SINGLE("tool", 2, 't', tool),
     SINGLE("pid", 1, 'd', pid),
     SINGLE("created", 1, 'd', created),
     SINGLE("channel", 1, 'd', channel),
@@ -90,6 +93,11 @@ static const Record RECORDS[] = {
              FIELD('x', Carried, checksum), FIELD('t', Carried, path)),
     REPEATED("remap", 2, Remap, remaps, remap_count, FIELD('x', Remap, start), FIELD('x', Remap, end),
              FIELD('o', Remap, protection), FIELD('x', Remap, offset), FIELD('d', Remap, carried)),
+    REPEATED("listener", 2, Listener, listeners, listener_count, FIELD('w', Listener, kind), FIELD('d', Listener, chosen),
+             FIELD('d', Listener, port), FIELD('d', Listener, asked), FIELD('t', Listener, address)),
+    LABELS("label", labels, label_count),
+    LABELS("metric", metrics, metric_count),
+    REPEATED("option", 2, DefaultOption, options, option_count, FIELD('t', DefaultOption, text)),
 };
 
 #define AT(type, base, offset) (*(type*) ((char*) (base) + (offset)))
@@ -208,6 +216,15 @@ const FileRecord* manifest_find_part(const Manifest* manifest, const char* name)
     for (size_t i = 0; i < manifest->part_count; i++) {
         if (strcmp(manifest->parts[i].path, name) == 0) {
             return &manifest->parts[i];
+        }
+    }
+    return NULL;
+}
+
+const char* manifest_find_label(const Label* labels, size_t count, const char* name) {
+    for (size_t i = count; i > 0; i--) {
+        if (strcmp(labels[i - 1].name, name) == 0) {
+            return labels[i - 1].value;
         }
     }
     return NULL;

@@ -38,9 +38,9 @@ static unsigned saved_components(void) {
 
 #define SPACED(level, since, name, hotspot, libc, present) name " "
 #define ADD_IF_PRESENT(level, since, name, hotspot, libc, present) \
-    if (level <= highest_level && since <= version && (present)) { strcat(list, name " "); }
+    if (crac_cpu_allows(limit, level, name) && since <= version && (present)) { strcat(list, name " "); }
 
-char* platform_cpu_features(int highest_level, uint64_t version) {
+char* platform_cpu_features(const char* limit, uint64_t version) {
     char list[sizeof(CRAC_CPU_FEATURES(SPACED))] = "";
     CRAC_CPU_FEATURES(ADD_IF_PRESENT)
     return format_text("%.*s", (int) strlen(list) - 1, list);

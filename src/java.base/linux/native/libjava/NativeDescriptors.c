@@ -96,6 +96,12 @@ static int isDrained(int fd) {
         && ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
 }
 
+static jint pollTraits(int fd) {
+    struct pollfd request = { .fd = fd };
+    return poll(&request, 1, 0) != 1 ? 0
+        : (request.revents & POLLERR ? TRAIT(FAILED) : 0) | (request.revents & POLLHUP ? TRAIT(HUNG_UP) : 0);
+}
+
 static int isDebuggers(int fd) {
     void *transport = dlopen("libdt_socket.so", RTLD_LAZY | RTLD_NOLOAD);
     if (transport == NULL) {
@@ -111,12 +117,13 @@ static jint socketTraits(int fd) {
     jint traits = TRAIT(SOCKET) | (socketOption(fd, SO_ACCEPTCONN) == 1 ? TRAIT(LISTENING) : 0);
     int domain = socketOption(fd, SO_DOMAIN);
     if (domain == AF_UNIX) {
-        traits |= TRAIT(UNIX) | (isDrained(fd) ? TRAIT(DRAINED) : 0);
+        traits |= TRAIT(UNIX) | (isDrained(fd) ? TRAIT(DRAINED) : 0) | pollTraits(fd)
+                | (socketOption(fd, SO_TYPE) == SOCK_DGRAM ? TRAIT(DATAGRAM) : 0);
     } else if (domain == AF_INET || domain == AF_INET6) {
         int protocol = socketOption(fd, SO_TYPE) == SOCK_RAW ? -1 : socketOption(fd, SO_PROTOCOL);
         traits |= TRAIT(INET);
         if (protocol == IPPROTO_UDP) {
-            traits |= TRAIT(UDP);
+            traits |= TRAIT(UDP) | TRAIT(DATAGRAM);
         } else if (protocol == IPPROTO_TCP) {
             traits |= TRAIT(TCP) | (isEstablished(fd) ? TRAIT(ESTABLISHED) : 0)
                                  | (isDebuggers(fd) ? TRAIT(DEBUGGER) : 0);
@@ -137,7 +144,8 @@ Java_jdk_internal_crac_fd_NativeDescriptors_traits(UNUSED JNIEnv *env, UNUSED jc
         return socketTraits(fd);
     }
     return (S_ISREG(st.st_mode) ? TRAIT(REGULAR) : 0)
-         | (S_ISFIFO(st.st_mode) ? TRAIT(FIFO) : 0)
+         | (S_ISDIR(st.st_mode) ? TRAIT(DIRECTORY) : 0)
+         | (S_ISFIFO(st.st_mode) ? TRAIT(FIFO) | pollTraits(fd) : 0)
          | ((flags & O_ACCMODE) == O_RDONLY ? TRAIT(READ_ONLY) : 0)
          | (flags & O_APPEND ? TRAIT(APPEND) : 0);
 }

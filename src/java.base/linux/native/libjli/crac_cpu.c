@@ -14,11 +14,12 @@
 #define LISTED(level, libc) ",-" libc
 #define HIDE_IF_ABOVE(level, libc) if (level > highest && *libc != '\0') { strcat(hidden, ",-" libc); }
 #define FEATURE_LISTED(level, since, name, hotspot, libc, present)        LISTED(level, libc)
-#define FEATURE_HIDE_IF_ABOVE(level, since, name, hotspot, libc, present) HIDE_IF_ABOVE(level, libc)
+#define FEATURE_HIDE_IF_ABOVE(level, since, name, hotspot, libc, present) \
+    if (!crac_cpu_allows(flag, level, name)) { HIDE_IF_ABOVE(level, libc) }
 
-static const char* hidden_features(const char* level) {
+static const char* hidden_features(const char* flag) {
     static char hidden[sizeof(CRAC_LIBC_PREFERENCES(LISTED) CRAC_CPU_FEATURES(FEATURE_LISTED))];
-    int highest = level != NULL ? crac_cpu_level(level) : CRAC_NATIVE_LEVEL;
+    int highest = flag != NULL ? crac_cpu_level(flag) : CRAC_NATIVE_LEVEL;
     if (highest < 1 || highest >= CRAC_NATIVE_LEVEL) {
         return NULL;
     }

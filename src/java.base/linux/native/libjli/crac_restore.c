@@ -4,17 +4,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "crac_bind.h"
 #include "crac_cpu.h"
 #include "crac_options.h"
 #include "crac_protocol.h"
 #include "crac_restore.h"
+#include "crac_spellings.h"
 #include "java.h"
+#include "manifest_info.h"
 
 #define RESTORE_FROM "-XX:CRaCRestoreFrom="
+#define JAVA_AGENT   "-javaagent:"
+
+JNIEXPORT char** JLI_CracArguments;
 
 static const char* typed_class_path = "";
 
@@ -54,6 +61,34 @@ static jboolean is_inherited(const char* directory, JLI_List typed) {
     return requested != NULL && strcmp(requested, directory) == 0;
 }
 
+static void note_agent_class(const char* name, const char* value, void* found) {
+    *(jboolean*) found |= strcasecmp(name, "Agent-Class") == 0;
+}
+
+static jboolean is_attachable(const char* agent) {
+    jboolean found = JNI_FALSE;
+    char* jar = JLI_StringDup(agent);
+    jar[strcspn(jar, "=")] = '\0';
+    JLI_ManifestIterate(jar, note_agent_class, &found);
+    JLI_MemFree(jar);
+    return found;
+}
+
+static void add_option(FILE* command, const char* option) {
+    const char* flag = JLI_StrCCmp(option, "-XX:") == 0 ? option + strlen("-XX:") : "";
+    const CracSpelling* spelling = crac_find_spelling(flag);
+    if (spelling == NULL) {
+        add_field(command, CRAC_KEY_OPTION, option);
+    } else if (spelling->ours == NULL) {
+        fprintf(stderr, CRAC_IDLE_FLAG_FORMAT, flag, spelling->reason);
+    } else {
+        fprintf(command, "%s=-XX:%s%s%c", crac_key_name(CRAC_KEY_OPTION), spelling->ours, flag + strlen(spelling->theirs), '\0');
+    }
+    if (JLI_StrCCmp(option, JAVA_AGENT) == 0 && is_attachable(option + strlen(JAVA_AGENT))) {
+        add_field(command, CRAC_KEY_ATTACHABLE, option);
+    }
+}
+
 static void describe(FILE* command, const char* directory, JLI_List all, JLI_List typed,
                      const char* mode, const char* what, int argc, char** argv) {
     struct timespec now;
@@ -70,7 +105,7 @@ static void describe(FILE* command, const char* directory, JLI_List all, JLI_Lis
 
     add_field(command, CRAC_KEY_TYPED_CLASS_PATH, typed_class_path);
     for (size_t i = 0; i < all->size; i++) {
-        add_field(command, CRAC_KEY_OPTION, all->elements[i]);
+        add_option(command, all->elements[i]);
     }
     if (what != NULL) {
         add_field(command, CRAC_KEY_LAUNCH_MODE, mode);
@@ -91,7 +126,9 @@ static void describe(FILE* command, const char* directory, JLI_List all, JLI_Lis
 void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count,
                 const char* mode, const char* what, int argc, char** argv) {
     JLI_List all = CracAllOptions(options, count);
-    const char* directory = may_restore && getenv(CRAC_FALLBACK_VARIABLE) == NULL ? restore_directory(all) : NULL;
+    CracCheckListeners(all);
+    may_restore &= getenv(CRAC_FALLBACK_VARIABLE) == NULL && getenv(CRAC_BUILD_VARIABLE) == NULL;
+    const char* directory = may_restore ? restore_directory(all) : NULL;
     JLI_List typed = directory != NULL ? CracTypedArguments() : NULL;
     if (directory != NULL && !is_inherited(directory, typed)) {
         char engine[PATH_MAX], number[16];
@@ -116,6 +153,12 @@ void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* o
         }
     }
     CracLimitLibcIfAsked(all);
+    CracInheritListeners(all);
+    if (getenv(CRAC_RUNS_VARIABLE) != NULL) {
+        JLI_CracArguments = JLI_MemAlloc(((size_t) argc + 1) * sizeof(char*));
+        memcpy(JLI_CracArguments, argv, (size_t) argc * sizeof(char*));
+        JLI_CracArguments[argc] = NULL;
+    }
     unsetenv(CRAC_FALLBACK_VARIABLE);
     JLI_List_free(all);
 }

@@ -12,15 +12,19 @@
 #include "children.h"
 #include "cracimage.h"
 
-char* java_path(void) {
-    return format_text("%s/java", dirname(realpath("/proc/self/exe", NULL)));
+char* jdk_home(void) {
+    return dirname(dirname(realpath("/proc/self/exe", NULL)));
 }
 
-pid_t child_start(char** command, int output) {
+char* java_path(void) {
+    return format_text("%s/bin/java", jdk_home());
+}
+
+static pid_t start(char** command, int output, int signal_of_orphan) {
     int report[2], error;
     pid_t pid = pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        prctl(PR_SET_PDEATHSIG, signal_of_orphan);
         signal(SIGXFSZ, SIG_DFL);
         if (output >= 0) {
             dup2(output, STDOUT_FILENO);
@@ -43,10 +47,22 @@ pid_t child_start(char** command, int output) {
     return -1;
 }
 
+pid_t child_start(char** command, int output) {
+    return start(command, output, SIGKILL);
+}
+
+pid_t child_start_kept(char** command, int output) {
+    return start(command, output, 0);
+}
+
+int shell_status(int wait_status) {
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
 bool child_ended(pid_t pid, bool wait, int* status) {
     if (waitpid(pid, status, wait ? 0 : WNOHANG) != pid) {
         return false;
     }
-    *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+    *status = shell_status(*status);
     return true;
 }

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* The java command of the JDK that this program belongs to. */
+/* The JDK that this program belongs to, and its java command. */
+char* jdk_home(void);
 char* java_path(void);
 
 /*
@@ -14,6 +15,10 @@ char* java_path(void);
  * descriptor, that is its stdout and stderr. Returns its pid, or -1.
  */
 pid_t child_start(char** command, int output);
+/* The same under a keeper, which ends it more gently. */
+pid_t child_start_kept(char** command, int output);
+
+int shell_status(int wait_status);
 
 /* Whether it has ended, and then its status as a shell would give it. */
 bool child_ended(pid_t pid, bool wait, int* status);

@@ -4,6 +4,7 @@
 #define JCRAC_COMMANDS_H
 
 #include "cracimage.h"
+#include "probe.h"
 
 /* A published generation, which stays in place while it is open. */
 typedef struct {
@@ -12,6 +13,9 @@ typedef struct {
     Manifest manifest;
 } Image;
 
+/* Opens the one in image->directory. */
+bool open_image(Image* image);
+
 /* What the command line asks for. */
 typedef struct {
     bool json;
@@ -19,6 +23,18 @@ typedef struct {
     uint32_t chunk_size;    /* 0 for the codec's default */
     char** java_options;    /* both end with NULL */
     char** command;
+
+    /* Of build */
+    Probe* probes;
+    size_t probe_count;
+    const char* warm;       /* a shell command */
+    int warm_seconds, timeout_seconds, runs;
+    bool tool, pack, verbose;
+
+    /* Of export */
+    const char* destination;
+    const char** includes;
+    size_t include_count;
 } Request;
 
 /* Each prints its result, or returns false with a problem. */
@@ -27,7 +43,31 @@ bool verify(Image* image, const Request* request);
 bool pack(Image* image, const Request* request);
 bool unpack(Image* image, const Request* request);
 bool train(Image* image, const Request* request);
+bool export(Image* image, const Request* request);
+bool run(Image* image, const Request* request);
+
+/* These two get only a directory. */
+bool build(Image* place, const Request* request);
 bool doctor(Image* place, const Request* request);
+
+/* For build: the same without the result's line. */
+bool pack_quietly(Image* image, const Request* request, uint64_t* allocated);
+
+/* What is done to a copy in training. It runs in a child process, whose pid start returns. */
+typedef struct {
+    const char* name;
+    pid_t (*start)(const void* context);
+    const void* context;
+    int output;             /* for the copy, or -1 */
+} Exercise;
+
+bool train_quietly(Image* image, char** java_options, const Exercise* exercise, uint64_t* working_set);
+
+/* The first file that must not change, or NULL. */
+const char* guarded_file(const Manifest* manifest);
+
+/* The text in quotes. */
+char* json_string(const char* text);
 
 static inline double in_mib(uint64_t bytes) {
     return (double) bytes / (1 << 20);

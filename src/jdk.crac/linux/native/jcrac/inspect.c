@@ -34,6 +34,19 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     }
     printf("Privileges:   %s\n", manifest->keep_pids ? "root, because it keeps its pids" : "none");
     printf("CPU features: %s\n", *manifest->cpu_features != '\0' ? manifest->cpu_features : "none beyond x86-64");
+    if (manifest->tool != NULL) {
+        printf("Tool:         %s\n", manifest->tool);
+    }
+    for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
+        printf("Listens on:   %s port %" PRIu64 " of %s%s\n", each->kind, each->port, each->address,
+               each->asked != each->port ? format_text(", moved from %" PRIu64, each->asked) : "");
+    }
+    for (size_t i = 0; i < manifest->label_count; i++) {
+        printf("Label:        %s=%s\n", manifest->labels[i].name, manifest->labels[i].value);
+    }
+    for (size_t i = 0; i < manifest->metric_count; i++) {
+        printf("Metric:       %s=%s\n", manifest->metrics[i].name, manifest->metrics[i].value);
+    }
 
     printf("\n%-10s %10s %10s %10s %10s %10s\n", "MiB", "memory", "zero", "raw", "compressed", "stored");
     for (size_t i = 0; i < KIND_COUNT; i++) {
@@ -57,12 +70,30 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     }
 }
 
-static void print_string(const char* before, const char* text) {
-    printf("%s\"", before);
+char* json_string(const char* text) {
+    char* quoted;
+    size_t length;
+    FILE* out = allocated(open_memstream(&quoted, &length));
+    fputc('"', out);
     for (const unsigned char* c = (const unsigned char*) text; *c != '\0'; c++) {
-        printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+        fprintf(out, *c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
     }
-    putchar('"');
+    fputc('"', out);
+    fclose(out);
+    return quoted;
+}
+
+static void print_string(const char* before, const char* text) {
+    printf("%s%s", before, json_string(text));
+}
+
+/* The value of a metric is a number. */
+static void print_labels(const char* name, const Label* labels, size_t count, bool quoted) {
+    printf(",\n  \"%s\": {", name);
+    for (size_t i = 0; i < count; i++) {
+        printf("%s%s: %s", i > 0 ? ", " : "", json_string(labels[i].name), quoted ? json_string(labels[i].value) : labels[i].value);
+    }
+    putchar('}');
 }
 
 static void print_member(const char* kind, const Size* size, const char* after) {
@@ -100,7 +131,15 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
         print_string(i > 0 ? ",\n    {\"path\": " : "\n    {\"path\": ", manifest->carried[i].path);
         printf(", \"kind\": \"%s\", \"size\": %" PRIu64 "}", manifest->carried[i].kind, manifest->carried[i].size);
     }
-    printf("\n  ]\n}\n");
+    printf("\n  ],\n  \"listeners\": [");
+    for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
+        printf("%s\n    {\"protocol\": \"%s\", \"address\": %s, \"port\": %" PRIu64 ", \"askedPort\": %" PRIu64 "}",
+               each > manifest->listeners ? "," : "", each->kind, json_string(each->address), each->port, each->asked);
+    }
+    printf("\n  ],\n  \"tool\": %s", manifest->tool != NULL ? json_string(manifest->tool) : "null");
+    print_labels("labels", manifest->labels, manifest->label_count, true);
+    print_labels("metrics", manifest->metrics, manifest->metric_count, false);
+    printf("\n}\n");
 }
 
 bool inspect(Image* image, const Request* request) {

@@ -11,13 +11,24 @@
 #include "commands.h"
 #include "cracimage.h"
 
-#define BAD_USAGE 2
+#define BAD_USAGE   2
+#define MAX_SECONDS 86400
+#define MAX_RUNS    100
 
 static const char HELP[] =
     "Usage: jcrac COMMAND [OPTIONS] IMAGE\n"
     "\n"
     "Works on the image directories of -XX:CRaCCheckpointTo.\n"
     "\n"
+    "  build IMAGE --url URL... [--warm COMMAND] [--pack] -- COMMAND [ARGUMENTS]\n"
+    "      Start a server, warm it up on the URLs, take its image, and prove that.\n"
+    "      Also: --warm-seconds 60, --timeout 300, --compression lz4|zstd, --verbose.\n"
+    "  build IMAGE --tool [--runs 1] [--pack] -- COMMAND [ARGUMENTS]\n"
+    "      Run a command-line tool, and take its image where it would exit.\n"
+    "  run IMAGE [ARGUMENTS]\n"
+    "      Run the main method of such a tool afresh.\n"
+    "  export IMAGE DIRECTORY [--include PATH]...\n"
+    "      Write a container build context with the image and all that it needs.\n"
     "  inspect [--json] IMAGE\n"
     "      Show who made the image, what it needs, and what its size is made of.\n"
     "  verify IMAGE\n"
@@ -37,21 +48,48 @@ static const char HELP[] =
     "\n"
     "The status is 0 on success, 1 on failure, and 2 for a wrong command line.\n";
 
+/* What a command takes beside its options. */
+typedef enum {
+    AN_IMAGE,
+    MAYBE_A_DIRECTORY,
+    AN_IMAGE_AND_A_DIRECTORY,
+    A_DIRECTORY_AND_A_COMMAND,
+    AN_IMAGE_AND_ARGUMENTS,
+    AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND
+} Operands;
+
 typedef struct {
     const char* name;
     bool (*run)(Image* image, const Request* request);
     const char* options;
+    Operands operands;
 } Command;
 
 static const Command COMMANDS[] = {
-    { "inspect", inspect, "j" }, { "verify", verify, "" }, { "train", train, "" },
-    { "pack", pack, "cs" }, { "unpack", unpack, "" }, { "doctor", doctor, "" },
+    { "build",   build,   "uwWtTrpcsv", A_DIRECTORY_AND_A_COMMAND },
+    { "run",     run,     "",           AN_IMAGE_AND_ARGUMENTS },
+    { "export",  export,  "i",          AN_IMAGE_AND_A_DIRECTORY },
+    { "inspect", inspect, "j",          AN_IMAGE },
+    { "verify",  verify,  "",           AN_IMAGE },
+    { "train",   train,   "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND },
+    { "pack",    pack,    "cs",         AN_IMAGE },
+    { "unpack",  unpack,  "",           AN_IMAGE },
+    { "doctor",  doctor,  "",           MAYBE_A_DIRECTORY },
 };
 
 static const struct option OPTIONS[] = {
     { "json", no_argument, NULL, 'j' },
     { "compression", required_argument, NULL, 'c' },
     { "chunk-size", required_argument, NULL, 's' },
+    { "url", required_argument, NULL, 'u' },
+    { "warm", required_argument, NULL, 'w' },
+    { "warm-seconds", required_argument, NULL, 'W' },
+    { "timeout", required_argument, NULL, 'T' },
+    { "tool", no_argument, NULL, 't' },
+    { "runs", required_argument, NULL, 'r' },
+    { "pack", no_argument, NULL, 'p' },
+    { "verbose", no_argument, NULL, 'v' },
+    { "include", required_argument, NULL, 'i' },
     { "help", no_argument, NULL, 'h' },
     { NULL, 0, NULL, 0 },
 };
@@ -69,45 +107,116 @@ static bool parse_chunk_size(const char* text, Request* request) {
                    PACKED_MIN_CHUNK >> 10, PACKED_MAX_CHUNK >> 10, text);
 }
 
+static bool parse_number(const char* name, const char* text, int least, int most, int* number) {
+    char* end;
+    long value = strtol(text, &end, 10);
+    *number = (int) value;
+    return (end != text && *end == '\0' && value >= least && value <= most)
+        || problem("--%s is a number from %d to %d, not '%s'", name, least, most, text);
+}
+
+static bool set_option(const struct option* option, const char* value, Request* request) {
+    switch (option->val) {
+        case 'c': return (request->pack = true) && codec_parse(value, &request->codec);
+        case 's': return parse_chunk_size(value, request);
+        case 'u': return probe_parse(APPEND(request->probes, request->probe_count), value);
+        case 'W': return parse_number(option->name, value, 0, MAX_SECONDS, &request->warm_seconds);
+        case 'T': return parse_number(option->name, value, 1, MAX_SECONDS, &request->timeout_seconds);
+        case 'r': return parse_number(option->name, value, 1, MAX_RUNS, &request->runs);
+        case 'i': *APPEND(request->includes, request->include_count) = value; break;
+        case 'w': request->warm = value; break;
+        case 'j': request->json = true; break;
+        case 't': request->tool = true; break;
+        case 'p': request->pack = true; break;
+        case 'v': request->verbose = true; break;
+    }
+    return true;
+}
+
 static bool parse_options(const Command* command, int argc, char** argv, Request* request) {
-    /* What follows the image of a training is for java. */
-    const char* letters = command->run == train ? "+:h" : ":h";
-    for (int index, option; (option = getopt_long(argc, argv, letters, OPTIONS, &index)) != -1; ) {
+    /* What follows the image is then for java, or for the tool. */
+    bool only_in_front = command->operands == AN_IMAGE_AND_ARGUMENTS || command->operands == AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND;
+    for (int index, option; (option = getopt_long(argc, argv, only_in_front ? "+:h" : ":h", OPTIONS, &index)) != -1; ) {
         if (option == 'h') {
             print_and_exit(HELP);
         } else if (option == ':') {
             return problem("%s needs a value", argv[optind - 1]);
         } else if (option == '?') {
-            return problem("%s has no option %s", command->name, optopt != 0 ? format_text("-%c", optopt) : argv[optind - 1]);
+            return problem("%s has no option %s%s", command->name, optopt != 0 ? format_text("-%c", optopt) : argv[optind - 1],
+                           command->run == build && request->command == NULL ? "; put -- before the command" : "");
         } else if (strchr(command->options, option) == NULL) {
             return problem("%s has no option --%s", command->name, OPTIONS[index].name);
-        } else if ((option == 'c' && !codec_parse(optarg, &request->codec))
-                   || (option == 's' && !parse_chunk_size(optarg, request))) {
+        } else if (!set_option(&OPTIONS[index], optarg, request)) {
             return false;
         }
-        request->json |= option == 'j';
     }
     return true;
 }
 
+/* Ends the words at --, and returns the command that follows, or NULL. */
+static char** split_off_command(char** words) {
+    while (*words != NULL && strcmp(*words, "--") != 0) {
+        words++;
+    }
+    if (words[0] == NULL || words[1] == NULL) {
+        return NULL;
+    }
+    *words = NULL;
+    return words + 1;
+}
+
+static bool check_build(char** more, Request* request) {
+    /* --url may be followed by several. */
+    for (; *more != NULL && request->probe_count > 0 && strstr(*more, "://") != NULL; more++) {
+        if (!probe_parse(APPEND(request->probes, request->probe_count), *more)) {
+            return false;
+        }
+    }
+    if (request->command == NULL) {
+        return problem("build needs a command after --, such as java -jar app.jar");
+    } else if (*more != NULL) {
+        return problem("build takes one directory, and not also '%s'; a --warm command needs quotes", *more);
+    } else if (request->tool) {
+        return (request->probe_count == 0 && request->warm == NULL) || problem("--tool goes with neither --url nor --warm");
+    }
+    return (request->probe_count > 0 || problem("build needs --url for a server, or --tool"))
+        && (request->runs == 1 || problem("--runs needs --tool"));
+}
+
 static bool parse_operands(const Command* command, char** operands, Image* image, Request* request) {
     image->directory = *operands != NULL ? *operands++ : NULL;
-    if (image->directory == NULL && command->run != doctor) {
+    if ((image->directory == NULL || *image->directory == '\0') && command->operands != MAYBE_A_DIRECTORY) {
         return problem("%s needs an image directory", command->name);
     }
-    if (command->run != train) {
-        return *operands == NULL || problem("%s takes one directory, and not also '%s'", command->name, *operands);
+    switch (command->operands) {
+        case A_DIRECTORY_AND_A_COMMAND:
+            return check_build(operands, request);
+        case AN_IMAGE_AND_ARGUMENTS:
+            request->command = operands;
+            return true;
+        case AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND:
+            request->java_options = operands;
+            return (request->command = split_off_command(operands)) != NULL
+                || problem("train needs a command after --, such as curl http://localhost:8080/");
+        case AN_IMAGE_AND_A_DIRECTORY:
+            return ((request->destination = operands[0]) != NULL && *operands[0] != '\0' && operands[1] == NULL)
+                || problem("%s takes an image and one directory", command->name);
+        default:
+            return *operands == NULL || problem("%s takes one directory, and not also '%s'", command->name, *operands);
     }
-    request->java_options = operands;
-    while (*operands != NULL && strcmp(*operands, "--") != 0) {
-        operands++;
+}
+
+static bool parse(const Command* command, int argc, char** argv, Image* image, Request* request) {
+    if (command->operands == A_DIRECTORY_AND_A_COMMAND && (request->command = split_off_command(argv)) != NULL) {
+        argc = (int) (request->command - 1 - argv);
     }
-    if (operands[0] == NULL || operands[1] == NULL) {
-        return problem("train needs a command after --, such as curl http://localhost:8080/");
-    }
-    *operands = NULL;
-    request->command = operands + 1;
-    return true;
+    return parse_options(command, argc, argv, request) && parse_operands(command, argv + optind, image, request);
+}
+
+bool open_image(Image* image) {
+    image->manifest = (Manifest) { 0 };
+    return (image->generation = image_open(image->directory, &image->manifest)) >= 0
+        && image_check_parts(image->generation, &image->manifest);
 }
 
 static const Command* find_command(const char* name) {
@@ -131,18 +240,16 @@ int main(int argc, char** argv) {
         return BAD_USAGE;
     }
     Image image = { 0 };
-    Request request = { .codec = CODEC_LZ4 };
+    Request request = { .codec = CODEC_LZ4, .warm_seconds = 60, .timeout_seconds = 300, .runs = 1 };
     const Command* command = find_command(argv[1]);
-    if (command == NULL || !parse_options(command, argc - 1, argv + 1, &request)
-            || !parse_operands(command, argv + 1 + optind, &image, &request)) {
+    if (command == NULL || !parse(command, argc - 1, argv + 1, &image, &request)) {
         fprintf(stderr, "jcrac: %s. See jcrac --help.\n", problem_text());
         return BAD_USAGE;
     }
 
     /* A size limit is an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    bool ok = command->run == doctor || ((image.generation = image_open(image.directory, &image.manifest)) >= 0
-                                         && image_check_parts(image.generation, &image.manifest));
+    bool ok = command->operands == MAYBE_A_DIRECTORY || command->operands == A_DIRECTORY_AND_A_COMMAND || open_image(&image);
     if (!ok || !command->run(&image, &request)) {
         fflush(stdout);
         fprintf(stderr, "jcrac: %s: %s\n", image.directory, problem_text());

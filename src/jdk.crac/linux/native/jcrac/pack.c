@@ -38,11 +38,15 @@ static bool convert_parts(const Image* image, const ImageWriter* writer, const v
     return true;
 }
 
+bool pack_quietly(Image* image, const Request* request, uint64_t* allocated) {
+    return revision_publish(image, &(Revision) { holds_memory, convert_parts, request }, allocated);
+}
+
 bool pack(Image* image, const Request* request) {
     uint64_t allocated;
     if (request->codec == CODEC_NONE && !manifest_is_packed(&image->manifest)) {
         printf("%s is not packed.\n", image->directory);
-    } else if (!revision_publish(image, &(Revision) { holds_memory, convert_parts, request }, &allocated)) {
+    } else if (!pack_quietly(image, request, &allocated)) {
         return false;
     } else if (request->codec == CODEC_NONE) {
         printf("Unpacked %s: %.1f MiB\n", image->directory, in_mib(allocated));

@@ -34,7 +34,7 @@ static bool copy_part(const Image* image, const ImageWriter* writer, const FileR
 static bool carry_parts(const Image* image, const ImageWriter* writer, const Revision* revision, Manifest* next) {
     for (size_t i = 0; i < image->manifest.part_count; i++) {
         const FileRecord* part = &image->manifest.parts[i];
-        if (strcmp(part->path, MARKER_NAME) == 0 || revision->replaces(part->path)) {
+        if (strcmp(part->path, MARKER_NAME) == 0 || (revision->replaces != NULL && revision->replaces(part->path))) {
             continue;
         }
         if (linkat(image->generation, part->path, writer->generation, part->path, 0) != 0
@@ -46,16 +46,17 @@ static bool carry_parts(const Image* image, const ImageWriter* writer, const Rev
     return true;
 }
 
-bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated) {
+static bool publish(Image* image, const char* directory, const Revision* revision, uint64_t* allocated) {
     ImageWriter writer = { 0 };
-    if (!image_begin(&writer, image->directory, NULL)) {
+    if (!image_begin(&writer, directory, NULL)) {
         return false;
     }
     Manifest next = image->manifest;
     next.parts = NULL;
     next.part_count = 0;
-    bool ok = is_still_published(image) && image_inherit_access(&writer, image->generation)
-           && carry_parts(image, &writer, revision, &next) && revision->write(image, &writer, revision->context);
+    bool ok = (directory != image->directory || (is_still_published(image) && image_inherit_access(&writer, image->generation)))
+           && carry_parts(image, &writer, revision, &next)
+           && (revision->write == NULL || revision->write(image, &writer, revision->context));
     /* An open generation would not be removed. */
     close(image->generation);
     if (!ok || !image_publish(&writer, &next)) {
@@ -65,4 +66,12 @@ bool revision_publish(Image* image, const Revision* revision, uint64_t* allocate
     }
     *allocated = writer.allocated;
     return true;
+}
+
+bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated) {
+    return publish(image, image->directory, revision, allocated);
+}
+
+bool revision_publish_in(Image* image, const char* directory, uint64_t* allocated) {
+    return publish(image, directory, &(Revision) { 0 }, allocated);
 }

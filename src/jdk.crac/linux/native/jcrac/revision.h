@@ -19,4 +19,7 @@ typedef struct {
 /* Sets the new image's bytes on disk. If this fails, the published image stays as it is. */
 bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated);
 
+/* Makes an image, as it is, the one of another directory. */
+bool revision_publish_in(Image* image, const char* directory, uint64_t* allocated);
+
 #endif

@@ -19,7 +19,7 @@
 /* For the JVM's shutdown hooks. */
 #define EXIT_PATIENCE_MS 10000
 
-static pid_t start_jvm(const Image* image, const Request* request, int* ready) {
+static pid_t start_jvm(const Image* image, char** java_options, int output, int* ready) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[1], F_SETFD, 0) != 0) {
         system_problem("cannot make a pipe");
@@ -28,7 +28,7 @@ static pid_t start_jvm(const Image* image, const Request* request, int* ready) {
     char** command = NULL;
     size_t count = 0;
     *APPEND(command, count) = java_path();
-    for (char** option = request->java_options; *option != NULL; option++) {
+    for (char** option = java_options; *option != NULL; option++) {
         *APPEND(command, count) = *option;
     }
     *APPEND(command, count) = format_text("-XX:CRaCRestoreFrom=%s", image->directory);
@@ -37,7 +37,7 @@ static pid_t start_jvm(const Image* image, const Request* request, int* ready) {
     *APPEND(command, count) = NULL;
 
     setenv(CRAC_TRAINER_VARIABLE, format_text("%d", ends[1]), true);
-    pid_t pid = child_start(command, -1);
+    pid_t pid = child_start(command, output);
     unsetenv(CRAC_TRAINER_VARIABLE);
     close(ends[1]);
     *ready = ends[0];
@@ -52,9 +52,9 @@ static bool watch_restore(Recorder* recorder, int ready) {
     return read(ready, &byte, 1) == 1 || problem("the JVM ended before its restore had finished");
 }
 
-static bool watch_command(Recorder* recorder, char** command) {
+static bool watch_exercise(Recorder* recorder, const Exercise* exercise) {
     int status;
-    pid_t pid = child_start(command, -1);
+    pid_t pid = exercise->start(exercise->context);
     if (pid < 0) {
         return false;
     }
@@ -62,7 +62,7 @@ static bool watch_command(Recorder* recorder, char** command) {
         recorder_look(recorder);
     }
     if (status != 0) {
-        return problem("%s ended with status %d, so the image stays as it was", command[0], status);
+        return problem("%s ended with status %d, so the image stays as it was", exercise->name, status);
     }
     /* A JVM that has done its job and ended has been seen for as long as it ran. */
     return (recorder_look(recorder) || recorder->count > 0)
@@ -94,25 +94,25 @@ static bool write_working_set(const Image* image, const ImageWriter* writer, con
     return ok;
 }
 
-static bool has_no_guarded_data(const Manifest* manifest) {
+const char* guarded_file(const Manifest* manifest) {
     for (const Guard* guard = manifest->guards; guard < manifest->guards + manifest->guard_count; guard++) {
         if (guard_is_strict(guard->mode)) {
-            return problem("a training copy could change %s, and then no other copy would be restored; "
-                           "the image stays untrained", guard->path);
+            return guard->path;
         }
     }
-    return true;
+    return NULL;
 }
 
-bool train(Image* image, const Request* request) {
-    if (!has_no_guarded_data(&image->manifest)) {
-        return false;
+bool train_quietly(Image* image, char** java_options, const Exercise* exercise, uint64_t* working_set) {
+    if (guarded_file(&image->manifest) != NULL) {
+        return problem("a training copy could change %s, and then no other copy would be restored; "
+                       "the image stays untrained", guarded_file(&image->manifest));
     }
     if (access(image->directory, W_OK) != 0) {
         return system_problem("cannot write to the directory");
     }
     int ready;
-    pid_t command = start_jvm(image, request, &ready);
+    pid_t command = start_jvm(image, java_options, exercise->output, &ready);
     if (command < 0) {
         return false;
     }
@@ -121,7 +121,7 @@ bool train(Image* image, const Request* request) {
     /* A restore that fails says why, and ends by itself. */
     bool ok = watch_restore(&recorder, ready);
     if (ok) {
-        ok = watch_command(&recorder, request->command);
+        ok = watch_exercise(&recorder, exercise);
         /* The shutdown hooks of a JVM in version 1 would remove the temporary files that its image needs. */
         kill(command, image->manifest.version > 1 ? SIGTERM : SIGKILL);
     }
@@ -135,9 +135,19 @@ bool train(Image* image, const Request* request) {
 
     uint64_t allocated;
     WorkingSet set = recorder_finish(&recorder);
-    if (!ok || !revision_publish(image, &(Revision) { is_working_set, write_working_set, &set }, &allocated)) {
+    *working_set = working_set_bytes(&set);
+    return ok && revision_publish(image, &(Revision) { is_working_set, write_working_set, &set }, &allocated);
+}
+
+static pid_t start_command(const void* request) {
+    return child_start(((const Request*) request)->command, -1);
+}
+
+bool train(Image* image, const Request* request) {
+    uint64_t bytes;
+    if (!train_quietly(image, request->java_options, &(Exercise) { request->command[0], start_command, request, -1 }, &bytes)) {
         return false;
     }
-    printf("Trained %s: a working set of %.1f MiB\n", image->directory, in_mib(working_set_bytes(&set)));
+    printf("Trained %s: a working set of %.1f MiB\n", image->directory, in_mib(bytes));
     return true;
 }

@@ -6,12 +6,14 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 
 /** What the descriptor tests and their applications share. */
@@ -36,6 +38,17 @@ final class Fixtures {
     static <T> T hold(T resource) {
         HELD.add(resource);
         return resource;
+    }
+
+    /** A port that is free now, and that the kernel will not hand to a client. */
+    static int freePort() {
+        while (true) {
+            try (ServerSocket probe = new ServerSocket(ThreadLocalRandom.current().nextInt(10_000, 20_000), 1, LOOPBACK)) {
+                return probe.getLocalPort();
+            } catch (IOException e) {
+                continue;
+            }
+        }
     }
 
     /** The first byte that a loopback port sends. */

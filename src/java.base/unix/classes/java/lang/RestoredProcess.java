@@ -3,11 +3,12 @@
 package java.lang;
 
 import jdk.internal.crac.Epoch;
+import jdk.internal.crac.ProcessAccess;
 import jdk.internal.crac.RestoreCommand;
 import jdk.internal.misc.Unsafe;
 
 /** Brings what this package has cached about its own process up to date in a restored copy. */
-final class RestoredProcess implements Runnable {
+final class RestoredProcess implements ProcessAccess {
     private static ProcessHandleImpl handle;
     private static int handleEpoch;
 
@@ -15,7 +16,7 @@ final class RestoredProcess implements Runnable {
     static {
         Unsafe.getUnsafe().ensureClassInitialized(ProcessEnvironment.class);
         Unsafe.getUnsafe().ensureClassInitialized(ProcessHandleImpl.class);
-        RestoreCommand.onProcessChange(new RestoredProcess());
+        RestoreCommand.setProcessAccess(new RestoredProcess());
     }
 
     private RestoredProcess() { }
@@ -30,7 +31,17 @@ final class RestoredProcess implements Runnable {
     }
 
     @Override
-    public void run() {
+    public boolean passOnDaemon(boolean daemon) {
+        Thread current = Thread.currentThread();
+        boolean old = current.isDaemon();
+        if (!current.isVirtual()) {
+            current.daemon(daemon);
+        }
+        return old;
+    }
+
+    @Override
+    public void refresh() {
         ProcessEnvironment.merge();
         // This also reads the host's boot time again, from which all start times count.
         handle();

@@ -2,6 +2,8 @@
 
 package jdk.crac;
 
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
 
@@ -14,6 +16,9 @@ final class GlobalContext extends Context<Resource> {
     private final ResourceList<Resource> resources = new ResourceList<>() {
         @Override
         protected void notifyCheckpoint(Resource resource, Attempt attempt) throws Exception {
+            Logger logger = System.getLogger("jdk.crac");
+            debugLogger = logger.isLoggable(Level.DEBUG) ? logger : null;
+            log("beforeCheckpoint", resource);
             try {
                 resource.beforeCheckpoint(GlobalContext.this);
             } catch (CheckpointException e) {
@@ -23,6 +28,7 @@ final class GlobalContext extends Context<Resource> {
 
         @Override
         protected void notifyRestore(Resource resource, Attempt attempt) throws Exception {
+            log("afterRestore", resource);
             try {
                 resource.afterRestore(GlobalContext.this);
             } catch (RestoreException e) {
@@ -30,6 +36,9 @@ final class GlobalContext extends Context<Resource> {
             }
         }
     };
+
+    // Null unless it logs callbacks, so that a restore need not ask.
+    private Logger debugLogger;
 
     GlobalContext() {
         Checkpointer.registerApplication(resources);
@@ -48,6 +57,13 @@ final class GlobalContext extends Context<Resource> {
     @Override
     public void afterRestore(Context<? extends Resource> context) throws RestoreException {
         throw suppressing(new RestoreException(), List.of(notByHand()));
+    }
+
+    // The toString of a proxy may throw.
+    private void log(String callback, Resource resource) {
+        if (debugLogger != null) {
+            debugLogger.log(Level.DEBUG, callback + " " + Objects.toIdentityString(resource));
+        }
     }
 
     private static Throwable notByHand() {

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * A running process under test, with stdout and stderr as one stream of lines.
@@ -121,8 +122,8 @@ public final class Jvm implements AutoCloseable {
     }
 
     /** Takes a checkpoint with jcmd, which must succeed and end the JVM. Returns jcmd's output. */
-    public String checkpoint() throws IOException, InterruptedException {
-        String answer = jcmd(0, "JDK.checkpoint");
+    public String checkpoint(String... arguments) throws IOException, InterruptedException {
+        String answer = jcmd(0, Stream.concat(Stream.of("JDK.checkpoint"), Stream.of(arguments)).toArray(String[]::new));
         awaitExit(CHECKPOINTED);
         return answer;
     }

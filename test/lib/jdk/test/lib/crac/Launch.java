@@ -2,6 +2,7 @@
 
 package jdk.test.lib.crac;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ public final class Launch {
     private final List<String> options = new ArrayList<>();
     private final List<String> main = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
+    private File directory;
 
     private Launch() { }
 
@@ -45,6 +47,12 @@ public final class Launch {
         return this;
     }
 
+    /** Runs java in another directory. */
+    public Launch in(Path directory) {
+        this.directory = directory.toFile();
+        return this;
+    }
+
     /** Runs java through another command, such as unshare. */
     public Launch under(String... command) {
         wrapper.addAll(List.of(command));
@@ -63,9 +71,30 @@ public final class Launch {
         command.add(jdkFile("bin/java"));
         command.addAll(options);
         command.addAll(main);
-        ProcessBuilder builder = new ProcessBuilder(command);
+        ProcessBuilder builder = new ProcessBuilder(command).directory(directory);
         builder.environment().putAll(environment);
         return new Jvm(builder);
+    }
+
+    /** Starts a {@link Console}, and waits until it is ready. */
+    public Jvm ready() throws IOException, InterruptedException {
+        Jvm jvm = start();
+        jvm.await(Console.READY);
+        return jvm;
+    }
+
+    /** Starts a {@link Console}, and takes its checkpoint with these arguments. Returns jcmd's output. */
+    public String checkpoint(String... arguments) throws IOException, InterruptedException {
+        try (Jvm jvm = ready()) {
+            return jvm.checkpoint(arguments);
+        }
+    }
+
+    /** Starts a {@link Console} or its copy, and returns its answer to one command. */
+    public String ask(String command) throws IOException, InterruptedException {
+        try (Jvm jvm = start()) {
+            return jvm.ask(command);
+        }
     }
 
     /** Runs to the end, which must be the given status, and returns the output. */

@@ -18,6 +18,9 @@ typedef struct {
     uint64_t allocated;     /* bytes on disk, once it is published */
 } ImageWriter;
 
+/* Creates what is missing of an image's directory. The last part is private. */
+bool image_make_directory(const char* path);
+
 /* Creates the directory if need be, and an empty generation in it. */
 bool image_begin(ImageWriter* writer, const char* directory, MayWait may_wait);
 

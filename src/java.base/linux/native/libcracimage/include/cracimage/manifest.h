@@ -86,6 +86,25 @@ typedef struct {
     uint64_t carried;       /* the file's index */
 } Remap;
 
+/* A port on which the application listened when the checkpoint was asked for. */
+typedef struct {
+    char kind[16];          /* tcp or udp */
+    uint64_t chosen;        /* whether the kernel chose the port */
+    uint64_t port;
+    uint64_t asked;         /* what the application asked for, before CRaCListen */
+    char* address;
+} Listener;
+
+typedef struct {
+    char* name;
+    char* value;
+} Label;
+
+/* An option for the engine that counts unless the restore command gives another value. */
+typedef struct {
+    char* text;
+} DefaultOption;
+
 typedef struct {
     uint64_t version;
     char* generation;
@@ -94,6 +113,7 @@ typedef struct {
     char* memory;           /* the part that has the JVM's private memory, by its unpacked name */
     char* cwd;              /* NULL in version 1 */
     char* class_path_variable;
+    char* tool;             /* the main class that each copy runs afresh, or NULL */
     uint64_t pid;
     uint64_t created;       /* seconds since 1970 */
     uint64_t channel;       /* the descriptor on which the JVM waits for its message */
@@ -119,6 +139,12 @@ typedef struct {
     Remap* remaps;
     size_t code_count, class_path_count, link_count, opening_count, guard_count, neighbours_count, lock_count,
            carried_count, remap_count;
+
+    Listener* listeners;
+    Label* labels;
+    Label* metrics;
+    DefaultOption* options;
+    size_t listener_count, label_count, metric_count, option_count;
 } Manifest;
 
 /* Fills a zeroed manifest, which must be freed even if this fails. */
@@ -129,6 +155,9 @@ bool manifest_add_range(Manifest* manifest, const char* text);
 
 /* The part of that name, or NULL. */
 const FileRecord* manifest_find_part(const Manifest* manifest, const char* name);
+
+/* The value of a name among labels or metrics, or NULL. */
+const char* manifest_find_label(const Label* labels, size_t count, const char* name);
 
 bool manifest_is_packed(const Manifest* manifest);
 

@@ -14,7 +14,7 @@ extern const uint32_t PAGE_BYTES, HUGE_PAGE_BYTES;
 extern const uintptr_t HIGH_ADDRESS;
 
 /* This CPU's features up to a level, of those that a manifest of that version lists, separated by spaces. */
-char* platform_cpu_features(int level, uint64_t version);
+char* platform_cpu_features(const char* limit, uint64_t version);
 
 /* Whether a process from a CPU with the needed features can live with the extra ones. The problem says why not. */
 bool platform_tolerates(const char* needed, const char* extra);

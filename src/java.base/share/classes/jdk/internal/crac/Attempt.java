@@ -10,19 +10,35 @@ import java.util.List;
  * for, what has gone wrong, and whether this process is a restored copy.
  */
 public final class Attempt {
+    private final Message request;
     private final boolean dryRun;
     private final boolean callbacksOnly;
+    private final boolean automatic;
     private final Client client;
     private final List<Throwable> obstacles = new ArrayList<>();
     private final List<Throwable> restoreFailures = new ArrayList<>();
     private List<Throwable> problems = obstacles;
     private boolean restored;
     private String summary = "";
+    private String notes = "";
 
-    Attempt(boolean dryRun, boolean callbacksOnly, Client client) {
+    /** @param request what jcmd asks for; the API asks for nothing */
+    Attempt(Message request, Client client) {
+        this.request = request;
         this.client = client;
-        this.dryRun = dryRun;
-        this.callbacksOnly = callbacksOnly;
+        this.dryRun = Boolean.parseBoolean(request.get(Key.DRY_RUN));
+        this.callbacksOnly = Boolean.parseBoolean(request.get(Key.CALLBACKS)) || CracVM.isCallbacksOnly();
+        this.automatic = "auto".equals(request.get(Key.RESOURCES).isEmpty() ? CracVM.flag("CRaCResources") : request.get(Key.RESOURCES));
+    }
+
+    /** Whether descriptors that no rule covers are kept where that is safe. */
+    public boolean isAutomatic() {
+        return automatic;
+    }
+
+    /** The policy file that jcmd names, or an empty string. */
+    public String policyFile() {
+        return request.get(Key.POLICY);
     }
 
     /** Whether no image will be written, so that nothing may be done that cannot be undone. */
@@ -59,6 +75,19 @@ public final class Attempt {
     /** What failed after the checkpoint had been taken. */
     public List<Throwable> restoreFailures() {
         return restoreFailures;
+    }
+
+    Message request() {
+        return request;
+    }
+
+    /** The lines that say what was done with descriptors that nobody had decided on. */
+    String notes() {
+        return notes;
+    }
+
+    void note(String notes) {
+        this.notes = notes;
     }
 
     Client client() {

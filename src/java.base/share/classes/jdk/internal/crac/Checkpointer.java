@@ -3,7 +3,9 @@
 package jdk.internal.crac;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 
 import jdk.internal.crac.fd.DescriptorPlan;
@@ -21,15 +23,16 @@ public final class Checkpointer {
     private static final ParticipantList JDK = new ParticipantList();
 
     private final Attempt attempt;
-    private final long timeoutSeconds;
     private final long beganMillis = System.currentTimeMillis();
     private final int requestEpoch = Epoch.current();
+    private final Set<String> listeners = new LinkedHashSet<>();
+    private Labels labels;
     private DescriptorPlan descriptors;
+    private boolean announced;
     private RestoreCommand command;
 
-    private Checkpointer(Attempt attempt, long timeoutSeconds) {
+    private Checkpointer(Attempt attempt) {
         this.attempt = attempt;
-        this.timeoutSeconds = timeoutSeconds;
     }
 
     /** Registers a part of the JDK. It is held weakly. */
@@ -44,66 +47,96 @@ public final class Checkpointer {
 
     /** Takes a checkpoint on the calling thread, and returns how it went. */
     public static Attempt checkpointRestore() {
-        Attempt attempt = new Attempt(false, CracVM.isCallbacksOnly(), new Client(Client.NONE));
-        run(attempt, 0);
+        Attempt attempt = new Attempt(new Message(), new Client(Client.NONE));
+        run(attempt);
         return attempt;
     }
 
-    /** Takes a checkpoint, and answers whoever waits for it. */
-    static void run(Attempt attempt, long timeoutSeconds) {
+    /** Takes a checkpoint, and answers whoever waits for it. In a copy it returns the restore command, and otherwise null. */
+    static RestoreCommand run(Attempt attempt) {
+        Checkpointer checkpointer = new Checkpointer(attempt);
         try {
-            runIfAllowed(attempt, timeoutSeconds);
-        } catch (RuntimeException | Error e) {
+            checkpointer.runIfAllowed();
+        } catch (CheckpointFailure | RuntimeException | Error e) {
             attempt.fail(e);
         }
         attempt.client().printFailures(attempt);
         attempt.client().answer(attempt);
+        return checkpointer.command;
     }
 
-    private static void runIfAllowed(Attempt attempt, long timeoutSeconds) {
+    private void runIfAllowed() throws CheckpointFailure {
         if (LOCK.isHeldByCurrentThread()) {
-            attempt.fail(new CheckpointFailure("A checkpoint cannot be requested from inside a callback"));
+            throw new CheckpointFailure("A checkpoint cannot be requested from inside a callback");
         } else if (!CracVM.isConfigured() && !attempt.isCallbacksOnly()) {
-            attempt.fail(new CheckpointFailure(
-                "This JVM has no image directory: start it with -XX:CRaCCheckpointTo=<dir>"));
-        } else {
-            new Checkpointer(attempt, timeoutSeconds).run();
+            throw new CheckpointFailure("This JVM has no image directory: start it with -XX:CRaCCheckpointTo=<dir>");
         }
-    }
-
-    private void run() {
+        labels = new Labels(attempt.request());
         try (KeepAlive _ = KeepAlive.start()) {
             LOCK.lock();
             try {
-                // A jcmd that waited its turn is in the image, and must not be served by every copy.
-                if (requestEpoch != Epoch.current() && attempt.client().connection() != Client.NONE) {
-                    attempt.fail(new CheckpointFailure("Another checkpoint was taken while this request waited"));
-                    return;
-                }
-                CracVM.awaitMemory();
-                if (!librariesAreLoaded(new Patience())) {
-                    return;
-                }
-                APPLICATION.beforeCheckpoint(attempt);
-                JDK.beforeCheckpoint(attempt);
-                try {
-                    takeCheckpoint();
-                } catch (CheckpointFailure | ClassNotFoundException | RuntimeException | Error e) {
-                    attempt.fail(e);
-                }
-                JDK.afterRestore(attempt);
-                logPhase("JDK callbacks");
-                APPLICATION.afterRestore(attempt);
-                logPhase("application callbacks");
-                CracVM.reportReady();
+                runCallbacksAround();
             } finally {
                 LOCK.unlock();
             }
             if (command != null) {
-                // The main class may never return.
-                attempt.client().printFailures(attempt);
-                command.runMain(attempt);
+                finishRestore();
             }
+        }
+    }
+
+    private void runCallbacksAround() throws CheckpointFailure {
+        // A jcmd that waited its turn is in the image, and must not be served by every copy.
+        if (requestEpoch != Epoch.current() && attempt.client().connection() != Client.NONE) {
+            throw new CheckpointFailure("Another checkpoint was taken while this request waited");
+        }
+        CracVM.awaitMemory();
+        if (!librariesAreLoaded(new Patience())) {
+            return;
+        }
+        if (!attempt.isCallbacksOnly()) {
+            // A framework is about to close them.
+            listeners.addAll(DescriptorPlan.listeners());
+        }
+        APPLICATION.beforeCheckpoint(attempt);
+        JDK.beforeCheckpoint(attempt);
+        try {
+            takeCheckpoint();
+        } catch (CheckpointFailure | ClassNotFoundException | RuntimeException | Error e) {
+            attempt.fail(e);
+        }
+        JDK.afterRestore(attempt);
+        if (command != null) {
+            command.loadAgents(attempt);
+        }
+        logPhase("JDK callbacks", "restore");
+        restoreApplication();
+        logPhase("application callbacks", "restore-finish");
+        CracVM.reportReady();
+    }
+
+    /** If the callbacks have ended the application's last thread, the ones that they start for jcmd take its place. */
+    private void restoreApplication() {
+        ProcessAccess access = RestoreCommand.processAccess();
+        boolean takePlace = access != null && attempt.client().isCommand() && KeepAlive.applicationThreads().isEmpty();
+        boolean daemon = takePlace && access.passOnDaemon(false);
+        try {
+            APPLICATION.afterRestore(attempt);
+        } finally {
+            if (takePlace) {
+                access.passOnDaemon(daemon);
+            }
+        }
+    }
+
+    private void finishRestore() {
+        boolean isWhole = attempt.restoreFailures().isEmpty();
+        command.startTools(attempt);
+        Failures.endFailedCopy(attempt);
+        // The main class may never return.
+        attempt.client().printFailures(attempt);
+        if (isWhole && command.hasMain()) {
+            command.runMain(attempt);
         }
     }
 
@@ -128,14 +161,13 @@ public final class Checkpointer {
             }
             descriptors = attempt.isCallbacksOnly() ? null : DescriptorPlan.make(attempt);
             if (!attempt.obstacles().isEmpty() && !attempt.isDryRun()) {
-                if (Boolean.parseBoolean(CracVM.flag("CRaCHeapDumpOnCheckpointException"))) {
-                    CracVM.dumpHeap();
-                }
+                Failures.examineRefusal(attempt);
                 return;
             }
             if (isShuttingDown()) {
                 throw new CheckpointFailure("The JVM is shutting down, and so would every copy");
             }
+            announce();
             Message result = askVM(patience);
             if (!result.get(Key.CLIENT).isEmpty()) {
                 attempt.client().replace(Integer.parseInt(result.get(Key.CLIENT)));
@@ -158,12 +190,23 @@ public final class Checkpointer {
         }
     }
 
+    private void announce() {
+        attempt.note(descriptors == null ? "" : descriptors.notes());
+        if (!announced && !attempt.isDryRun()) {
+            announced = true;
+            if (!attempt.client().isCommand()) {
+                System.err.print(attempt.notes());
+            }
+            CracVM.announce();
+        }
+    }
+
     private Message askVM(Patience patience) {
         Message fields = new Message();
         List<Claim> claims = new ArrayList<>();
         fields.add(Key.DRY_RUN, attempt.isDryRun());
         fields.add(Key.CALLBACKS, attempt.isCallbacksOnly());
-        fields.add(Key.TIMEOUT, timeoutSeconds);
+        fields.add(Key.TIMEOUT, attempt.request().get(Key.TIMEOUT));
         fields.add(Key.BEGAN, beganMillis * 1_000_000);
         fields.add(Key.PATIENCE, patience.millisLeft());
         if (descriptors == null) {
@@ -171,6 +214,7 @@ public final class Checkpointer {
         }
         claims.addAll(descriptors.claims());
         descriptors.describe(fields);
+        describeForRestore(fields);
         CodeSources.describe(fields);
         TemporaryFiles.freeze();
         try {
@@ -179,6 +223,21 @@ public final class Checkpointer {
         } finally {
             TemporaryFiles.thaw();
         }
+    }
+
+    private void describeForRestore(Message fields) {
+        listeners.addAll(descriptors.keptListeners());
+        for (String listener : listeners) {
+            fields.add(Key.LISTENER, listener);
+        }
+        fields.add(Key.LISTEN, String.join(",", CracVM.listFlag("CRaCListen")));
+        if (attempt.isAutomatic() || CracVM.isOn("CRaCExitOnRestoreFailure")) {
+            fields.add(Key.DEFAULT_OPTION, "-XX:+CRaCExitOnRestoreFailure");
+        }
+        fields.add(Key.DEFAULT_OPTION, "-XX:CRaCWorkingDirectory=" + CracVM.flag("CRaCWorkingDirectory"));
+        fields.add(Key.NOTES, attempt.notes());
+        labels.describe(fields);
+        Tool.describe(fields);
     }
 
     private Message askVM(List<Claim> claims, Message fields) {
@@ -205,13 +264,16 @@ public final class Checkpointer {
         command = new RestoreCommand(message);
         command.apply(attempt);
         if (descriptors != null) {
-            descriptors.afterRestore(attempt, command.reopenFailures());
+            descriptors.afterRestore(attempt, command.reopenFailures(), ManagementAgent.moves());
         }
     }
 
-    private void logPhase(String name) {
+    private void logPhase(String name, String tracedName) {
         if (attempt.isRestored()) {
             CracVM.logPhase(name);
+            if (CracVM.isOn("CRaCTraceStartupTime") || !System.getProperty("jdk.crac.trace-startup-time", "false").equals("false")) {
+                System.out.println("STARTUPTIME " + System.nanoTime() + " " + tracedName);
+            }
         }
     }
 

@@ -25,6 +25,10 @@ final class Client {
         this.connection = connection;
     }
 
+    boolean isCommand() {
+        return isCommand;
+    }
+
     int connection() {
         return connection;
     }
@@ -42,9 +46,19 @@ final class Client {
 
     /** In a copy the jcmd that asked is gone, and no caller gets an exception. */
     void printFailures(Attempt attempt) {
+        if (isCommand) {
+            printFailures(attempt, RESTORE_HEADING);
+        }
+    }
+
+    void printLastFailures(Attempt attempt) {
+        printFailures(attempt, "jdk.crac.RestoreException: the JVM exits after these failures");
+    }
+
+    private void printFailures(Attempt attempt, String heading) {
         List<Throwable> failures = attempt.restoreFailures();
-        if (isCommand && attempt.isRestored() && printedFailures < failures.size()) {
-            list(new PrintWriter(System.err, true), RESTORE_HEADING, failures.subList(printedFailures, failures.size()));
+        if (attempt.isRestored() && printedFailures < failures.size()) {
+            list(new PrintWriter(System.err, true), heading, failures.subList(printedFailures, failures.size()));
             printedFailures = failures.size();
         }
     }
@@ -55,7 +69,7 @@ final class Client {
 
     static String report(Attempt attempt) {
         if (succeeded(attempt)) {
-            return attempt.summary().concat("\n");
+            return attempt.notes().concat(attempt.summary()).concat("\n");
         }
         StringWriter text = new StringWriter();
         PrintWriter out = new PrintWriter(text);

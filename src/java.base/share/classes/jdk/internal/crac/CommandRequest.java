@@ -6,17 +6,16 @@ package jdk.internal.crac;
  * A checkpoint that {@code jcmd JDK.checkpoint} asked for. It runs on a thread
  * of its own, so that the one attach listener stays free.
  */
-record CommandRequest(Attempt attempt, long timeoutSeconds) implements Runnable {
+record CommandRequest(Attempt attempt) implements Runnable {
     /**
      * Called by the VM. With a connection, it returns null at once and the
      * answer goes there; without one, it waits and returns the answer.
      */
-    static String submit(int connection, boolean dryRun, boolean callbacksOnly, long timeoutSeconds)
-            throws InterruptedException {
-        Attempt attempt = new Attempt(dryRun, callbacksOnly || CracVM.isCallbacksOnly(), new Client(connection));
-        Thread thread = Thread.ofPlatform().name("CRaC Checkpoint").daemon(false)
+    static String submit(int connection, byte[] request) throws InterruptedException {
+        Attempt attempt = new Attempt(new Message(request), new Client(connection));
+        Thread thread = Thread.ofPlatform().name("CRaC Checkpoint").daemon(true)
                               .priority(Thread.NORM_PRIORITY).inheritInheritableThreadLocals(false)
-                              .unstarted(new CommandRequest(attempt, timeoutSeconds));
+                              .unstarted(new CommandRequest(attempt));
         thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
         thread.start();
         if (connection != Client.NONE) {
@@ -28,6 +27,6 @@ record CommandRequest(Attempt attempt, long timeoutSeconds) implements Runnable 
 
     @Override
     public void run() {
-        Checkpointer.run(attempt, timeoutSeconds);
+        Checkpointer.run(attempt);
     }
 }

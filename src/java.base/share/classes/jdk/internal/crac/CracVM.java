@@ -2,6 +2,8 @@
 
 package jdk.internal.crac;
 
+import java.util.List;
+
 /** The VM's side of a checkpoint. The natives are in HotSpot's cracNatives.cpp. */
 public final class CracVM {
     static {
@@ -21,11 +23,38 @@ public final class CracVM {
      */
     public static native String flag(String name);
 
+    /** Whether a boolean VM flag is on. */
+    public static boolean isOn(String name) {
+        return Boolean.parseBoolean(flag(name));
+    }
+
+    /** The items of a flag that is a list. */
+    public static List<String> listFlag(String name) {
+        return items(flag(name));
+    }
+
+    static List<String> items(String list) {
+        return list == null ? List.of()
+            : list.replace(',', '\n').lines().map(String::strip).filter(item -> !item.isEmpty()).toList();
+    }
+
     /** The descriptors that the VM looks after itself: stdio and those of the attach mechanism. */
     public static native int[] ownDescriptors();
 
     /** Whether the engine was asked to keep established TCP connections. */
     public static native boolean keepsConnections();
+
+    /** How often a tool's main runs before {@code jcrac build} takes its checkpoint. It is 0 for any other program. */
+    static native int toolRuns();
+
+    /** Collects the whole heap, whatever the flags say about {@code System.gc()}. */
+    public static native void collect();
+
+    /** Prints the line that scripts wait for before a checkpoint. */
+    static native void announce();
+
+    /** Takes what follows {@code -javaagent:}, and returns whether the agent has started. */
+    static native boolean loadAgent(String agent);
 
     /** Writes a heap dump to the working directory. */
     static native void dumpHeap();

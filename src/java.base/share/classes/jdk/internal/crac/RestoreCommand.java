@@ -2,31 +2,33 @@
 
 package jdk.internal.crac;
 
-import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 import jdk.internal.crac.files.TemporaryFiles;
-import jdk.internal.misc.MethodFinder;
+import jdk.internal.module.Modules;
 
 /** What the command that restored this JVM asks of the class library. The VM has applied the rest. */
 public final class RestoreCommand {
     private static final List<String> NEEDED_CLASSES = List.of(
         "java.lang.RestoredProcess",
         "jdk.internal.crac.Epoch$Derived",
+        "jdk.internal.crac.Failures",
         "jdk.internal.crac.FixedRate",
+        "jdk.internal.crac.ManagementAgent",
         "jdk.internal.crac.Message",
         "jdk.internal.crac.Outcome",
         "jdk.internal.crac.RestoredSettings",
+        "jdk.internal.crac.RestoredUser",
+        "jdk.internal.crac.WorkingDirectory",
+        "jdk.internal.crac.fd.MovedSockets",
         "jdk.internal.crac.random.CopyEntropy",
         "jdk.internal.crac.random.CopyRandom",
         "jdk.internal.crac.random.Lineage");
 
-    private static volatile Runnable processChange;
+    private static volatile ProcessAccess processAccess;
     private static volatile long startMillis = -1;
     private static volatile long startNanos;
 
@@ -41,11 +43,16 @@ public final class RestoreCommand {
         for (String name : NEEDED_CLASSES) {
             Class.forName(name);
         }
+        RestoredSizes.prepare();
     }
 
-    /** Names the code that updates {@code java.lang}, which is private to that package. */
-    public static void onProcessChange(Runnable update) {
-        processChange = update;
+    /** The first checkpoint has {@code java.lang} call this. */
+    public static void setProcessAccess(ProcessAccess access) {
+        processAccess = access;
+    }
+
+    static ProcessAccess processAccess() {
+        return processAccess;
     }
 
     /** When the latest restore command began, in milliseconds since 1970, or -1. */
@@ -59,7 +66,16 @@ public final class RestoreCommand {
     }
 
     void apply(Attempt attempt) {
-        processChange.run();
+        processAccess.refresh();
+        if (!message.get(Key.NEW_DIRECTORY).isEmpty()) {
+            WorkingDirectory.move(message.get(Key.NEW_DIRECTORY));
+        }
+        RestoredUser.follow();
+        try {
+            RestoredSizes.follow();
+        } catch (ReflectiveOperationException e) {
+            attempt.fail(e);
+        }
         for (String refusal : message.all(Key.REFUSAL)) {
             attempt.fail(new IllegalArgumentException(refusal));
         }
@@ -94,43 +110,50 @@ public final class RestoreCommand {
         return failures;
     }
 
-    /** Starts the tools that the command asks for, and then runs its main class if it has one. */
-    void runMain(Attempt attempt) {
-        try {
-            for (String command : message.all(Key.COMMAND)) {
-                CracVM.execute(command);
+    /** A JVM whose agent does not start ends, and so does a copy. */
+    void loadAgents(Attempt attempt) {
+        for (String agent : message.all(Key.AGENT)) {
+            try {
+                Modules.loadModule("java.instrument");
+                if (!CracVM.loadAgent(agent)) {
+                    throw new IllegalStateException("-javaagent:" + agent + " has failed to start");
+                }
+            } catch (RuntimeException e) {
+                attempt.fail(e);
+                Failures.exit(attempt);
             }
+        }
+    }
+
+    /** Starts the JMX agent and the recordings that the command asks for. */
+    void startTools(Attempt attempt) {
+        try {
+            ManagementAgent.follow();
             for (String options : message.all(Key.RECORDING)) {
                 // The flag has key=value,... where the command has key="value" ...
                 CracVM.execute("JFR.start " + options.replaceAll("=([^,]*),?", "=\"$1\" "));
             }
-            String mainClass = message.get(Key.RUN_CLASS);
-            if (!mainClass.isEmpty()) {
-                invokeMain(Class.forName(mainClass, true, ClassLoader.getSystemClassLoader()), message.all(Key.ARG));
-            }
-        } catch (InvocationTargetException e) {
-            attempt.fail(e.getCause());
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+        } catch (RuntimeException | LinkageError e) {
             attempt.fail(e);
         }
     }
 
-    private static void invokeMain(Class<?> mainClass, List<String> args) throws ReflectiveOperationException {
-        Method main = MethodFinder.findMainMethod(mainClass);
-        if (main == null) {
-            throw new NoSuchMethodException(mainClass.getName() + " has no main method");
-        }
-        main.setAccessible(true);
-        Object receiver = null;
-        if (!Modifier.isStatic(main.getModifiers())) {
-            Constructor<?> constructor = mainClass.getDeclaredConstructor();
-            constructor.setAccessible(true);
-            receiver = constructor.newInstance();
-        }
-        if (main.getParameterCount() == 0) {
-            main.invoke(receiver);
-        } else {
-            main.invoke(receiver, (Object) args.toArray(new String[0]));
+    /** Whether the command names a class that the image does not run. */
+    boolean hasMain() {
+        return !message.get(Key.RUN_CLASS).isEmpty();
+    }
+
+    List<String> arguments() {
+        return message.all(Key.ARG);
+    }
+
+    void runMain(Attempt attempt) {
+        try {
+            new MainMethod(Class.forName(message.get(Key.RUN_CLASS), false, ClassLoader.getSystemClassLoader())).invoke(arguments());
+        } catch (InvocationTargetException e) {
+            attempt.fail(e.getCause());
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            attempt.fail(e);
         }
     }
 }

@@ -9,11 +9,16 @@ import java.util.concurrent.Semaphore;
 import jdk.internal.crac.Attempt;
 import jdk.internal.crac.Checkpointer;
 import jdk.internal.crac.Participant;
+import jdk.internal.crac.fd.Owners;
 import jdk.internal.crac.files.TemporaryFiles;
 import jdk.jfr.RecordingState;
+import jdk.jfr.internal.util.Utils;
 
 /** Keeps the recorder in memory, with no open file and no kernel timer, for the length of a checkpoint. */
 final class RecorderCheckpoint implements Participant {
+    private static final int STREAM_PATIENCE_MILLIS = 10_000;
+    private static final int STEP_MILLIS = 10;
+
     private final PlatformRecorder recorder;
     private Pause pause;
 
@@ -76,18 +81,24 @@ final class RecorderCheckpoint implements Participant {
                 } finally {
                     stepDone.release();
                 }
-                mayResume.acquireUninterruptibly();
-                try {
-                    resumeRecorder();
-                } catch (Throwable t) {
-                    attempt.fail(t);
-                } finally {
-                    stepDone.release();
+                // A stream must not look for its next chunk among those of the original.
+                synchronized (Repository.getRepository()) {
+                    mayResume.acquireUninterruptibly();
+                    try {
+                        resumeRecorder();
+                    } catch (Throwable t) {
+                        attempt.fail(t);
+                    } finally {
+                        stepDone.release();
+                    }
                 }
             }
         }
 
-        private void suspendRecorder() {
+        private void suspendRecorder() throws IOException, InterruptedException {
+            if (!attempt.isDryRun() && !attempt.isCallbacksOnly()) {
+                dumpAsAtExit();
+            }
             // This sampler has a timer for each thread, bound to the thread's id.
             for (EventControl control : MetadataRepository.getInstance().getEventControls()) {
                 PlatformEventType type = control.getEventType();
@@ -104,6 +115,31 @@ final class RecorderCheckpoint implements Participant {
             Path repository = Repository.getRepository().getRepositoryPath();
             if (repository != null) {
                 TemporaryFiles.leaveOut(repository);
+                awaitStreams(repository);
+            }
+        }
+
+        // The checkpoint ends this JVM without its shutdown hooks.
+        private void dumpAsAtExit() {
+            for (PlatformRecording recording : recorder.getRecordings()) {
+                if (recording.getDumpOnExit() && recording.getState() == RecordingState.RUNNING) {
+                    try {
+                        recording.dump(recording.getDestination() != null ? recording.getDestination() : recording.makeDumpPath());
+                    } catch (IOException | RuntimeException e) {
+                        Logger.log(LogTag.JFR, LogLevel.WARN, "Could not dump recording " + recording.getName() + ": " + e);
+                    }
+                }
+            }
+        }
+
+        // A stream closes its chunk when it has read all of it.
+        private void awaitStreams(Path repository) throws IOException, InterruptedException {
+            for (int waited = 0; !attempt.isCallbacksOnly() && Owners.hasOpenFile(repository + "/"); waited += STEP_MILLIS) {
+                if (waited >= STREAM_PATIENCE_MILLIS) {
+                    throw new IOException("A stream is still reading a chunk in " + repository + ". Let its handlers return, or close it");
+                }
+                Utils.notifyFlush();
+                Thread.sleep(STEP_MILLIS);
             }
         }
 

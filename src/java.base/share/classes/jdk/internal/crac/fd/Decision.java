@@ -13,10 +13,14 @@ import jdk.internal.crac.Fate;
  * @param negotiable whether a rule may close the descriptor
  */
 record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule, boolean negotiable) {
-    enum Verdict { KEEP, DETACH, REOPEN, APPEND, UNCHANGED, CLOSE, REFUSE }
+    enum Verdict { KEEP, DETACH, RESET, REOPEN, ROAM, OPTIONAL, APPEND, UNCHANGED, CLOSE, REFUSE }
 
     boolean refuses() {
         return verdict == Verdict.REFUSE;
+    }
+
+    boolean isAutomatic() {
+        return reason.equals(Automatic.REASON);
     }
 
     boolean closes() {
@@ -30,7 +34,10 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
     Claim claim() {
         return new Claim(descriptor.fd(), descriptor.inode(), switch (verdict) {
             case KEEP -> Fate.KEEP;
+            case RESET -> Fate.RESET;
             case REOPEN -> Fate.REOPEN;
+            case ROAM -> Fate.ROAM;
+            case OPTIONAL -> Fate.OPTIONAL;
             case APPEND -> Fate.APPEND;
             case UNCHANGED -> Fate.UNCHANGED;
             case DETACH, CLOSE, REFUSE -> Fate.DETACH;
@@ -39,14 +46,20 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
 
     @Override
     public String toString() {
-        return descriptor + ": " + switch (verdict) {
+        return descriptor + ": " + outcome() + ", " + reason;
+    }
+
+    String outcome() {
+        return switch (verdict) {
             case KEEP -> "kept";
             case DETACH -> "detached";
-            case REOPEN -> "reopened";
+            case RESET -> "reset";
+            case REOPEN, OPTIONAL -> "reopened";
+            case ROAM -> "reopened, on another port if need be";
             case APPEND -> "reopened at its end";
             case UNCHANGED -> "reopened if unchanged";
             case CLOSE -> "closed";
             case REFUSE -> "refused";
-        } + ", " + reason;
+        };
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 
 import jdk.internal.crac.CracVM;
 import jdk.internal.crac.files.Leases;
@@ -19,6 +20,8 @@ import jdk.internal.crac.files.Leases;
  * @param owner null unless a Java object is known to have opened it
  */
 record Descriptor(int fd, long inode, int traits, String target, boolean deleted, Endpoints socket, Owner owner) {
+    private static final Set<String> EVENT_SOURCES =
+        Set.of("anon_inode:[eventfd]", "anon_inode:[eventpoll]", "anon_inode:[timerfd]", "anon_inode:[signalfd]");
     private static final String DELETED = " (deleted)";
     // What a restore makes of a deleted file whose directory it cannot write to.
     private static final String DELETED_STAND_IN = "/memfd:crac-deleted";
@@ -108,7 +111,18 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
         if (socket != null) {
             return socket.listening() && socket.family() != Endpoints.Family.OTHER;
         }
-        return isAppending() || isFile() && !isPipe() && !deleted;
+        return isAppending() || isFile() && !deleted;
+    }
+
+    /** Whether CRIU saves it without privileges, and it leads to nothing outside the process. */
+    boolean isEventSource() {
+        return EVENT_SOURCES.contains(target);
+    }
+
+    /** Whether the kernel chose its port. Of native code's sockets, only a client of datagrams is taken to be such. */
+    boolean hasAnyPort() {
+        return socket != null && socket.local() != null && (owner != null ? owner.hasAnyPort()
+            : is(NativeDescriptors.UDP) && socket.local().getPort() >= Endpoints.FIRST_EPHEMERAL_PORT);
     }
 
     boolean hasRole(Owner.Role role) {

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import jdk.internal.crac.Attempt;
 import jdk.internal.crac.Claim;
@@ -37,7 +39,7 @@ public final class DescriptorPlan {
 
     /** Decides every descriptor, closes those that rules close, and reports the obstacles to the attempt. */
     public static DescriptorPlan make(Attempt attempt) {
-        Policy policy = Policy.load();
+        Policy policy = Policy.load(attempt);
         report(policy.mistakes(), attempt);
         List<Decision> decisions = List.of();
         List<String> looseMappings = List.of();
@@ -56,13 +58,18 @@ public final class DescriptorPlan {
 
     /** Counts until nothing is left to do. Whatever may open or close a descriptor is followed by a new count. */
     private static List<Decision> settle(Policy policy, Attempt attempt) throws IOException {
-        Judge judge = new Judge(policy);
+        Judge judge = new Judge(policy, attempt.isAutomatic());
         int pauses = 0;
         int warnings = 0;
         int closings = 0;
+        boolean collected = false;
+        boolean hasDropped = CachedArchives.drop();
         while (true) {
             List<Decision> decisions = judge.decide(Descriptor.all());
-            if (decisions.stream().anyMatch(Decision::refuses)) {
+            if (!collected && (hasDropped || decisions.stream().anyMatch(each -> each.refuses() || each.isAutomatic()))) {
+                collected = true;
+                Garbage.clean();
+            } else if (decisions.stream().anyMatch(Decision::refuses)) {
                 if (pauses++ == MAX_PAUSES) {
                     return decisions;
                 }
@@ -94,7 +101,7 @@ public final class DescriptorPlan {
     }
 
     private static void print(List<?> lines) {
-        if (Boolean.parseBoolean(CracVM.flag("CRaCPrintResourcesOnCheckpoint"))) {
+        if (CracVM.isOn("CRaCPrintResourcesOnCheckpoint")) {
             lines.forEach(System.out::println);
         }
     }
@@ -119,6 +126,33 @@ public final class DescriptorPlan {
         return decisions.stream().map(Decision::claim).toList();
     }
 
+    /** A line for each descriptor that {@code auto} has decided on. */
+    public String notes() {
+        return decisions.stream().filter(Decision::isAutomatic).map(each -> each.descriptor() + ": " + each.outcome() + "\n")
+                        .collect(Collectors.joining());
+    }
+
+    /** The ports on which the process listens now, as values of {@link Key#LISTENER}. */
+    public static List<String> listeners() {
+        try {
+            return listenersAmong(Descriptor.all().stream());
+        } catch (IOException e) {
+            // The plan will report that.
+            return List.of();
+        }
+    }
+
+    /** The same for those that this plan has found. */
+    public List<String> keptListeners() {
+        return listenersAmong(decisions.stream().map(Decision::descriptor));
+    }
+
+    private static List<String> listenersAmong(Stream<Descriptor> descriptors) {
+        return descriptors.filter(d -> d.socket() != null && d.socket().listening() && d.socket().local() != null)
+            .map(d -> (d.is(NativeDescriptors.UDP) ? "udp " : "tcp ") + (d.hasAnyPort() ? 1 : 0) + " "
+                      + d.socket().local().getPort() + " " + d.socket().local().getAddress().getHostAddress()).toList();
+    }
+
     /** Adds what the engine cannot see for itself. */
     public void describe(Message fields) {
         for (String path : looseMappings) {
@@ -136,10 +170,11 @@ public final class DescriptorPlan {
      * Runs in a restored copy.
      *
      * @param reopenFailures why descriptors could not be opened again, by their numbers
+     * @param managementMoves whether the JMX agent is about to leave its ports
      */
-    public void afterRestore(Attempt attempt, Map<Integer, String> reopenFailures) {
+    public void afterRestore(Attempt attempt, Map<Integer, String> reopenFailures, boolean managementMoves) {
         if (!reopenFailures.isEmpty() || System.getProperty(Policy.PROPERTY) != null) {
-            Review.afterRestore(decisions, attempt, reopenFailures);
+            Review.afterRestore(decisions, attempt, reopenFailures, managementMoves);
         }
     }
 }

@@ -18,6 +18,8 @@ record Endpoints(Family family, boolean listening, InetSocketAddress local, Inet
                  String localPath, String remotePath) {
     enum Family { IP, UNIX, OTHER }
 
+    static final int FIRST_EPHEMERAL_PORT = 32768;
+
     static Endpoints of(int fd, int traits) {
         boolean listening = (traits & NativeDescriptors.LISTENING) != 0;
         byte[] local = NativeDescriptors.address(fd, false);
@@ -33,7 +35,7 @@ record Endpoints(Family family, boolean listening, InetSocketAddress local, Inet
         return new Endpoints(Family.IP, listening, here, there, null, null);
     }
 
-    private static InetSocketAddress address(byte[] end) {
+    static InetSocketAddress address(byte[] end) {
         int port = end == null || end.length < 2 ? 0 : (end[0] & 0xff) << 8 | end[1] & 0xff;
         try {
             return port == 0 ? null

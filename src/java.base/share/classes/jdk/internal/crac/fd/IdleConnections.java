@@ -45,7 +45,7 @@ public final class IdleConnections implements Participant {
 
     @Override
     public void beforeCheckpoint(Attempt attempt) {
-        close(Policy.load());
+        close(Policy.load(attempt));
     }
 
     /** Closes every idle connection but those that an {@code error} rule wants to hear of. */

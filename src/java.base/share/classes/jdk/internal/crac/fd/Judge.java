@@ -3,10 +3,7 @@
 package jdk.internal.crac.fd;
 
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,19 +21,15 @@ final class Judge {
         Set.of("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom");
 
     private final Policy policy;
+    private final boolean automatic;
     private final JdkFiles jdkFiles = new JdkFiles();
-    private final List<String> ignored = listFlag("CRaCIgnoredFileDescriptors");
-    private final List<String> allowedPrefixes = listFlag("CRaCAllowedOpenFilePrefixes");
+    private final List<String> ignored = CracVM.listFlag("CRaCIgnoredFileDescriptors");
+    private final List<String> allowedPrefixes = CracVM.listFlag("CRaCAllowedOpenFilePrefixes");
     private final boolean keepsConnections = CracVM.keepsConnections();
 
-    Judge(Policy policy) {
+    Judge(Policy policy, boolean automatic) {
         this.policy = policy;
-    }
-
-    private static List<String> listFlag(String name) {
-        String value = CracVM.flag(name);
-        return value == null ? List.of()
-            : value.replace(',', '\n').lines().map(String::strip).filter(item -> !item.isEmpty()).toList();
+        this.automatic = automatic;
     }
 
     List<Decision> decide(List<Descriptor> descriptors) {
@@ -52,7 +45,7 @@ final class Judge {
             if (decision == null) {
                 decision = byFlag(d);
             }
-            decisions.add(decision != null ? decision : byPolicy(d));
+            decisions.add(decision != null ? decision : byPolicy(d, descriptors));
         }
         return decisions;
     }
@@ -65,34 +58,24 @@ final class Judge {
             return fixed(d, socket != null ? Verdict.DETACH : Verdict.KEEP, "already closed");
         } else if (d.hasRole(Owner.Role.RENEWED)) {
             return fixed(d, Verdict.DETACH, "each copy opens its own");
+        } else if (d.hasRole(Owner.Role.MACHINERY) && d.target().equals("anon_inode:inotify")) {
+            return fixed(d, Verdict.REOPEN, "a watch service, which watches again");
         } else if (socket == null) {
-            boolean own = d.hasRole(Owner.Role.MACHINERY) && !isWatching(d)
-                || d.isReadOnlyFile() && jdkFiles.contains(d.target());
+            boolean own = d.hasRole(Owner.Role.MACHINERY) || d.isReadOnlyFile() && jdkFiles.contains(d.target());
             return own ? fixed(d, Verdict.KEEP, "the JDK's own")
                 : STATELESS_DEVICES.contains(d.target()) ? fixed(d, Verdict.KEEP, "a device without state") : null;
         } else if (d.is(NativeDescriptors.UNIX | NativeDescriptors.DRAINED)
                    && socket.localPath() == null && socket.remotePath() == null) {
             // The one that NIO closes sockets with, or a stand-in from an earlier restore.
-            return fixed(d, Verdict.DETACH, "already dead");
+            return fixed(d, d.is(NativeDescriptors.FAILED) ? Verdict.RESET : Verdict.DETACH, "already dead");
         } else if (d.is(NativeDescriptors.DEBUGGER)) {
             return fixed(d, leaveOpen(d), "the JDWP agent's");
         } else if (d.is(NativeDescriptors.TCP) && socket.local() != null
                    && managementPorts.contains(socket.local().getPort())) {
-            return fixed(d, leaveOpen(d), "the JMX agent's");
+            Verdict verdict = leaveOpen(d);
+            return fixed(d, verdict != Verdict.REOPEN ? verdict : d.hasAnyPort() ? Verdict.ROAM : Verdict.OPTIONAL, "the JMX agent's");
         }
         return null;
-    }
-
-    private static boolean isWatching(Descriptor d) {
-        if (!d.target().contains("inotify")) {
-            return false;
-        }
-        try (InputStream in = new FileInputStream("/proc/self/fdinfo/" + d.fd())) {
-            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1).contains("inotify wd:");
-        } catch (IOException e) {
-            // It has been closed meanwhile.
-            return false;
-        }
     }
 
     private Decision byFlag(Descriptor d) {
@@ -115,7 +98,7 @@ final class Judge {
         }
     }
 
-    private Decision byPolicy(Descriptor d) {
+    private Decision byPolicy(Descriptor d, List<Descriptor> all) {
         Rule rule = policy.ruleFor(d);
         if (rule != null && rule.action() == Rule.Action.ERROR) {
             return new Decision(d, Verdict.REFUSE, rule + " forbids it", rule, true);
@@ -136,7 +119,7 @@ final class Judge {
         } else if (isKeptConnection(d)) {
             return new Decision(d, Verdict.KEEP, "by tcp_established", null, true);
         }
-        return new Decision(d, Verdict.REFUSE, "no rule allows it", null, true);
+        return automatic ? Automatic.decide(d, all) : new Decision(d, Verdict.REFUSE, "no rule allows it", null, true);
     }
 
     private Decision byRule(Descriptor d, Rule rule) {

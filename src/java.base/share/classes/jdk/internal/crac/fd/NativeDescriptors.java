@@ -25,6 +25,12 @@ final class NativeDescriptors {
     @Native static final int DRAINED = 1 << 11;
     /** The socket is the JDWP agent's. */
     @Native static final int DEBUGGER = 1 << 12;
+    @Native static final int DATAGRAM = 1 << 13;
+    @Native static final int DIRECTORY = 1 << 14;
+    /** Of a pipe or a Unix socket: an error waits to be reported, or nobody reads any more. */
+    @Native static final int FAILED = 1 << 15;
+    /** Of the same: nobody writes any more. */
+    @Native static final int HUNG_UP = 1 << 16;
 
     private static final Charset NAMES = namesCharset();
 

@@ -19,6 +19,7 @@ final class Obstacles {
 
     static List<DescriptorException> of(List<Decision> decisions) {
         Suggestion suggestion = new Suggestion(decisions);
+        List<Descriptor> all = decisions.stream().map(Decision::descriptor).toList();
         Set<Integer> refused = new HashSet<>();
         for (Decision decision : decisions) {
             if (decision.refuses()) {
@@ -30,7 +31,7 @@ final class Obstacles {
         for (Decision decision : decisions) {
             Descriptor d = decision.descriptor();
             if (decision.refuses()) {
-                obstacles.add(refusal(decision, suggestion));
+                obstacles.add(refusal(decision, suggestion, all));
             } else if (d.owner() != null && d.owner().object() instanceof Selector selector
                        && selectors.add(d.owner())) {
                 Set<Integer> busy = registered(selector);
@@ -59,13 +60,18 @@ final class Obstacles {
         return fds;
     }
 
-    private static DescriptorException refusal(Decision decision, Suggestion suggestion) {
+    private static DescriptorException refusal(Decision decision, Suggestion suggestion, List<Descriptor> all) {
         Descriptor d = decision.descriptor();
         if (d.isRing()) {
             return about(d, "is open, and no image can hold an io_uring, so no rule helps.\n"
                             + "Close it in a Resource, or have its library use epoll.");
         }
         StringBuilder text = new StringBuilder("is open, and ").append(decision.reason()).append(".\n");
+        Decision automatic = Automatic.decide(d, all);
+        if (decision.rule() == null && !automatic.refuses()) {
+            text.append("With -XX:CRaCResources=auto, or resources=auto of JDK.checkpoint, it is ")
+                .append(automatic.outcome()).append(" in each copy.\n");
+        }
         if (d.owner() != null && d.owner().origin() == null) {
             text.append("To see where it was opened, start with -D" + Owner.STACKS_PROPERTY + "=true.\n");
         } else if (d.owner() == null) {

@@ -4,6 +4,7 @@ package jdk.internal.crac.fd;
 
 import java.io.FileDescriptor;
 import java.net.ServerSocket;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 import jdk.internal.access.SharedSecrets;
@@ -103,6 +104,28 @@ public final class Owners {
                 }
             }
         }
+    }
+
+    /** Whether the JMX agent listens on any port. */
+    public static boolean hasManagementPort() {
+        return hasOpen(Owner.Role.MANAGEMENT, "");
+    }
+
+    /** Whether a file is open by a path that starts so. */
+    public static boolean hasOpenFile(String prefix) {
+        return hasOpen(Owner.Role.APPLICATION, prefix);
+    }
+
+    private static boolean hasOpen(Owner.Role role, String prefix) {
+        if (ENABLED) {
+            for (Map.Entry<Integer, Owner> entry : TABLE.entrySet()) {
+                Owner owner = entry.getValue();
+                if (owner.role() == role && (owner.path() == null ? "" : owner.path()).startsWith(prefix) && owner.holds(entry.getKey())) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** The present owner of a descriptor, or null when no Java object is known to have one. */

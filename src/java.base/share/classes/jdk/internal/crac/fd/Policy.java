@@ -2,10 +2,13 @@
 
 package jdk.internal.crac.fd;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+
+import jdk.internal.crac.Attempt;
 
 /** The rules of the policy file, and the mistakes in it. A rule with a mistake is left out. */
 record Policy(List<Rule> rules, List<PolicyException> mistakes) {
@@ -13,9 +16,16 @@ record Policy(List<Rule> rules, List<PolicyException> mistakes) {
 
     private static final int MAX_BYTES = 1 << 20;
 
-    /** Reads the file that the system property names, if it names one. */
+    /** Reads the file that jcmd or else the system property names, if there is one. */
+    static Policy load(Attempt attempt) {
+        return attempt.policyFile().isEmpty() ? load() : load(attempt.policyFile(), "policy");
+    }
+
     static Policy load() {
-        String file = System.getProperty(PROPERTY, "");
+        return load(System.getProperty(PROPERTY, ""), "-D" + PROPERTY);
+    }
+
+    private static Policy load(String file, String source) {
         if (file.isEmpty()) {
             return new Policy(List.of(), List.of());
         }
@@ -24,7 +34,8 @@ record Policy(List<Rule> rules, List<PolicyException> mistakes) {
             return bytes.length > MAX_BYTES ? unusable(file, "a policy file may hold at most 1 MiB")
                                             : PolicyParser.parse(file, bytes);
         } catch (IOException e) {
-            return unusable(file, "cannot read the file that -D" + PROPERTY + " names: " + e.getMessage());
+            return unusable(file, "cannot read the file that " + source + " names: " + e.getMessage()
+                + (new File(file).isAbsolute() ? "" : "; the JVM's working directory is " + new File("").getAbsolutePath()));
         }
     }
 

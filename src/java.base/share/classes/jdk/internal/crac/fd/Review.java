@@ -3,6 +3,7 @@
 package jdk.internal.crac.fd;
 
 import java.io.File;
+import java.net.BindException;
 import java.util.List;
 import java.util.Map;
 
@@ -12,7 +13,8 @@ import jdk.internal.crac.Attempt;
 final class Review {
     private Review() { }
 
-    static void afterRestore(List<Decision> decisions, Attempt attempt, Map<Integer, String> reopenFailures) {
+    static void afterRestore(List<Decision> decisions, Attempt attempt, Map<Integer, String> reopenFailures,
+                             boolean managementMoves) {
         // An image is often deployed without the policy file, and then its decisions stand.
         boolean present = new File(System.getProperty(Policy.PROPERTY, "")).isFile();
         Policy policy = present ? Policy.load() : new Policy(List.of(), List.of());
@@ -27,6 +29,11 @@ final class Review {
                 Closer.close(d, attempt);
                 if (rule.warn()) {
                     Warnings.log(d + ": closed after the restore, by " + rule);
+                }
+            } else if (failure != null && decision.verdict() == Decision.Verdict.OPTIONAL) {
+                if (!managementMoves) {
+                    attempt.fail(new BindException(d + " could not be reopened: " + failure.replaceFirst(";.*", "")
+                                                   + "; -Dcom.sun.management.jmxremote.port moves the JMX agent"));
                 }
             } else if (failure != null) {
                 attempt.fail(Obstacles.about(d, "could not be reopened: " + failure + (!decision.negotiable() ? ""

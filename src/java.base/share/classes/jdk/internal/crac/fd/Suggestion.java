@@ -12,7 +12,6 @@ import jdk.internal.crac.files.TemporaryFiles;
 
 /** Writes the narrowest rule that leads to a working copy, and will still match its descriptor in the next run. */
 final class Suggestion {
-    private static final int FIRST_EPHEMERAL_PORT = 32768;
 
     private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
     // What differs between runs anywhere in a path: random names, times, and the process in /proc.
@@ -21,8 +20,6 @@ final class Suggestion {
     private static final Pattern NUMBER = Pattern.compile("(?<![\\p{Alnum}\\[{])(?=[a-f]*\\d)[\\da-f]+(?!\\p{Alnum})");
     // mkstemp replaces six characters.
     private static final Pattern TEMPLATE = Pattern.compile("\\p{Alnum}{6}(?=(?:\\.[a-z]{1,4})?$)");
-    // CRIU saves these without privileges.
-    private static final Pattern SAVED = Pattern.compile("anon_inode:\\[(?:eventfd|eventpoll|timerfd|signalfd)]");
 
     private final Set<Integer> listeningPorts = new HashSet<>();
     // Those that the kernel chose.
@@ -67,7 +64,7 @@ final class Suggestion {
             return "type: pipe\naction: ignore";
         }
         return "type: filedescriptor\nregex: ^" + escape(d.description(), "\\.[]{}()*+?^$|#", '.')
-            + "$\naction: " + (SAVED.matcher(d.target()).matches() ? "ignore" : "close");
+            + "$\naction: " + (d.isEventSource() ? "ignore" : "close");
     }
 
     private String selectors(Descriptor d) {
@@ -81,7 +78,7 @@ final class Suggestion {
         int port = socket.local().getPort();
         if (changingPorts.contains(port)) {
             return "localAddress: " + socket.local().getAddress().getHostAddress() + "\n";
-        } else if (socket.remote() == null || listeningPorts.contains(port) || port < FIRST_EPHEMERAL_PORT) {
+        } else if (socket.remote() == null || listeningPorts.contains(port) || port < Endpoints.FIRST_EPHEMERAL_PORT) {
             return "localPort: " + port + "\n";
         }
         return "remoteAddress: " + socket.remote().getAddress().getHostAddress() + "\n"

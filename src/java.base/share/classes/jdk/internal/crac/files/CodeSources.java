@@ -26,7 +26,7 @@ public final class CodeSources {
     private static final Map<String, String> ENTRIES = Owners.ENABLED ? new ConcurrentHashMap<>() : null;
     private static final Map<ClassFile, Boolean> CLASS_FILES = Owners.ENABLED ? new ConcurrentHashMap<>() : null;
 
-    // A record's own equals and hashCode would need method handles.
+    // A jar has no name. A record's own equals and hashCode would need method handles.
     private record ClassFile(String directory, String name) {
         @Override
         public boolean equals(Object other) {
@@ -35,7 +35,7 @@ public final class CodeSources {
 
         @Override
         public int hashCode() {
-            return name.hashCode();
+            return (name.isEmpty() ? directory : name).hashCode();
         }
     }
 
@@ -48,12 +48,12 @@ public final class CodeSources {
         }
     }
 
-    /** Records a class, if it is from a directory. A jar stays open, and is known by that. */
+    /** Records the file of a class from a directory, or else its jar, which its loader may close again. */
     public static void defined(Class<?> type, ProtectionDomain domain) {
         CodeSource source = Owners.ENABLED ? domain.getCodeSource() : null;
         URL location = source == null ? null : source.getLocation();
-        if (location != null && location.getProtocol().equals("file") && location.getPath().endsWith("/")) {
-            CLASS_FILES.put(new ClassFile(location.getPath(), type.getName()), Boolean.TRUE);
+        if (location != null && location.getProtocol().equals("file")) {
+            CLASS_FILES.put(new ClassFile(location.getPath(), location.getPath().endsWith("/") ? type.getName() : ""), Boolean.TRUE);
         }
     }
 
@@ -81,7 +81,7 @@ public final class CodeSources {
             files.add(entry.getValue());
         }
         for (ClassFile file : CLASS_FILES.keySet()) {
-            files.add(decode(file.directory) + file.name.replace('.', '/') + ".class");
+            files.add(decode(file.directory) + (file.name.isEmpty() ? "" : "/" + file.name.replace('.', '/') + ".class"));
         }
         String source = System.getProperty("jdk.launcher.sourcefile");
         if (source != null) {
@@ -94,7 +94,7 @@ public final class CodeSources {
 
     private static String decode(String path) {
         try {
-            return new File(ParseUtil.decode(path)).getAbsolutePath().concat("/");
+            return new File(ParseUtil.decode(path)).getAbsolutePath();
         } catch (IllegalArgumentException e) {
             // File.toURL does not escape a percent sign.
             return path;

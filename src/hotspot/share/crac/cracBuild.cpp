@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/cracBuild.hpp"
+#include "crac/cracHost.hpp"
+#include "crac/cracImagePath.hpp"
+#include "crac/crac_globals.hpp"
+#include "crac_protocol.h"
+#include "runtime/globals_extension.hpp"
+#include "utilities/ostream.hpp"
+
+static bool building = false;
+static int runs = 0;
+
+int CracBuild::tool_runs() {
+  return runs;
+}
+
+static void checkpoint_to(const char* directory) {
+  stringStream pattern;
+  CracImagePath::quote(directory, &pattern);
+  FLAG_SET_ERGO(CRaCCheckpointTo, pattern.base());
+}
+
+void CracBuild::initialize_arguments() {
+  const char* const directory = ::getenv(CRAC_BUILD_VARIABLE);
+  if (directory == nullptr) {
+    return;
+  }
+  building = true;
+  checkpoint_to(directory);
+  FLAG_SET_ERGO_IF_DEFAULT(CRaCResources, "auto");
+  if (const char* count = ::getenv(CRAC_RUNS_VARIABLE)) {
+    runs = atoi(count);
+    FLAG_SET_ERGO_IF_DEFAULT(CRaCWorkingDirectory, "command");
+    // A JVM that the tool starts is not the tool.
+    CracHost::remove_variable(CRAC_BUILD_VARIABLE);
+    CracHost::remove_variable(CRAC_RUNS_VARIABLE);
+  }
+}
+
+void CracBuild::after_restore() {
+  if (building) {
+    building = false;
+    checkpoint_to(CracImagePath::origin());
+    CracHost::remove_variable(CRAC_BUILD_VARIABLE);
+  }
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/crac_globals.hpp"
+#include "crac/heapLimit.hpp"
+#include "crac/unusedMemoryOperation.hpp"
+#include "gc/shared/collectedHeap.hpp"
+#include "gc/shared/gcArguments.hpp"
+#include "gc/shared/gc_globals.hpp"
+#include "gc/shared/genArguments.hpp"
+#include "jvm_io.h"
+#include "memory/universe.hpp"
+#include "runtime/atomic.hpp"
+#include "runtime/globals_extension.hpp"
+#include "runtime/java.hpp"
+#include "runtime/vmThread.hpp"
+#include "services/memoryPool.hpp"
+#include "utilities/defaultStream.hpp"
+#include "utilities/macros.hpp"
+#if INCLUDE_G1GC
+#include "gc/g1/g1HeapLimit.hpp"
+#endif
+#if INCLUDE_PARALLELGC
+#include "gc/parallel/parallelHeapLimit.hpp"
+#endif
+#if INCLUDE_SERIALGC
+#include "gc/serial/serialHeapLimit.hpp"
+#endif
+
+static size_t reserved_size;
+// What the heap is to have in a copy. Without a size, it follows the memory.
+static size_t fixed_size;
+static size_t default_size, least_size;
+static bool fixed_memory;
+// By the current restore command.
+static size_t asked_size;
+static bool asked_percentage;
+
+void HeapLimit::note_arguments() {
+  (FLAG_IS_DEFAULT(MaxHeapSize) ? default_size : fixed_size) = MaxHeapSize;
+  least_size = MAX2(InitialHeapSize, MinHeapSize);
+  fixed_memory = !FLAG_IS_DEFAULT(MaxRAM);
+}
+
+// As Arguments::set_heap_size has it. The reservation stands for its upper bounds.
+static size_t ergonomic_size() {
+  const double memory = fixed_memory ? (double)MaxRAM : (double)os::physical_memory();
+  const size_t small = (size_t)(memory * MinRAMPercentage / 100);
+  const size_t usual = (size_t)(memory * MaxRAMPercentage / 100);
+  return MAX2(small < default_size ? small : MAX2(usual, default_size), least_size);
+}
+
+static bool set_in_collector(size_t bytes) {
+  G1GC_ONLY(if (UseG1GC) return G1HeapLimit::set(bytes);)
+  PARALLELGC_ONLY(if (UseParallelGC) return ParallelHeapLimit::set(bytes);)
+  SERIALGC_ONLY(if (UseSerialGC) return SerialHeapLimit::set(bytes);)
+  ShouldNotReachHere();
+}
+
+bool HeapLimit::set(size_t bytes, outputStream* error) {
+  bytes = MIN2(align_up(MIN2(bytes, reserved_size), HeapAlignment), reserved_size);
+  if (bytes == MaxHeapSize) {
+    return true;
+  } else if (!UseG1GC && !UseParallelGC && !UseSerialGC) {
+    Atomic::store(&SoftMaxHeapSize, bytes);
+    jio_fprintf(defaultStream::error_stream(), "Warning: the heap may still grow to %zu MiB, and %zu MiB is only its "
+                "SoftMaxHeapSize: the collector %s cannot change its limit\n", MaxHeapSize / M, bytes / M, Universe::heap()->name());
+    return true;
+  } else if (!set_in_collector(bytes)) {
+    error->print("a heap of %zu MiB is too small for the %zu MiB of live objects", bytes / M, Universe::heap()->used() / M + 1);
+    return false;
+  }
+  MaxHeapSize = SoftMaxHeapSize = bytes;
+  MinHeapSize = MIN2(MinHeapSize, bytes);
+  return true;
+}
+
+class VM_LimitHeap : public VM_UnusedMemoryOperation {
+public:
+  stringStream error;
+
+  VM_LimitHeap() : VM_UnusedMemoryOperation(MemoryReleaser::Mode::none) {}
+
+  void doit() override {
+    stringStream report;
+    collect_and_release(&report);
+    HeapLimit::set(CRaCMaxHeapSizeBeforeCheckpoint, &error);
+  }
+};
+
+void HeapLimit::initialize() {
+  reserved_size = MaxHeapSize;
+  if (CRaCMaxHeapSizeBeforeCheckpoint != 0) {
+    VM_LimitHeap operation;
+    VMThread::execute(&operation);
+    if (operation.error.size() > 0) {
+      vm_exit_during_initialization("Invalid -XX:CRaCMaxHeapSizeBeforeCheckpoint", operation.error.base());
+    }
+  }
+}
+
+void HeapLimit::ask_for_size(size_t bytes) {
+  asked_size = bytes;
+}
+
+void HeapLimit::ask_for_percentage(double percentage) {
+  MaxRAMPercentage = percentage;
+  asked_percentage = true;
+}
+
+bool HeapLimit::apply(outputStream* error) {
+  const bool asked = asked_size != 0 || asked_percentage;
+  if (asked) {
+    fixed_size = asked_size;
+    least_size = asked_size = 0;
+    asked_percentage = false;
+  }
+  const size_t bytes = fixed_size != 0 ? fixed_size : ergonomic_size();
+  if (asked && bytes > reserved_size) {
+    jio_fprintf(defaultStream::error_stream(), "Warning: the heap gets %zu MiB and not %zu, because the image has reserved "
+                "no more. Give a larger -Xmx to the JVM that takes the checkpoint\n", reserved_size / M, bytes / M);
+  }
+  if (!set(bytes, error)) {
+    error->print(fixed_size != 0 ? "; give a larger -Xmx" : "; give more memory, -Xmx or a larger -XX:MaxRAMPercentage");
+    return false;
+  }
+  return true;
+}
+
+bool HeapLimit::divide(size_t limit, size_t live, Generations reserved, Generations* result) {
+  if (limit >= reserved.young + reserved.old) {
+    *result = reserved;
+    return true;
+  }
+  const size_t least_young = MIN2(align_up(MAX2(3 * SpaceAlignment, limit / 16), GenAlignment), reserved.young);
+  const double share = (double)reserved.young / (double)(reserved.young + reserved.old);
+  const size_t young = MAX2(align_down((size_t)((double)limit * share), GenAlignment), least_young);
+  result->old = MIN2(MAX2(limit - MIN2(young, limit), align_up(live + live / 16, GenAlignment)), reserved.old);
+  result->young = MIN2(limit - MIN2(result->old, limit), reserved.young);
+  return result->old >= live && result->young >= least_young;
+}
+
+void HeapLimit::report(MemoryPool* pool, size_t max_size) {
+  pool->_max_size = max_size;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "crac/fullCollection.hpp"
+#include "crac/heapLimit.hpp"
+#include "gc/parallel/parallelHeapLimit.hpp"
+#include "gc/parallel/parallelScavengeHeap.hpp"
+#include "gc/parallel/psOldGen.hpp"
+#include "gc/parallel/psYoungGen.hpp"
+#include "gc/shared/genArguments.hpp"
+
+// A generation grows as far as its space says that it is reserved.
+static void end_after(PSVirtualSpace* space, size_t bytes) {
+  space->set_reserved(space->low_boundary(), space->low_boundary() + bytes, space->special());
+}
+
+bool ParallelHeapLimit::set(size_t bytes) {
+  ParallelScavengeHeap* const heap = ParallelScavengeHeap::heap();
+  PSYoungGen* const young = heap->young_gen();
+  PSOldGen* const old = heap->old_gen();
+  HeapLimit::Generations limit;
+  if (!HeapLimit::divide(bytes, heap->used(), { MaxNewSize, MaxOldSize }, &limit)) {
+    return false;
+  }
+
+  PSVirtualSpace* const space = young->virtual_space();
+  // A full collection leaves in the young generation what the old one had no committed room for.
+  if (space->committed_size() > limit.young && young->used_in_bytes() > 0) {
+    end_after(old->virtual_space(), old->_max_gen_size = MaxOldSize);
+    old->expand(young->used_in_bytes());
+    FullCollection::at_safepoint();
+  }
+  if (space->committed_size() > limit.young) {
+    if (young->used_in_bytes() > 0 || !young->to_space()->is_empty()) {
+      return false;
+    }
+    space->shrink_by(space->committed_size() - limit.young);
+    young->compute_initial_space_boundaries();
+  }
+  if (old->capacity_in_bytes() > limit.old) {
+    old->shrink(old->capacity_in_bytes() - limit.old);
+  }
+
+  end_after(space, young->_max_gen_size = limit.young);
+  end_after(old->virtual_space(), old->_max_gen_size = limit.old);
+  young->_min_gen_size = MIN2(young->_min_gen_size, limit.young);
+  old->_min_gen_size = MIN2(old->_min_gen_size, limit.old);
+  young->post_resize();
+  young->update_counters();
+  old->update_counters();
+  return true;
+}

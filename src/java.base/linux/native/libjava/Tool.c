@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <dlfcn.h>
+
+#include "crac_protocol.h"
+#include "jni.h"
+#include "jni_util.h"
+#include "jdk_internal_crac_Tool.h"
+
+JNIEXPORT jstring JNICALL
+Java_jdk_internal_crac_Tool_firstRunArgument(JNIEnv *env, __attribute__((unused)) jclass cls, jint index) {
+    char ***arguments = dlsym(RTLD_DEFAULT, CRAC_ARGUMENTS_SYMBOL);
+    return (*arguments)[index] == NULL ? NULL : JNU_NewStringPlatform(env, (*arguments)[index]);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_LISTEN_H
+#define CRAC_LISTEN_H
+
+/* -XX:CRaCListen and inherited sockets. The launcher and the engine both compile this. */
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <sys/socket.h>
+
+#include "crac_protocol.h"
+
+#define CRAC_LISTEN_OPTION "-XX:CRaCListen="
+#define CRAC_FIRST_INHERITED 3
+
+/* One entry of the flag's list. */
+typedef struct {
+    int from;                   /* the port that the application asks for; -1 if the entry is malformed */
+    int port;                   /* -1 to keep it */
+    bool shared, has_address;
+    struct in6_addr address;    /* IPv4 in its mapped form */
+    const char* text;
+    int length;
+} CracMove;
+
+/* Takes the next entry off a list, which may be NULL. */
+bool crac_listen_next(const char** rest, CracMove* move);
+
+/* The port of an IP address, or -1. */
+int crac_listen_port(const struct sockaddr_storage* address);
+void crac_listen_set_port(struct sockaddr_storage* address, int port);
+
+/* Applies the entries for a port to an address, and to the socket that is about to be bound. Sets errno when it fails. */
+bool crac_listen_move(const char* moves, int from, int fd, struct sockaddr_storage* address);
+
+/* How many sockets systemd, or what imitates it, has passed to this process. */
+int crac_listen_count_inherited(void);
+
+/* If an inherited socket has the address's port, puts it in the place of an unbound one. */
+bool crac_listen_take_inherited(const CracListen* plan, int fd, const struct sockaddr_storage* address);
+
+#endif

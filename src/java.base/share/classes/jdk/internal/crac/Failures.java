@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.BindException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** What the flags ask for when a checkpoint is refused, or a restore has failed. */
+final class Failures {
+    // Shutdown hooks may wait for what has not come back.
+    private static final int EXIT_PATIENCE_SECONDS = 10;
+
+    private Failures() { }
+
+    static void examineRefusal(Attempt attempt) {
+        if (CracVM.isOn("CRaCHeapDumpOnCheckpointException")) {
+            CracVM.dumpHeap();
+        }
+        if (!CracVM.isOn("CRaCPauseOnCheckpointError")) {
+            return;
+        }
+        File file = new File("vm.paused." + ProcessHandle.current().pid()).getAbsoluteFile();
+        try {
+            file.createNewFile();
+        } catch (IOException e) {
+            System.err.println("Warning: not pausing, since " + file + " cannot be created: " + e.getMessage());
+            return;
+        }
+        System.err.println(Client.report(attempt) + "The checkpoint is paused. Remove " + file + " to go on.");
+        while (file.exists()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+        }
+    }
+
+    /** Returns unless the copy is to end. */
+    static void endFailedCopy(Attempt attempt) {
+        if (attempt.restoreFailures().isEmpty()) {
+            return;
+        }
+        boolean fatal = CracVM.isOn("CRaCExitOnRestoreFailure") || CracVM.toolRuns() > 0;
+        for (Throwable failure : attempt.restoreFailures()) {
+            fatal |= attempt.isAutomatic() && lacksPort(failure, Collections.newSetFromMap(new IdentityHashMap<>()));
+        }
+        if (fatal) {
+            exit(attempt);
+        }
+    }
+
+    static void exit(Attempt attempt) {
+        attempt.client().printLastFailures(attempt);
+        attempt.client().answer(attempt);
+        Thread.ofPlatform().name("CRaC Exit").daemon().start(() -> {
+            try {
+                TimeUnit.SECONDS.sleep(EXIT_PATIENCE_SECONDS);
+            } catch (InterruptedException _) {
+                // Then the time is up now.
+            }
+            Runtime.getRuntime().halt(1);
+        });
+        System.exit(1);
+    }
+
+    private static boolean lacksPort(Throwable failure, Set<Throwable> seen) {
+        if (failure == null || !seen.add(failure)) {
+            return false;
+        }
+        boolean lacks = failure instanceof BindException || lacksPort(failure.getCause(), seen);
+        for (Throwable suppressed : failure.getSuppressed()) {
+            lacks |= lacksPort(suppressed, seen);
+        }
+        return lacks;
+    }
+}

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+
+import jdk.internal.misc.MethodFinder;
+
+/** Calls a class's main method as the launcher would. */
+final class MainMethod {
+    private final Method method;
+    private final Constructor<?> constructor;
+
+    MainMethod(Class<?> mainClass) throws NoSuchMethodException {
+        method = MethodFinder.findMainMethod(mainClass);
+        if (method == null) {
+            throw new NoSuchMethodException(mainClass.getName() + " has no main method");
+        }
+        method.setAccessible(true);
+        constructor = Modifier.isStatic(method.getModifiers()) ? null : mainClass.getDeclaredConstructor();
+        if (constructor != null) {
+            constructor.setAccessible(true);
+        }
+    }
+
+    /** Spins the classes of such a call, so that no copy has to. */
+    static void warmUp() throws ReflectiveOperationException {
+        new MainMethod(Idle.class).invoke(List.of());
+    }
+
+    private static final class Idle {
+        public static void main(String[] args) { }
+    }
+
+    /** The threads that it starts are no daemons, whichever thread calls this. */
+    void invoke(List<String> args) throws ReflectiveOperationException {
+        boolean daemon = RestoreCommand.processAccess().passOnDaemon(false);
+        try {
+            Object receiver = constructor == null ? null : constructor.newInstance();
+            if (method.getParameterCount() == 0) {
+                method.invoke(receiver);
+            } else {
+                method.invoke(receiver, (Object) args.toArray(new String[0]));
+            }
+        } finally {
+            RestoreCommand.processAccess().passOnDaemon(daemon);
+        }
+    }
+}

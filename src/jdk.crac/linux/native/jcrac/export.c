@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "children.h"
+#include "commands.h"
+#include "root_tree.h"
+
+#define ROOT_NAME   "root"
+#define JVM_LIBRARY "/lib/server/libjvm.so"
+
+/* No program needs these to run. */
+static const char* const NOT_OF_A_RUNTIME[] = { "demo", "include", "jmods", "man", "lib/src.zip" };
+
+static bool ends_with(const char* text, const char* end) {
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+static char* find_jdk(const Manifest* manifest) {
+    for (const FileRecord* file = manifest->needs; file < manifest->needs + manifest->need_count; file++) {
+        if (ends_with(file->path, JVM_LIBRARY)) {
+            return format_text("%.*s", (int) (strlen(file->path) - strlen(JVM_LIBRARY)), file->path);
+        }
+    }
+    return jdk_home();
+}
+
+/* The paths of a directory's entries whose names end so. */
+static void list(const char* directory, const char* end, char*** paths, size_t* count) {
+    struct dirent** entries;
+    for (int i = scandir(directory, &entries, NULL, alphasort); i > 0; i--) {
+        if (ends_with(entries[i - 1]->d_name, end)) {
+            *APPEND(*paths, *count) = format_text("%s/%s", directory, entries[i - 1]->d_name);
+        }
+    }
+}
+
+/* A copy may load any library of the JDK, so it gets all that the dynamic linker would look for. */
+static bool add_runtime(RootTree* tree, const char* jdk) {
+    for (size_t i = 0; i < COUNT(NOT_OF_A_RUNTIME); i++) {
+        path_set_add(&tree->left_out, format_text("%s/%s", jdk, NOT_OF_A_RUNTIME[i]), 0);
+    }
+    char** command = NULL;
+    size_t count = 0;
+    *APPEND(command, count) = "ldd";
+    *APPEND(command, count) = format_text("%s/bin/java", jdk);
+    *APPEND(command, count) = format_text("%s/lib/cracengine", jdk);
+    *APPEND(command, count) = format_text("%s/lib/criu", jdk);
+    *APPEND(command, count) = format_text("%s" JVM_LIBRARY, jdk);
+    list(format_text("%s/lib", jdk), ".so", &command, &count);
+    *APPEND(command, count) = NULL;
+    int answer = memfd_create("ldd", MFD_CLOEXEC), status;
+    pid_t ldd = child_start(command, answer);
+    bool ok = ldd > 0 && child_ended(ldd, true, &status) && root_tree_add(tree, jdk, true)
+           && root_tree_add(tree, "/etc/ld.so.cache", false);
+    FILE* lines = fdopen(answer, "r");
+    rewind(lines);
+    char* line = NULL;
+    for (size_t capacity = 0; ok && getline(&line, &capacity, lines) > 0; ) {
+        char *path = strchr(line, '/'), *end = strstr(line, " (0x");
+        ok = path == NULL || end == NULL || root_tree_add(tree, format_text("%.*s", (int) (end - path), path), false);
+    }
+    fclose(lines);
+    return ok;
+}
+
+/* A class loader may open a jar only when it first needs it, and those lie with the others. */
+static bool add_code(RootTree* tree, const FileRecord* files, size_t count, PathSet* searched) {
+    bool ok = true;
+    for (const FileRecord* file = files; ok && file < files + count; file++) {
+        char *directory = dirname(format_text("%s", file->path)), **jars = NULL;
+        size_t jar_count = 0;
+        if (ends_with(file->path, ".jar") && path_set_find(searched, directory) < 0) {
+            path_set_add(searched, directory, 0);
+            list(directory, ".jar", &jars, &jar_count);
+        }
+        ok = root_tree_add(tree, file->path, false);
+        for (size_t i = 0; ok && i < jar_count; i++) {
+            ok = root_tree_add(tree, jars[i], false);
+        }
+    }
+    return ok;
+}
+
+/* A recipe ends with its path, if it has one. A log is created again, so its directory will do. */
+static bool add_descriptor(RootTree* tree, const char* recipe) {
+    unsigned flags;
+    char* path = format_text("%s", strchr(recipe, '/') ?: "/");
+    bool is_log = sscanf(recipe, "file %o", &flags) == 1 && (flags & O_APPEND);
+    return root_tree_add(tree, is_log ? dirname(path) : path, false);
+}
+
+static bool add_application(RootTree* tree, const Manifest* manifest) {
+    PathSet searched = { 0 };
+    /* A restore puts these back. */
+    for (size_t i = 0; i < manifest->carried_count; i++) {
+        if (!carried_is(&manifest->carried[i], "deleted")) {
+            path_set_add(&tree->left_out, manifest->carried[i].path, 0);
+        }
+    }
+    bool ok = root_tree_add(tree, "/tmp", false) && root_tree_add(tree, manifest->cwd ?: "/", false)
+           && add_code(tree, manifest->needs, manifest->need_count, &searched)
+           && add_code(tree, manifest->code, manifest->code_count, &searched);
+    for (size_t i = 0; ok && i < manifest->class_path_count; i++) {
+        /* By default the class path is the working directory, which may hold anything. */
+        ok = root_tree_add(tree, manifest->class_path[i].target, strcmp(manifest->class_path[i].target, manifest->cwd) != 0);
+    }
+    for (size_t i = 0; ok && i < manifest->link_count; i++) {
+        ok = root_tree_add(tree, manifest->links[i].path, false);
+    }
+    for (size_t i = 0; ok && i < manifest->opening_count; i++) {
+        ok = root_tree_add(tree, manifest->openings[i].path, false);
+    }
+    for (size_t i = 0; ok && i < manifest->guard_count; i++) {
+        ok = strcmp(manifest->guards[i].mode, GUARD_FREE) == 0 || root_tree_add(tree, manifest->guards[i].path, false);
+    }
+    for (size_t i = 0; ok && i < manifest->descriptor_count; i++) {
+        ok = add_descriptor(tree, manifest->descriptors[i].recipe);
+    }
+    return ok;
+}
+
+/* Only the generation that is open: a checkpoint may publish another meanwhile. */
+static bool add_image(RootTree* tree, const Image* image, const char* directory) {
+    bool ok = root_tree_add(tree, format_text("%s/%s", directory, image->manifest.generation), true)
+           && root_tree_add(tree, format_text("%s/" SIGNPOST_NAME, directory), false);
+    char* path = format_text("%s%s/" MANIFEST_NAME, tree->path, directory);
+    FILE* out = ok ? fopen(path, "we") : NULL;
+    return ok && ((out != NULL && fputs(manifest_format(&image->manifest), out) >= 0 && fclose(out) == 0)
+                  || system_problem("cannot write %s", path));
+}
+
+static bool write_recipe(const char* path, const Manifest* manifest, const char* jdk, const char* image) {
+    FILE* out = fopen(path, "wxe");
+    if (out == NULL) {
+        return system_problem("cannot write %s", path);
+    }
+    fprintf(out, "FROM scratch\nCOPY --chown=%1$u:%2$u " ROOT_NAME "/ /\nUSER %1$u:%2$u\n", getuid(), getgid());
+    for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
+        if (!each->chosen) {
+            fprintf(out, "EXPOSE %" PRIu64 "/%s\n", each->port, each->kind);
+        }
+    }
+    if (manifest->tool != NULL) {
+        fprintf(out, "ENTRYPOINT [%s, \"run\", %s]\n", json_string(format_text("%s/bin/jcrac", jdk)), json_string(image));
+    } else {
+        fprintf(out, "ENTRYPOINT [%s, %s]\n", json_string(format_text("%s/bin/java", jdk)),
+                json_string(format_text("-XX:CRaCRestoreFrom=%s", image)));
+    }
+    return fclose(out) == 0 || system_problem("cannot write %s", path);
+}
+
+static bool take_empty_directory(const char* path) {
+    struct dirent** entries;
+    if (!image_make_directory(path)) {
+        return problem("%s: %s", path, problem_text());
+    }
+    int count = scandir(path, &entries, NULL, NULL);
+    return count < 0 ? system_problem("cannot list %s", path) : count <= 2 || problem("%s is not empty", path);
+}
+
+bool export(Image* image, const Request* request) {
+    const Manifest* manifest = &image->manifest;
+    for (size_t i = 0; i < request->include_count; i++) {
+        if (access(request->includes[i], R_OK) != 0) {
+            return system_problem("cannot include %s", request->includes[i]);
+        }
+    }
+    if (!host_verify(image->generation, manifest, false) || !take_empty_directory(request->destination)) {
+        return false;
+    }
+    char *context = realpath(request->destination, NULL), *directory = realpath(image->directory, NULL), *jdk = find_jdk(manifest);
+    RootTree tree = { .path = format_text("%s/" ROOT_NAME, context) };
+    path_set_add(&tree.left_out, context, 0);
+    bool ok = (mkdir(tree.path, 0755) == 0 || system_problem("cannot create %s", tree.path))
+           && add_image(&tree, image, directory) && add_runtime(&tree, jdk) && add_application(&tree, manifest);
+    path_set_add(&tree.left_out, directory, 0);
+    for (size_t i = 0; ok && i < request->include_count; i++) {
+        const char* path = request->includes[i];
+        ok = root_tree_add(&tree, *path == '/' ? path : format_text("%s/%s", get_current_dir_name(), path), true);
+    }
+    /* It comes last, so that no tool builds a context that is incomplete. Docker knows only the second name. */
+    if (!ok || !write_recipe(format_text("%s/Containerfile", context), manifest, jdk, directory)
+            || !write_recipe(format_text("%s/Dockerfile", context), manifest, jdk, directory)) {
+        return false;
+    }
+    for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
+        if (!each->chosen && (strncmp(each->address, "127.", 4) == 0 || strcmp(each->address, "0:0:0:0:0:0:0:1") == 0)) {
+            printf("Port %" PRIu64 " is on loopback. To reach it from outside, give the container "
+                   "-XX:CRaCListen=%" PRIu64 "=0.0.0.0\n", each->port, each->asked);
+        }
+    }
+    printf("Exported %s to %s: %.1f MiB. Files that the application has not opened yet need --include.\n",
+           image->directory, request->destination, in_mib(tree.bytes));
+    return true;
+}
