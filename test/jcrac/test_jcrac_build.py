@@ -58,6 +58,7 @@ FAILURES = {
     "ends": (["java", "Missing"], [], ["Could not find or load main class", "status 1 before"]),
     "missing": (["no such program"], [], ["cannot run no such program"]),
     "silent": (["sleep", "600"], ["--timeout=1"], ["after 1 seconds", "Connection refused"]),
+    "port": ([], ["--url=localhost:1", "--timeout=5"], ["the application listens on port "]),
     "warm": ([], ["--warm", "echo sorry; exit 7"], ["sorry", "ended with status 7"]),
     "refused": (["-Dchild=true"], [], ["in another process", "took no checkpoint"]),
 }

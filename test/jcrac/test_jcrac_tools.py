@@ -77,9 +77,8 @@ def test_javac(lab, site):
 def test_a_formatter_rewrites_the_callers_file(lab, site):
     build_tool(site, "google-java-format")
     before = (lab.folder / "Warm.java").read_text()
-    script = (
-        'echo "class Warm{int x;}" | tee Warm.java | "$0" run "$1" -; "$0" run "$1" -i Warm.java'
-    )
+    script = """echo "class Warm{int x;}" | tee Warm.java | "$0" run "$1" -
+        "$0" run "$1" -i Warm.java"""
     for _ in range(2):
         folder = lab.new_folder("used")
         assert shell(site, folder, script) == "class Warm {\n  int x;\n}\n"

@@ -31,7 +31,8 @@ public final class Natives {
 
     @SuppressWarnings("restricted")
     public static void main(String[] args) throws Exception {
-        // This loads a library of the JDK, which must not meet the worker's by chance.
+        // These load a library of the JDK and link its methods, which must not meet the worker's load by chance.
+        System.out.println("STARTED");
         Files.readString(Path.of("/proc/self/fd/1"));
         Thread worker = Thread.ofPlatform().name("worker").start(() -> call(args[0], args[1]));
         if (args[0].equals("loadBeforeMain")) {

@@ -73,7 +73,8 @@ def _jetty(lab: Lab) -> Iterator[Server]:
     home, base, port = _unpack(lab, "jetty"), lab.new_folder("base"), web.free_port()
     lab.run(["install", "-D", _unpack(lab, "tomcat") / _SAMPLE, base / "webapps/sample.war"])
     settings = [f"jetty.base={base}", f"jetty.http.host={web.HOST}", f"jetty.http.port={port}"]
-    command = _java(lab, "-jar", home / "start.jar", "--modules=http,ee10-deploy", *settings)
+    # A setting after the module ee10-deploy would only be one of that environment.
+    command = _java(lab, "-jar", home / "start.jar", *settings, "--modules=http,ee10-deploy")
     yield Server(command, port, "/sample/hello", "Sample Application Servlet")
 
 

@@ -82,8 +82,14 @@ bool CracRestoreOptions::set_flag(JVMFlag* flag, const char* value) {
     JVMFlagAccess::set_bool(flag, &on, JVMFlagOrigin::COMMAND_LINE);
   } else if (flag->is_ccstr()) {
     stringStream text;
-    if (flag->ccstr_accumulates() && flag->get_ccstr() != nullptr) {
-      text.print_raw_cr(flag->get_ccstr());
+    // A line of copies may repeat an option for ever.
+    for (const char* line = flag->ccstr_accumulates() ? flag->get_ccstr() : nullptr; line != nullptr && *line != '\0'; ) {
+      const size_t length = strcspn(line, "\n");
+      if (length != strlen(value) || strncmp(line, value, length) != 0) {
+        text.write(line, length);
+        text.put('\n');
+      }
+      line += length + (line[length] != '\0');
     }
     if (strcmp(flag->name(), "CRaCCheckpointTo") == 0) {
       stringStream directory;
@@ -153,6 +159,10 @@ bool CracRestoreOptions::apply_heap_size(const char* option, const char* size) {
   if (!parse_integer(size, &bytes) || bytes == 0) {
     _error.print("Invalid maximum heap size: %s", option);
     return false;
+  } else if (bytes > HeapLimit::reserved()) {
+    _error.print("%s is not restore-settable, since the image has reserved only %zu MiB: give it to the JVM that takes "
+                 "the checkpoint", option, HeapLimit::reserved() / M);
+    return false;
   }
   HeapLimit::ask_for_size(bytes);
   return true;
@@ -188,6 +198,10 @@ bool CracRestoreOptions::apply_other(const char* option) {
     if (after(option, prefix) != nullptr) {
       return refuse(option);
     }
+  }
+  // A normal start can honour it.
+  if (_command.next(CRAC_KEY_FALLBACK_PROGRAM) != nullptr) {
+    return refuse(option);
   }
   jio_fprintf(defaultStream::error_stream(), "Warning: %s has no effect at a restore: give it to the JVM that takes "
               "the checkpoint\n", option);

@@ -98,6 +98,10 @@ void HeapLimit::initialize() {
   }
 }
 
+size_t HeapLimit::reserved() {
+  return reserved_size;
+}
+
 void HeapLimit::ask_for_size(size_t bytes) {
   asked_size = bytes;
 }

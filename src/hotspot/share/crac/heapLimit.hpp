@@ -20,6 +20,8 @@ public:
   // Once the VM runs. Applies CRaCMaxHeapSizeBeforeCheckpoint.
   static void initialize();
 
+  static size_t reserved();
+
   // What a restore command can ask for. A size wins.
   static void ask_for_size(size_t bytes);
   static void ask_for_percentage(double percentage);

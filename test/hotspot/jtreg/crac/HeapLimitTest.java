@@ -34,16 +34,17 @@ public class HeapLimitTest {
     static final int LIVE = 40;
 
     public static void main(String[] args) throws Exception {
-        String collector = "-XX:+Use" + args[0] + "GC";
+        // With an overhead limit, a heap that has just been full may give up early.
+        String[] collector = { "-XX:+Use" + args[0] + "GC", "-XX:-UseGCOverheadLimit" };
         // The first has committed all of its heap. In the second, the live objects outgrow the old generation.
         for (String heap : List.of("-Xms512m", "-Xmn300m")) {
-            Launch.checkpointTo("image").options(collector, "-Xmx512m", heap, "-XX:InitialHeapSize=" + (heap.contains("ms") ? "512m" : "310m"))
+            Launch.checkpointTo("image").options(collector).options("-Xmx512m", heap, "-XX:InitialHeapSize=" + (heap.contains("ms") ? "512m" : "310m"))
                   .main(Filler.class).checkpoint();
             assertLimit(128, Launch.restoreFrom("image").options("-Xmx128m"));
         }
         assertLimit(512, Launch.restoreFrom("image"));
         Check.contains(Launch.restoreFrom("image").options("-Xmx32m").run(1), "a heap of 32 MiB is too small for the 4");
-        Check.contains(assertLimit(512, Launch.restoreFrom("image").options("-Xmx1g")), "the heap gets 512 MiB and not 1024");
+        Check.contains(Launch.restoreFrom("image").options("-Xmx1g").run(1), "the image has reserved only 512 MiB");
         Check.contains(Launch.restoreFrom("image").options("-Xmx1x").run(1), "Invalid maximum heap size");
         try (Jvm copy = Launch.restoreFrom("image").options("-Xmx96m", "-XX:CRaCCheckpointTo=small").start()) {
             assertLimit(96, copy);
@@ -52,12 +53,13 @@ public class HeapLimitTest {
         assertLimit(96, Launch.restoreFrom("small"));
         assertLimit(256, Launch.restoreFrom("small").options("-XX:MaxHeapSize=256m"));
 
-        try (Jvm original = Launch.checkpointTo("limited").options(collector, "-XX:MaxRAM=1g", "-XX:CRaCMaxHeapSizeBeforeCheckpoint=96m")
+        try (Jvm original = Launch.checkpointTo("limited").options(collector).options("-XX:MaxRAM=1g", "-XX:CRaCMaxHeapSizeBeforeCheckpoint=96m")
                                   .main(Filler.class).ready()) {
             assertLimit(96, original);
             original.checkpoint();
         }
         assertLimit(256, Launch.restoreFrom("limited"));
+        Check.contains(assertLimit(256, Launch.restoreFrom("limited").options("-XX:MaxRAMPercentage=50")), "gets 256 MiB and not 512");
         assertLimit(128, Launch.restoreFrom("limited").options("-XX:MaxRAMPercentage=12.5"));
     }
 

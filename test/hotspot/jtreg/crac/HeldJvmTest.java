@@ -93,7 +93,7 @@ public class HeldJvmTest {
                 Check.that(jvm.handle().isAlive(), "the JVM to be held");
                 Thread.yield();
             }
-            Check.contains(Launch.restoreFrom("paused").options("-Xmx77m", "-Dp=second").run(1), "not restore-settable");
+            Check.contains(Launch.restoreFrom("paused").options("-XX:+UseCompactObjectHeaders", "-Dp=second").run(1), "not restore-settable");
             Check.equal("second one", jvm.await("AFTER"));
         }
     }

@@ -88,6 +88,8 @@ public class OtherJdksTest {
             copy.awaitRestore();
             Check.contains(copy.output(), "-Xss2m has no effect", "-Xcomp has no", "-verbose:gc has no", "ALL-UNNAMED has no");
         }
+        Check.contains(Launch.restoreFrom("image").options("-XX:+CRaCIgnoreRestoreIfUnavailable", "-Xss2m").main(Other.class).run(0),
+                       "starting normally", "-Xss2m is not restore-settable");
         for (String option : List.of("--patch-module=java.base=x", "-Xbootclasspath/a:x", "--module-path=x", "-agentlib:jdwp=help")) {
             Check.contains(Launch.restoreFrom("image").options(option).run(1), option + " is not restore-settable");
         }

@@ -19,6 +19,10 @@ static CracListen* plan() {
 // A thread in bind may still read the old text.
 void CracListeners::apply_flag() {
   plan()->moves = CRaCListen == nullptr ? nullptr : os::strdup_check_oom(CRaCListen);
+  // Until the options are accepted, the process may still become a normal start, which needs them.
+  for (int i = 0; i < plan()->inherited_count; i++) {
+    ::fcntl(plan()->inherited[i], F_SETFD, FD_CLOEXEC);
+  }
 }
 
 void CracListeners::adopt(const CracMessage& message) {
@@ -27,7 +31,6 @@ void CracListeners::adopt(const CracMessage& message) {
     ::close(plan()->inherited[--count]);
   }
   for (const char* fd = message.next(CRAC_KEY_INHERITED); fd != nullptr; fd = message.next(CRAC_KEY_INHERITED, fd)) {
-    ::fcntl(atoi(fd), F_SETFD, FD_CLOEXEC);
     plan()->inherited[count++] = atoi(fd);
   }
 }

@@ -82,12 +82,12 @@ static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Messa
     return true;
 }
 
-static bool open_descriptors(const Manifest* manifest, const Ingredients* ingredients, Message* message) {
+static bool open_descriptors(const Manifest* manifest, const Ingredients* ingredients, bool sockets, Message* message) {
     bool needs_all = settings_exit_on_failure(manifest, message);
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
         const Descriptor* descriptor = &manifest->descriptors[i];
         bool failed;
-        if (recipe_lease_directory(descriptor->recipe) != NULL) {
+        if (recipe_lease_directory(descriptor->recipe) != NULL || recipe_is_socket(descriptor->recipe) != sockets) {
             continue;
         }
         if (!move_descriptor(recipe_open(descriptor->recipe, ingredients, &failed), descriptor->fd)
@@ -106,9 +106,13 @@ static bool open_descriptors(const Manifest* manifest, const Ingredients* ingred
 bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options,
                    const Listeners* listeners) {
     int* carried = allocate(manifest->carried_count * sizeof(int));
-    /* The data is read under its locks, so no other process changes it between the check and the copy. */
+    Ingredients ingredients = { carried, manifest->carried_count, listeners };
+    /*
+     * The data is read under its locks, so no other process changes it between the check and the copy.
+     * The ports come last, so that no client connects to a restore that is then refused.
+     */
     return check_and_put_back(generation, manifest, options->carry)
         && open_deleted_files(handover, generation, manifest, carried)
-        && open_descriptors(manifest, &(Ingredients) { carried, manifest->carried_count, listeners }, handover->message)
-        && guards_check(manifest, &(PathSet) { 0 }, true);
+        && open_descriptors(manifest, &ingredients, false, handover->message) && guards_check(manifest, &(PathSet) { 0 }, true)
+        && open_descriptors(manifest, &ingredients, true, handover->message);
 }

@@ -141,6 +141,10 @@ static bool skip(const char** recipe, const char* prefix) {
     return found;
 }
 
+bool recipe_is_socket(const char* recipe) {
+    return skip(&recipe, RECIPE_ROAM) || skip(&recipe, RECIPE_OPTIONAL) || skip(&recipe, "socket ");
+}
+
 bool recipe_is_optional(const char* recipe) {
     return skip(&recipe, RECIPE_OPTIONAL);
 }

@@ -43,6 +43,7 @@ typedef struct {
  */
 int recipe_open(const char* recipe, const Ingredients* ingredients, bool* failed);
 
+bool recipe_is_socket(const char* recipe);
 bool recipe_is_optional(const char* recipe);
 
 #endif

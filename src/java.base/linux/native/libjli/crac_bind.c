@@ -6,7 +6,6 @@
  */
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,7 +54,6 @@ void CracCheckListeners(JLI_List options) {
 void CracInheritListeners(JLI_List options) {
     bool wanted = CracLastOption(options, CRAC_LISTEN_OPTION) != NULL || getenv(CRAC_FALLBACK_VARIABLE) != NULL;
     for (int i = 0; wanted && i < crac_listen_count_inherited() && i < CRAC_MAX_INHERITED; i++) {
-        fcntl(CRAC_FIRST_INHERITED + i, F_SETFD, FD_CLOEXEC);
         JLI_CracListen.inherited[JLI_CracListen.inherited_count++] = CRAC_FIRST_INHERITED + i;
     }
 }

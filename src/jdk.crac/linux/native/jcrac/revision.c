@@ -65,6 +65,8 @@ static bool publish(Image* image, const char* directory, const Revision* revisio
         return problem("%s", cause);
     }
     *allocated = writer.allocated;
+    close(writer.generation);
+    close(writer.directory);
     return true;
 }
 

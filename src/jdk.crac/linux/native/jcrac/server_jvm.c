@@ -40,19 +40,34 @@ static bool has_socket(pid_t pid, uint64_t inode) {
     return found;
 }
 
-static bool listens_in(const char* table, pid_t pid, int port) {
-    FILE* in = fopen(table, "re");
-    bool found = false;
-    for (char line[256]; !found && in != NULL && fgets(line, sizeof(line), in) != NULL; ) {
-        unsigned own;
-        uint64_t inode;
-        found = sscanf(line, "%*d: %*[0-9A-F]:%x %*s 0A %*s %*s %*s %*s %*s %" SCNu64, &own, &inode) == 2
-             && (int) own == port && has_socket(pid, inode);
+/* Each port has a space before and after it. */
+static char* ports_of(pid_t pid) {
+    char* ports = format_text(" ");
+    const char* const tables[] = { "/proc/net/tcp", "/proc/net/tcp6" };
+    for (size_t i = 0; i < COUNT(tables); i++) {
+        FILE* in = fopen(tables[i], "re");
+        for (char line[256]; in != NULL && fgets(line, sizeof(line), in) != NULL; ) {
+            unsigned port;
+            uint64_t inode;
+            if (sscanf(line, "%*d: %*[0-9A-F]:%x %*s 0A %*s %*s %*s %*s %*s %" SCNu64, &port, &inode) == 2 && has_socket(pid, inode)) {
+                ports = format_text("%s%u ", ports, port);
+            }
+        }
+        if (in != NULL) {
+            fclose(in);
+        }
     }
-    if (in != NULL) {
-        fclose(in);
+    return ports;
+}
+
+char* server_jvm_describe_ports(void) {
+    Pids all = descendants_list();
+    char* ports = format_text("%s", "");
+    for (size_t i = 0; i < all.count; i++) {
+        ports = format_text("%s%s", ports, ports_of(all.pids[i]) + 1);
     }
-    return found;
+    free(all.pids);
+    return *ports == '\0' ? ports : format_text(" (the application listens on port %.*s)", (int) strlen(ports) - 1, ports);
 }
 
 pid_t server_jvm_find(int port) {
@@ -63,7 +78,7 @@ pid_t server_jvm_find(int port) {
         if (find_library(all.pids[i]) != NULL) {
             jvm = all.pids[i];
             jvms++;
-            if (listens_in("/proc/net/tcp", jvm, port) || listens_in("/proc/net/tcp6", jvm, port)) {
+            if (strstr(ports_of(jvm), format_text(" %d ", port)) != NULL) {
                 jvms = 1;
                 break;
             }

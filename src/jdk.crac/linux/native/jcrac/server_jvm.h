@@ -10,6 +10,9 @@
 /* The JVM among this process's descendants that listens on a port, or else the only one. It must be of this JDK. */
 pid_t server_jvm_find(int port);
 
+/* A remark on the ports that the descendants listen on, or an empty string. */
+char* server_jvm_describe_ports(void);
+
 /* Starts out zeroed. */
 typedef struct {
     struct { pid_t thread; uint64_t ticks; }* threads;

@@ -74,10 +74,11 @@ bool session_await_answers(Session* session) {
         } else if (!session_runs(session)) {
             return problem("the application ended with status %d before %s answered", session->status, probe->url);
         } else if (now_millis() >= deadline) {
-            return problem("after %d seconds, %s; --timeout gives more time", request->timeout_seconds, problem_text());
+            return problem("after %d seconds, %s%s; --timeout gives more time", request->timeout_seconds, problem_text(),
+                           server_jvm_describe_ports());
         } else if (now_millis() - reported >= REPORT_INTERVAL_MS) {
             reported = now_millis();
-            session_say("  waiting: %s", problem_text());
+            session_say("  waiting: %s%s", problem_text(), server_jvm_describe_ports());
         } else {
             /* Often enough to time a restore, and rarely enough to leave a cold start alone. */
             usleep((useconds_t) MIN(1000 + (now_millis() - session->began) * 10, 20000));

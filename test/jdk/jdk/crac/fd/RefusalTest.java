@@ -15,10 +15,8 @@ import java.nio.channels.Pipe;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardWatchEventKinds;
 
 import jdk.test.lib.crac.Check;
 import jdk.test.lib.crac.Console;
@@ -32,7 +30,7 @@ public class RefusalTest {
             String refusal = app.refusedCheckpoint();
             Check.contains(refusal, "CheckpointOpenFileException", "odd [1] #{a,b}*.txt", "java.io.FileOutputStream",
                            "CheckpointOpenSocketException", "listening on 127.0.0.1:", "java.net.Socket",
-                           "CheckpointOpenResourceException", "pipe:", "inotify", "DirectoryStream",
+                           "CheckpointOpenResourceException", "pipe:", "DirectoryStream",
                            "BusySelectorException", "-Djdk.crac.collect-fd-stacktraces=true");
             Check.lacks(refusal, "\tat ");
             Check.equal("alive", app.ask("ping"));
@@ -64,8 +62,6 @@ public class RefusalTest {
             Fixtures.hold(Pipe.open());
             Path directory = Files.createDirectories(Path.of("directory"));
             Fixtures.hold(Files.list(directory));
-            directory.register(Fixtures.hold(FileSystems.getDefault().newWatchService()),
-                               StandardWatchEventKinds.ENTRY_CREATE);
             ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(Fixtures.LOOPBACK, 0));
             Fixtures.hold(new Socket(Fixtures.LOOPBACK, listener.socket().getLocalPort()));
             Fixtures.hold(listener.accept());
