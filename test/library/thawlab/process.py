@@ -21,6 +21,12 @@ T = TypeVar("T")
 TIMEOUT = 300.0
 _POLL_INTERVAL = 0.0005
 _QUOTED_LINES = 40
+# A packed image is cached only where a test names a place for that.
+_ENVIRONMENT = {
+    "PATH": f"/usr/sbin:/sbin:{os.defpath}",
+    "LANG": "C.UTF-8",
+    "XDG_CACHE_HOME": os.devnull,
+}
 
 
 class Process:
@@ -36,7 +42,7 @@ class Process:
             self._child = subprocess.Popen(
                 command,
                 cwd=folder,
-                env={"PATH": f"/usr/sbin:/sbin:{os.defpath}", "LANG": "C.UTF-8"},
+                env=_ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -17,6 +17,7 @@ typedef struct {
     const char* meaning;
 } Key;
 
+#define DEFAULT_CACHE_LIMIT "4096"
 #define DEFAULT_CARRY_LIMIT "256"
 #define LEGACY_REASON       "the bundled CRIU has all that this engine uses"
 #define LOCATION_REASON     "CRaCCheckpointTo and CRaCRestoreFrom name the image"
@@ -31,6 +32,8 @@ static const Key KEYS[] = {
     KEY(direct_map, NULL, "map the image at a restore instead of reading it (default: true)"),
     KEY(compression, "<lz4|zstd>", "pack the image, or with none do not (default: lz4 under CRaCImageCompression)"),
     KEY(lazy, NULL, "unpack a packed image while the JVM runs, where the kernel allows it (default: true)"),
+    KEY(cache, "<path>", "where packed images are kept unpacked for later restores (default: ~/.cache/thaw-jdk)"),
+    KEY(cache_limit, "<MiB>", "the most that the cache may take; 0 leaves it alone (default: " DEFAULT_CACHE_LIMIT ")"),
     KEY(verify, NULL, "check every page of the image before a restore (default: false)"),
     KEY(carry, NULL, "carry the JVM's temporary files in the image, and put them back (default: true)"),
     KEY(carry_limit, "<MiB>", "the most that temporary and deleted files may take (default: " DEFAULT_CARRY_LIMIT ")"),
@@ -52,6 +55,7 @@ Options options_default(void) {
         .direct_map = true,
         .lazy = true,
         .carry = true,
+        .cache_limit = DEFAULT_CACHE_LIMIT,
         .carry_limit = DEFAULT_CARRY_LIMIT,
         .keep_running = getenv("CRAC_CRIU_LEAVE_RUNNING") != NULL,
         .criu_location = getenv("CRAC_CRIU_PATH"),
@@ -80,6 +84,15 @@ static bool set_option(Options* options, const CracOption* option) {
     return crac_option_switch(option) >= 0 || problem("the CRaC engine option %s is true or false, not '%s'", key->key, value);
 }
 
+static bool parse_mib(const char* key, const char* text, uint64_t* bytes) {
+    size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 9 || text[digits] != '\0') {
+        return problem("the CRaC engine option %s is a number of MiB, not '%s'", key, text);
+    }
+    *bytes = (uint64_t) atol(text) << 20;
+    return true;
+}
+
 bool options_parse(Options* options, const char* list) {
     for (CracOption option; crac_next_option(&list, &option); ) {
         if (!set_option(options, &option)) {
@@ -99,11 +112,10 @@ bool options_parse(Options* options, const char* list) {
     if (options->compression != NULL && !codec_parse(options->compression, &options->codec)) {
         return false;
     }
-    size_t digits = strspn(options->carry_limit, "0123456789");
-    if (digits == 0 || digits > 9 || options->carry_limit[digits] != '\0') {
-        return problem("the CRaC engine option carry_limit is a number of MiB, not '%s'", options->carry_limit);
+    if (!parse_mib("cache_limit", options->cache_limit, &options->cache_bytes)
+            || !parse_mib("carry_limit", options->carry_limit, &options->carry_bytes)) {
+        return false;
     }
-    options->carry_bytes = (uint64_t) atol(options->carry_limit) << 20;
     const char* level = options->log_level;
     return level == NULL || (level[0] >= '0' && level[0] <= '4' && level[1] == '\0')
         || problem("the CRaC engine option log_level is 0 to 4, not '%s'", level);

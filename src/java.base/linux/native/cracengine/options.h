@@ -23,11 +23,14 @@ typedef struct {
     const char* legacy_criu;
     const char* image_location;
     const char* args;
+    const char* cache;
+    const char* cache_limit;
     const char* carry_limit;
     const char* compression;
     const char* criu_location;
     const char* log_level;
     Codec codec;            /* what compression names */
+    uint64_t cache_bytes;   /* what cache_limit says */
     uint64_t carry_bytes;   /* what carry_limit says */
 } Options;
 

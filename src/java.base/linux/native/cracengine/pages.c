@@ -46,12 +46,14 @@ static bool unpack_lazily(Handover* handover, Unpacker* unpacker, const Manifest
     return unpacker_fill_parallel(unpacker, eager, count) && page_server_start(handover, unpacker, set);
 }
 
-bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set,
-                  Laziness laziness) {
+bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,
+                  const WorkingSet* set, Laziness laziness) {
     bool ok = true;
     for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
         const char* name = unpacked_name(part->path);
-        if (name == NULL) {
+        int entry = cached->entries[part - manifest->parts];
+        if (name == NULL || entry >= 0) {
+            ok = name == NULL || substitute(handover, name, entry) >= 0;
             continue;
         }
         int target = substitute_memory_file(handover, name);

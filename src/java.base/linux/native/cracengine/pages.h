@@ -3,6 +3,7 @@
 #ifndef CRAC_PAGES_H
 #define CRAC_PAGES_H
 
+#include "cached_parts.h"
 #include "cracimage.h"
 #include "handover.h"
 
@@ -11,9 +12,9 @@
 /* Whether a range or span is only unpacked once the JVM runs. */
 bool pages_are_lazy(const Range* range, Laziness laziness);
 
-/* Unpacks them into memory, and leaves what is lazy to a page server. */
-bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set,
-                  Laziness laziness);
+/* Takes them from the cache, or else unpacks them into memory, and leaves what is lazy to a page server. */
+bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,
+                  const WorkingSet* set, Laziness laziness);
 
 /*
  * For training. The kernel maps the cached neighbours of each page that faults,

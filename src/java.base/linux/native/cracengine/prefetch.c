@@ -48,15 +48,19 @@ static const PageRun* read_runs(int fd, const PageRun* run, const PageRun* limit
 }
 
 /* First what CRIU reads, and then what the JVM touches. */
-static void read_image(int generation, const Manifest* manifest, const WorkingSet* set) {
-    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        if (strcmp(part->path, manifest->memory) != 0) {
-            int fd = openat(generation, part->path, O_RDONLY);
-            read_ahead(fd, 0, part->size);
+static void read_image(int generation, const Manifest* manifest, const CachedParts* cached, const WorkingSet* set) {
+    int memory = -1;
+    for (size_t i = 0; i < manifest->part_count; i++) {
+        const char* part = manifest->parts[i].path;
+        bool is_cached = cached->entries[i] >= 0;
+        int fd = is_cached ? cached->entries[i] : openat(generation, part, O_RDONLY);
+        if (strcmp(is_cached ? unpacked_name(part) : part, manifest->memory) == 0) {
+            memory = fd;
+        } else if (fd >= 0) {
+            read_ahead(fd, 0, (uint64_t) lseek(fd, 0, SEEK_END));
             close(fd);
         }
     }
-    int memory = openat(generation, manifest->memory, O_RDONLY);
     for (const Range* span = manifest->spans; memory >= 0 && span < manifest->spans + manifest->span_count; span++) {
         if (strcmp(span->policy, "map") != 0) {
             read_ahead(memory, span->start, span->end);
@@ -72,11 +76,16 @@ static void read_image(int generation, const Manifest* manifest, const WorkingSe
     }
 }
 
-void prefetch_from_disk(Handover* handover, int generation, const Manifest* manifest, const WorkingSet* set) {
-    if (set->count > 0 && handover_fork(handover, &generation, 1) == 0) {
-        read_image(generation, manifest, set);
+void prefetch_from_disk(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,
+                        const WorkingSet* set) {
+    int* kept = allocate((manifest->part_count + 1) * sizeof(int));
+    memcpy(kept, cached->entries, manifest->part_count * sizeof(int));
+    kept[manifest->part_count] = generation;
+    if (set->count > 0 && handover_fork(handover, kept, manifest->part_count + 1) == 0) {
+        read_image(generation, manifest, cached, set);
         _exit(0);
     }
+    free(kept);
 }
 
 static bool pass_advice(Handover* handover, const CracAdvice* list, size_t count) {
@@ -99,5 +108,7 @@ bool prefetch_into_jvm(Handover* handover, const WorkingSet* set, bool is_comple
         }
         list[count - 1].length = run->address + run->pages * (uint64_t) PAGE_BYTES - list[count - 1].start;
     }
-    return count == 0 || pass_advice(handover, list, count);
+    /* The thread that follows the advice also reaps the helpers. */
+    bool has_helper = message_last(handover->message, CRAC_KEY_HELPER, NULL) != NULL;
+    return (count == 0 && !has_helper) || pass_advice(handover, list, count);
 }

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cached_parts.h"
 #include "code.h"
 #include "cracimage.h"
 #include "criu.h"
@@ -82,8 +83,8 @@ static bool provide_message(int channel, Message* message) {
     return move_descriptor(fd, channel);
 }
 
-static Laziness choose_laziness(const Manifest* manifest, const Options* options) {
-    bool wanted = manifest_is_packed(manifest) && options->lazy && options->direct_map && !manifest->keep_pids;
+static Laziness choose_laziness(const Manifest* manifest, const CachedParts* cached, const Options* options) {
+    bool wanted = cached->lacks_memory && options->lazy && options->direct_map && !manifest->keep_pids;
     return wanted ? probe_laziness() : LAZY_NOTHING;
 }
 
@@ -112,9 +113,12 @@ static void run_criu(Manifest* manifest, const Options* options, int image, int 
     if (generation < 0 || (trainer < 0 && !working_set_read(&set, generation, manifest))) {
         return;
     }
+    Options uncached = { .cache_bytes = 0 };
+    CachedParts cached = cached_parts_find(&handover, generation, manifest, trainer < 0 ? options : &uncached);
     /* The JVM has to be this process to reap a helper. */
     if (!manifest->keep_pids) {
-        prefetch_from_disk(&handover, generation, manifest, &set);
+        prefetch_from_disk(&handover, generation, manifest, &cached, &set);
+        cached_parts_complete(&cached, &handover, generation, manifest, options);
     }
     if (trainer >= 0 && (trainer = handover_descriptor(&handover, CRAC_KEY_TRAINER, trainer)) < 0) {
         return;
@@ -128,9 +132,9 @@ static void run_criu(Manifest* manifest, const Options* options, int image, int 
     }
     note_time(message, CRAC_KEY_CHECKED);
 
-    Laziness laziness = trainer < 0 ? choose_laziness(manifest, options) : LAZY_NOTHING;
+    Laziness laziness = trainer < 0 ? choose_laziness(manifest, &cached, options) : LAZY_NOTHING;
     bool has_pages = trainer < 0
-        ? pages_unpack(&handover, generation, manifest, &set, laziness)
+        ? pages_unpack(&handover, generation, manifest, &cached, &set, laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
         : pages_provide_uncached(&handover, generation, manifest);
     int ranges = has_pages ? handover_descriptor(&handover, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, options->direct_map, laziness))

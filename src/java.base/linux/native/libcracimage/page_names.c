@@ -10,6 +10,7 @@
 
 #define PLAIN_PATTERN CRAC_PAGES_PREFIX "[0-9]*.img"
 #define PACKED_SUFFIX ".packed"
+#define CACHED_SUFFIX ".unpacked.img"
 
 char* pages_name(uint32_t id) {
     return format_text(CRAC_PAGES_PREFIX "%" PRIu32 ".img", id);
@@ -30,4 +31,12 @@ char* packed_name(const char* name) {
 char* unpacked_name(const char* part) {
     return fnmatch(PLAIN_PATTERN PACKED_SUFFIX, part, 0) != 0
         ? NULL : format_text("%.*s", (int) (strlen(part) - strlen(PACKED_SUFFIX)), part);
+}
+
+char* cached_name(uint64_t checksum, uint64_t size) {
+    return format_text(CRAC_PAGES_PREFIX "%" PRIu64 "-%016" PRIx64 CACHED_SUFFIX, size, checksum);
+}
+
+bool is_cached_name(const char* name) {
+    return fnmatch(CRAC_PAGES_PREFIX "[0-9]*-*" CACHED_SUFFIX, name, 0) == 0;
 }

@@ -35,6 +35,9 @@ typedef struct {
     const char* destination;
     const char** includes;
     size_t include_count;
+
+    /* Of cache */
+    bool clear;
 } Request;
 
 /* Each prints its result, or returns false with a problem. */
@@ -46,7 +49,8 @@ bool train(Image* image, const Request* request);
 bool export(Image* image, const Request* request);
 bool run(Image* image, const Request* request);
 
-/* These two get only a directory. */
+/* These get only a directory. */
+bool cache(Image* place, const Request* request);
 bool build(Image* place, const Request* request);
 bool doctor(Image* place, const Request* request);
 

@@ -40,6 +40,8 @@ static const char HELP[] =
     "      Compress it. The default is lz4.\n"
     "  unpack IMAGE\n"
     "      Undo pack.\n"
+    "  cache list|clear [DIRECTORY]\n"
+    "      Show or remove what restores of packed images have kept unpacked.\n"
     "  doctor [DIRECTORY]\n"
     "      Try a checkpoint and a restore there, and list the fast paths of this host.\n"
     "\n"
@@ -52,6 +54,7 @@ static const char HELP[] =
 typedef enum {
     AN_IMAGE,
     MAYBE_A_DIRECTORY,
+    A_VERB_AND_MAYBE_A_DIRECTORY,
     AN_IMAGE_AND_A_DIRECTORY,
     A_DIRECTORY_AND_A_COMMAND,
     AN_IMAGE_AND_ARGUMENTS,
@@ -74,6 +77,7 @@ static const Command COMMANDS[] = {
     { "train",   train,   "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND },
     { "pack",    pack,    "cs",         AN_IMAGE },
     { "unpack",  unpack,  "",           AN_IMAGE },
+    { "cache",   cache,   "",           A_VERB_AND_MAYBE_A_DIRECTORY },
     { "doctor",  doctor,  "",           MAYBE_A_DIRECTORY },
 };
 
@@ -118,7 +122,7 @@ static bool parse_number(const char* name, const char* text, int least, int most
 static bool set_option(const struct option* option, const char* value, Request* request) {
     switch (option->val) {
         case 'c': return (request->pack = true) && codec_parse(value, &request->codec);
-        case 's': return parse_chunk_size(value, request);
+        case 's': return (request->pack = true) && parse_chunk_size(value, request);
         case 'u': return probe_parse(APPEND(request->probes, request->probe_count), value);
         case 'W': return parse_number(option->name, value, 0, MAX_SECONDS, &request->warm_seconds);
         case 'T': return parse_number(option->name, value, 1, MAX_SECONDS, &request->timeout_seconds);
@@ -183,9 +187,19 @@ static bool check_build(char** more, Request* request) {
         && (request->runs == 1 || problem("--runs needs --tool"));
 }
 
+static bool may_lack_directory(const Command* command) {
+    return command->operands == MAYBE_A_DIRECTORY || command->operands == A_VERB_AND_MAYBE_A_DIRECTORY;
+}
+
 static bool parse_operands(const Command* command, char** operands, Image* image, Request* request) {
+    if (command->operands == A_VERB_AND_MAYBE_A_DIRECTORY) {
+        const char* verb = *operands != NULL ? *operands++ : "";
+        if (!(request->clear = strcmp(verb, "clear") == 0) && strcmp(verb, "list") != 0) {
+            return problem("%s needs list or clear", command->name);
+        }
+    }
     image->directory = *operands != NULL ? *operands++ : NULL;
-    if ((image->directory == NULL || *image->directory == '\0') && command->operands != MAYBE_A_DIRECTORY) {
+    if ((image->directory == NULL || *image->directory == '\0') && !may_lack_directory(command)) {
         return problem("%s needs an image directory", command->name);
     }
     switch (command->operands) {
@@ -249,10 +263,10 @@ int main(int argc, char** argv) {
 
     /* A size limit is an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    bool ok = command->operands == MAYBE_A_DIRECTORY || command->operands == A_DIRECTORY_AND_A_COMMAND || open_image(&image);
+    bool ok = may_lack_directory(command) || command->operands == A_DIRECTORY_AND_A_COMMAND || open_image(&image);
     if (!ok || !command->run(&image, &request)) {
         fflush(stdout);
-        fprintf(stderr, "jcrac: %s: %s\n", image.directory, problem_text());
+        fprintf(stderr, "jcrac: %s: %s\n", image.directory != NULL ? image.directory : command->name, problem_text());
         return 1;
     }
     return fflush(stdout) != 0;

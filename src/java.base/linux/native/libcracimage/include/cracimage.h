@@ -31,6 +31,7 @@
 #include "cracimage/image_reader.h"
 #include "cracimage/image_writer.h"
 #include "cracimage/working_set.h"
+#include "cracimage/unpacked_cache.h"
 
 /* Whether a host has what an image needs */
 #include "cracimage/host_check.h"

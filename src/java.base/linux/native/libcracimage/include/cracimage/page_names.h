@@ -22,4 +22,8 @@ char* packed_name(const char* name);
 /* The name that a packed part has when it is unpacked. NULL for any other part. */
 char* unpacked_name(const char* part);
 
+/* The name of a packed part's entry in a cache. To the next dump it looks like plain pages. */
+char* cached_name(uint64_t checksum, uint64_t size);
+bool is_cached_name(const char* name);
+
 #endif

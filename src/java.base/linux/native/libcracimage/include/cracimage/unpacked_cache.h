@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_UNPACKED_CACHE_H
+#define CRAC_UNPACKED_CACHE_H
+
+#include <time.h>
+
+#include "manifest.h"
+
+/*
+ * A directory of one user that holds packed parts in unpacked form, so that copies can map and share them.
+ * An entry is named after the part's checksum and size. It appears in one step, and never changes.
+ */
+typedef struct {
+    int directory;
+    char* path;
+} UnpackedCache;
+
+typedef struct {
+    char* name;
+    uint64_t allocated;
+    struct timespec used;
+} CacheEntry;
+
+/* Opens the cache at the path, or for NULL in the usual place. A missing one is created, or else has the directory -1. */
+bool cache_open(UnpackedCache* cache, const char* path, bool create);
+
+/* Opens the entry for a packed part of the generation, or returns -1. */
+int cache_find(const UnpackedCache* cache, int generation, const FileRecord* part);
+
+/* Adds that entry, and removes those that were used longest ago to stay within the limit. Fails while another process adds one. */
+bool cache_add(const UnpackedCache* cache, int generation, const FileRecord* part, uint64_t limit);
+
+/* The entries, the last used first. */
+bool cache_list(const UnpackedCache* cache, CacheEntry** entries, size_t* count);
+
+/* Copies that map the entry go on. */
+bool cache_remove(const UnpackedCache* cache, const CacheEntry* entry);
+
+#endif
