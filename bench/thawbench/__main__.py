@@ -20,6 +20,7 @@ from thawbench.sections import (
     service,
     skip_zero,
     throughput,
+    unchanged,
 )
 from thawlab.errors import LabError, exit_status
 from thawlab.lab import Lab
@@ -28,6 +29,9 @@ from thawlab.procfs import GIB
 _SECTIONS = {
     "service": service.run,
     "restore": restore.run,
+    "restore-tomcat": restore.run_tomcat,
+    "servers": unchanged.run_servers,
+    "tools": unchanged.run_tools,
     "copies": copies.run,
     "throughput": throughput.run,
     "memory": memory.run,

@@ -19,6 +19,8 @@ SKIPPED = "skipped: needs root"
 
 _PROBE_CACHE = Path("/run/criu.kdat")
 _CLONE_NEWNS = 0x20000
+# For servers that hold connections and locks. A restore must repeat them.
+_BOTH_WAYS = ("--tcp-close", "--file-locks")
 
 
 class Criu:
@@ -30,6 +32,7 @@ class Criu:
         self._lab = lab
         self._program = program
         self._dump_options = dump_options
+        self._restore_options = [each for each in dump_options if each in _BOTH_WAYS]
 
     def flags(self, folder: Path) -> list[str]:
         # The hsperfdata file is mapped, and a later JVM deletes it once its owner is gone.
@@ -49,7 +52,7 @@ class Criu:
         return dump.elapsed()
 
     def restore(self, image: Image) -> Process:
-        restore = self._start("restore", "--images-dir", image.folder)
+        restore = self._start("restore", "--images-dir", image.folder, *self._restore_options)
         restore.pid = image.pid
         return restore
 
@@ -73,7 +76,7 @@ def stock(lab: Lab) -> Iterator[Criu | None]:
         yield None
         return
     with probe_cache():
-        criu = Criu(lab, STOCK, products.stock_criu())
+        criu = Criu(lab, STOCK, products.stock_criu(), *_BOTH_WAYS)
         criu.probe_kernel()
         if not _PROBE_CACHE.exists():
             raise LabError(f"`criu check` left no {_PROBE_CACHE}; the baseline would be slow.")

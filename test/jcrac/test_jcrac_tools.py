@@ -55,6 +55,8 @@ def test_what_is_no_tool_is_named(lab, site):
     assert "status 0 and no checkpoint" in build_errand(site, "halt", status=1)
     script = '"$0" build "$1" --tool -- java Missing'
     assert "status 1 and no checkpoint" in shell(site, lab.folder, script, status=1)
+    script = '"$0" build "$1" --tool --timeout=1 -- sleep 600'
+    assert "not ended after 1 seconds" in shell(site, lab.folder, script, status=1)
     site.build(site.server())
     assert "not built with --tool" in shell(site, lab.folder, '"$0" run "$1"', status=1)
 

@@ -75,6 +75,11 @@ def run(lab: Lab, plan: Plan) -> None:
             results[criu.STOCK] = _measure(lambda: _stock(lab, stock))
     report.progress("mapping")
     results["Mapping"] = _measure(lambda: _thaw(crac, service, image))
+    report.progress("mapping a packed image")
+    packed, cache = crac.derive(image, "pack"), lab.new_folder("cache")
+    crac.fill_cache(packed, cache)
+    cached = f"-XX:CRaCEngineOptions=cache={cache}"
+    results["Packed, from the cache"] = _measure(lambda: _thaw(crac, service, packed, cached))
     if ksm.can_be_switched_on():
         report.progress("mapping with KSM")
         merging = "-XX:+CRaCMergePages"
@@ -92,6 +97,6 @@ def run(lab: Lab, plan: Plan) -> None:
     )
     baseline = results.pop(criu.STOCK, ())[:1]
     report.targets(
-        Target(f"{name}: PSS to stock CRIU's", report.ratio([pss], baseline), 0.5)
+        Target(f"{name}: PSS to stock CRIU's", report.ratio([pss], baseline), 0.45)
         for name, (pss, _) in results.items()
     )

@@ -1,17 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The example service from trained and packed images, beside stock CRIU."""
+"""Servers from trained and packed images, beside stock CRIU."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
-from thawbench import criu, page_cache, report
+from thawbench import criu, page_cache, report, workload
 from thawbench.plan import Plan, interleave
 from thawbench.report import Target
+from thawbench.workload import ALL_REQUESTS, NEXT_REQUESTS, Timing, Workload
 from thawlab import procfs
 from thawlab.crac import Crac
 from thawlab.lab import Lab
 from thawlab.method import Image
-from thawlab.service import FIRST_REQUEST, HEAP, Service
 
 _CHUNK_SIZES = (4, 8, 16, 32, 64, 128)
 
@@ -20,72 +21,92 @@ _CHUNK_SIZES = (4, 8, 16, 32, 64, 128)
 class _Side:
     name: str
     image: Image
-    options: tuple[str, ...] = ()
+    engine_options: str = ""
     cold: bool = False
     time_limit: float | None = None
     size_limit: float | None = None
 
 
 class _Measurement:
-    def __init__(self, lab: Lab) -> None:
-        self.lab, self.crac, self.service = lab, Crac(lab), Service(lab)
-        self.untrained = self.service.checkpoint(self.crac, HEAP)
-        self.trained = self.crac.derive(self.untrained, "train", *self.service.training())
+    def __init__(self, load: Workload) -> None:
+        self.load, self.crac = load, Crac(load.lab)
+        self.cache: Path = load.lab.new_folder("cache")
+        self.untrained = load.checkpoint(self.crac)
+        self.trained = self.crac.derive(self.untrained, "train", *load.training())
 
     def packed(self, compression: str, *options: str) -> Image:
         return self.crac.derive(self.trained, "pack", "--compression", compression, *options)
 
-    def times(
+    def timings(
         self, rounds: int, sides: list[_Side], stock: criu.Criu | None = None
-    ) -> dict[_Side, list[float]]:
-        times = defaultdict(list)
+    ) -> dict[_Side, list[Timing]]:
+        lab, timings = self.load.lab, defaultdict(list)
         for side in interleave(rounds, sides):
             prepare = page_cache.evict if side.cold else page_cache.load
-            prepare(side.image.folder, self.lab.jdk, self.service.jar)
+            prepare(side.image.folder, self.cache, lab.jdk, *self.load.files)
             page_cache.touch_free_memory()
+            empty_cache = lab.new_folder("cache")
             if stock and side.name.startswith(criu.STOCK):
                 jvm = stock.restore(side.image)
             else:
-                jvm = self.crac.restore(side.image, *side.options)
-            times[side].append(self.service.first_response(jvm))
+                options = f"-XX:CRaCEngineOptions=cache={empty_cache},{side.engine_options}"
+                jvm = self.crac.restore(side.image, options)
+            timings[side].append(self.load.time(jvm))
             jvm.kill()
-        return times
+            lab.run([lab.tool("jcrac"), "cache", "clear", empty_cache])
+        return timings
 
 
-def run(lab: Lab, plan: Plan) -> None:
-    report.progress("checkpointing, training and packing")
-    measurement = _Measurement(lab)
-    trained, lz4 = measurement.trained, measurement.packed("lz4")
+def _compare(load: Workload, plan: Plan) -> None:
+    report.progress(f"{load.name}: checkpointing, training and packing")
+    measurement = _Measurement(load)
+    lz4, zstd = measurement.packed("lz4"), measurement.packed("zstd")
+    measurement.crac.fill_cache(zstd, measurement.cache)
+    trained = _Side("Trained", measurement.trained, time_limit=0.14, size_limit=0.6)
+    later = _Side("zstd, later restores", zstd, f"cache={measurement.cache}")
     sides = [
         _Side("Untrained", measurement.untrained),
-        _Side("Trained", trained, time_limit=0.2),
-        _Side("LZ4, trained, lazy", lz4, time_limit=0.45, size_limit=0.33),
-        _Side("LZ4, without userfaultfd", lz4, ("-XX:CRaCEngineOptions=lazy=false",), False, 0.9),
-        _Side("zstd, trained, lazy", measurement.packed("zstd"), size_limit=0.22),
-        _Side("Trained, cold page cache", trained, cold=True, time_limit=0.5),
+        trained,
+        _Side("LZ4, first restore", lz4),
+        _Side("LZ4, first restore, without userfaultfd", lz4, "lazy=false", time_limit=0.35),
+        _Side("zstd, first restore", zstd, size_limit=0.15),
+        later,
+        _Side("Trained, cold page cache", trained.image, cold=True, time_limit=0.3),
     ]
     baselines: dict[bool, _Side] = {}
-    with criu.stock(lab) as stock:
+    with criu.stock(load.lab) as stock:
         if stock:
-            image = measurement.service.checkpoint(stock, HEAP)
+            image = load.checkpoint(stock)
             baselines[False] = _Side(criu.STOCK, image)
             baselines[True] = _Side(f"{criu.STOCK}, cold page cache", image, cold=True)
         report.progress("restoring")
         sides = [*baselines.values(), *sides]
         # A cold round evicts the JDK, so those come last.
-        times = measurement.times(plan.rounds, [s for s in sides if not s.cold], stock)
-        times |= measurement.times(plan.rounds, [s for s in sides if s.cold], stock)
+        timings = measurement.timings(plan.rounds, [s for s in sides if not s.cold], stock)
+        timings |= measurement.timings(plan.rounds, [s for s in sides if s.cold], stock)
 
+    times = {side: [timing.first for timing in timings[side]] for side in sides}
     sizes = {side: [procfs.allocated_size(side.image.folder)] for side in sides}
     report.paragraph(
-        f"`{HEAP}`, trained on one `GET {FIRST_REQUEST}`. A cold page cache has neither the image "
-        "nor the JDK nor the jar."
+        f"{load.name}, trained on its mix of {len(load.requests)} requests. A cold page cache has "
+        "neither the image nor the JDK nor the application."
     )
+    header = [f"Slowest of the next {NEXT_REQUESTS}", f"Response {ALL_REQUESTS}", "Size"]
     report.table(
-        ["Image", "First response", "Size"],
-        ([side.name, report.duration(times[side]), report.size(sizes[side])] for side in sides),
+        ["Image", "First response", *header],
+        (
+            [
+                side.name,
+                report.duration(times[side]),
+                report.duration([timing.slowest_next for timing in timings[side]]),
+                report.duration([timing.last for timing in timings[side]]),
+                report.size(sizes[side]),
+            ]
+            for side in sides
+        ),
     )
-    targets = []
+    to_unpacked = report.ratio(times[later], times[trained])
+    targets = [Target(f"{later.name}: time to the unpacked image's", to_unpacked, 1.15)]
     for side in sides:
         baseline = baselines.get(side.cold)
         for what, figures, limit in (
@@ -98,22 +119,31 @@ def run(lab: Lab, plan: Plan) -> None:
     report.targets(targets)
 
 
+def run(lab: Lab, plan: Plan) -> None:
+    _compare(workload.example(lab), plan)
+
+
+def run_tomcat(lab: Lab, plan: Plan) -> None:
+    with workload.tomcat(lab) as load:
+        _compare(load, plan)
+
+
 def run_chunk_sizes(lab: Lab, plan: Plan) -> None:
-    measurement = _Measurement(lab)
+    measurement = _Measurement(workload.example(lab))
     sides = [
         _Side(f"{compression}, {kib} KiB", measurement.packed(compression, f"--chunk-size={kib}"))
         for compression in ("lz4", "zstd")
         for kib in _CHUNK_SIZES
     ]
-    times = measurement.times(plan.rounds, sides)
+    timings = measurement.timings(plan.rounds, sides)
     report.table(
         ["Chunks", "First response, trained and lazy", "Size"],
         (
             [
-                s.name,
-                report.duration(times[s]),
-                report.size([procfs.allocated_size(s.image.folder)]),
+                side.name,
+                report.duration([timing.first for timing in timings[side]]),
+                report.size([procfs.allocated_size(side.image.folder)]),
             ]
-            for s in sides
+            for side in sides
         ),
     )

@@ -45,3 +45,9 @@ class Crac:
         self._lab.run(["cp", "--recursive", image.folder, copy.folder])
         self._lab.run([self._lab.tool("jcrac"), command, copy.folder, *arguments])
         return copy
+
+    def fill_cache(self, image: Image, cache: Path) -> None:
+        """Runs a copy of a packed image until the cache has that unpacked."""
+        copy = self.restore(image, f"-XX:CRaCEngineOptions=cache={cache}")
+        copy.wait_for("filling the cache", lambda: any(cache.iterdir()))
+        copy.kill()

@@ -16,7 +16,7 @@ HEAP = "-Xmx512m"
 # Left alone, the JVM picks Serial on a small machine.
 COLLECTOR = "-XX:+UseG1GC"
 
-_MIX = products.CHECKOUT / "examples/service/requests.txt"
+MIX = products.CHECKOUT / "examples/service/requests.txt"
 
 
 class Service:
@@ -62,9 +62,6 @@ class Service:
     @staticmethod
     def send(jvm: Process, port: int, count: int) -> None:
         """Sends that many of the example's mix of requests."""
-        mix = itertools.cycle(_MIX.read_text().splitlines())
+        mix = itertools.cycle(MIX.read_text().splitlines())
         for line in itertools.islice(mix, count):
-            method, path, *json = line.split(maxsplit=2)
-            response = web.request(port, path, method, "".join(json))
-            if response.status // 100 != 2:
-                raise jvm.failure(f"answered {response.status} to {line}")
+            web.send(jvm, port, line)

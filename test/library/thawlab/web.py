@@ -48,7 +48,15 @@ def request(port: int, path: str, method: str = "GET", json: str = "") -> Respon
         connection.sendall("\r\n".join([*head, "", ""]).encode() + body)
         with http.client.HTTPResponse(connection) as response:
             response.begin()
-            return Response(response.status, response.read().decode())
+            return Response(response.status, response.read().decode(errors="replace"))
+
+
+def send(server: Process, port: int, line: str) -> None:
+    """The line has a method, a path and perhaps a body. That request must succeed."""
+    method, path, *json = line.split(maxsplit=2)
+    response = request(port, path, method, "".join(json))
+    if response.status // 100 != 2:
+        raise server.failure(f"answered {response.status} to {line}")
 
 
 def first_response(server: Process, port: int, path: str) -> str:

@@ -208,14 +208,19 @@ bool CracRestoreOptions::apply_other(const char* option) {
   return true;
 }
 
+// Each copy has its own, and the image may be that of a copy.
+static bool may_differ_by_now(const char* option) {
+  return after(option, "-XX:CRaCCheckpointTo=") != nullptr || after(option, "-XX:CRaCListen=") != nullptr ||
+         after(option, "-XX:CRaCWorkingDirectory=") != nullptr;
+}
+
 bool CracRestoreOptions::apply_option(const char* option) {
   const char* tail;
   if (after(option, "-D") != nullptr) {
     return apply_property(option);
   } else if ((tail = after(option, "-Xmx")) != nullptr || (tail = after(option, "-XX:MaxHeapSize=")) != nullptr) {
     return apply_heap_size(option, tail);
-  } else if (after(option, "-XX:CRaCCheckpointTo=") == nullptr && after(option, "-XX:CRaCListen=") == nullptr &&
-             was_given_at_start(option)) {
+  } else if (!may_differ_by_now(option) && was_given_at_start(option)) {
     return true;
   } else if ((tail = after(option, "-XX:StartFlightRecording")) != nullptr) {
     _for_java->add(CRAC_KEY_RECORDING, "%s", *tail == '\0' ? tail : tail + 1);

@@ -106,7 +106,11 @@ static bool save_tool(Session* session) {
     if (!start_command(session)) {
         return false;
     }
+    int seconds = session->request->timeout_seconds;
     while (session_runs(session) && session->status < 0) {
+        if (now_millis() - session->began >= seconds * INT64_C(1000)) {
+            return problem("the tool has not ended after %d seconds; --timeout gives more time", seconds);
+        }
         usleep(2000);
     }
     return has_image(session)

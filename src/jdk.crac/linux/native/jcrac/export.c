@@ -198,7 +198,7 @@ bool export(Image* image, const Request* request) {
                    "-XX:CRaCListen=%" PRIu64 "=0.0.0.0\n", each->port, each->asked);
         }
     }
-    printf("Exported %s to %s: %.1f MiB. Files that the application has not opened yet need --include.\n",
+    printf("Exported %s to %s: %.1f MiB. Files that it opens later need --include.\n",
            image->directory, request->destination, in_mib(tree.bytes));
     return true;
 }

@@ -65,6 +65,7 @@ public class ListenTest {
             assertListens(fourth, "127.0.0.3", other);
             Check.contains(Launch.restoreFrom(image).run(1), "Address already in use",
                            image.equals("rebound") ? "the JVM exits" : "-XX:CRaCListen=" + PORT + "=");
+            Check.contains(Launch.restoreFrom(image).options("-Dvague=true").run(1), image.equals("rebound") ? "bind failed" : "in use");
         }
     }
 
@@ -130,7 +131,14 @@ public class ListenTest {
                 Callbacks.register(() -> {
                     listener.close();
                     datagrams.close();
-                }, () -> listen(args[0], asked));
+                }, () -> {
+                    try {
+                        listen(args[0], asked);
+                    } catch (IOException e) {
+                        // As a native transport reports it.
+                        throw Boolean.getBoolean("vague") ? new IOException("bind failed") : e;
+                    }
+                });
             }
             Console.serve(_ -> address.call() + " " + datagrams.getLocalSocketAddress());
         }

@@ -132,7 +132,7 @@ public final class Checkpointer {
     private void finishRestore() {
         boolean isWhole = attempt.restoreFailures().isEmpty();
         command.startTools(attempt);
-        Failures.endFailedCopy(attempt);
+        Failures.endFailedCopy(attempt, listeners.size());
         // The main class may never return.
         attempt.client().printFailures(attempt);
         if (isWhole && command.hasMain()) {

@@ -11,6 +11,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
+import jdk.internal.crac.fd.DescriptorPlan;
+
 /** What the flags ask for when a checkpoint is refused, or a restore has failed. */
 final class Failures {
     // Shutdown hooks may wait for what has not come back.
@@ -38,8 +40,8 @@ final class Failures {
         }
     }
 
-    /** Returns unless the copy is to end. */
-    static void endFailedCopy(Attempt attempt) {
+    /** Returns unless the copy is to end. The original had that many listeners. */
+    static void endFailedCopy(Attempt attempt, int listeners) {
         if (attempt.restoreFailures().isEmpty()) {
             return;
         }
@@ -47,7 +49,8 @@ final class Failures {
         for (Throwable failure : attempt.restoreFailures()) {
             fatal |= attempt.isAutomatic() && lacksPort(failure, Collections.newSetFromMap(new IdentityHashMap<>()));
         }
-        if (fatal) {
+        // A native transport has exceptions of its own.
+        if (fatal || (attempt.isAutomatic() && DescriptorPlan.listeners().size() < listeners)) {
             exit(attempt);
         }
     }

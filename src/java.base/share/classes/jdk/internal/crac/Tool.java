@@ -88,7 +88,7 @@ public final class Tool {
             System.err.print(Client.report(attempt));
             System.exit(1);
         } else if (command != null) {
-            Failures.endFailedCopy(attempt);
+            Failures.endFailedCopy(attempt, 0);
             System.exit(command.hasMain() ? finish(0, old) : run(main, command.arguments(), old));
         }
     }
