@@ -19,6 +19,7 @@ from thawbench.sections import (
     scaling,
     service,
     skip_zero,
+    standstill,
     throughput,
     unchanged,
 )
@@ -32,6 +33,7 @@ _SECTIONS = {
     "restore-tomcat": restore.run_tomcat,
     "servers": unchanged.run_servers,
     "tools": unchanged.run_tools,
+    "standstill": standstill.run,
     "copies": copies.run,
     "throughput": throughput.run,
     "memory": memory.run,

@@ -8,6 +8,7 @@ from pathlib import Path
 from thawlab import web
 from thawlab.errors import LabError
 from thawlab.lab import Lab
+from thawlab.process import Command
 
 
 class Postgres:
@@ -17,7 +18,7 @@ class Postgres:
         programs, data, port = _postgres_programs(), lab.new_folder("postgres"), web.free_port()
         lab.run([programs / "initdb", "--no-sync", "--auth=trust", "--username=test", data])
         # An empty -k leaves out the Unix socket, whose usual folder we may not write.
-        options = ["-D", data, "-h", web.HOST, "-p", str(port), "-k", "", "-F"]
+        options: Command = ["-D", data, "-h", web.HOST, "-p", str(port), "-k", "", "-F"]
         self._server = lab.start([programs / "postgres", *options])
         self._server.wait_for_output("ready to accept connections")
         self.url = f"jdbc:postgresql://{web.HOST}:{port}/postgres"
