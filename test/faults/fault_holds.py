@@ -11,14 +11,15 @@ import pytest
 
 
 class FullPipe:
-    """Holds the thread that first writes to stdout, in a command that runs under `redirect`."""
+    """Holds the thread that first writes more than `room` to stdout, under `redirect`."""
 
-    def __init__(self, lab):
+    def __init__(self, lab, room):
         path = lab.new_path("stdout")
         lab.run(["mkfifo", path])
         self.redirect = ["sh", "-c", 'exec "$@" >"$0"', path]
         self._fd = os.open(path, os.O_RDWR | os.O_NONBLOCK)
-        self._filling = os.write(self._fd, bytes(fcntl.fcntl(self._fd, fcntl.F_GETPIPE_SZ)))
+        size = fcntl.fcntl(self._fd, fcntl.F_GETPIPE_SZ)
+        self._filling = os.write(self._fd, bytes(size - room))
 
     @staticmethod
     def writer(pid):

@@ -17,7 +17,7 @@ _LIST_DESCRIPTORS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+CRaCPrintResourcesO
 _WRITERS = {
     "resources": (["-Dannounce=beforeCheckpoint"], _JAVA_THREAD),
     "descriptors": (_LIST_DESCRIPTORS, _JAVA_THREAD),
-    "safepoint": (["-Xlog:crac"], _VM_THREAD),
+    "safepoint": (["-Xlog:crac::none"], _VM_THREAD),
     "callbacks": (["-Dannounce=afterRestore"], _JAVA_THREAD),
 }
 # The file that CRIU opens while its code runs inside the JVM, after it has taken that code
@@ -47,7 +47,9 @@ class _Held:
     def _run_to_write(self, step, begin):
         """`begin` takes flags and a command to run under, and starts `self.server` on its way."""
         flags, thread = _WRITERS[step]
-        self._hold = pipe = FullPipe(self._site.lab)
+        # The Java thread logs that line before the safepoint.
+        room = len("Checkpoint ...\n") if step == "safepoint" else 0
+        self._hold = pipe = FullPipe(self._site.lab, room)
         self._cleanup.callback(pipe.dispose)
         begin(*flags, under=pipe.redirect)
         jvm = self.server.process

@@ -79,7 +79,7 @@ def test_a_failing_command_leaves_the_image(image, command, message):
 
 
 def test_a_failing_restore_is_reported(image):
-    output = image.jcrac("train", after=["-Xss9m", "--", "true"], status=1)
+    output = image.jcrac("train", after=["-XX:ThreadStackSize=9216", "--", "true"], status=1)
     assert "is not restore-settable" in output
     assert "ended before its restore had finished" in output
 

@@ -42,8 +42,13 @@ bool ParallelHeapLimit::set(size_t bytes) {
 
   end_after(space, young->_max_gen_size = limit.young);
   end_after(old->virtual_space(), old->_max_gen_size = limit.old);
-  young->_min_gen_size = MIN2(young->_min_gen_size, limit.young);
+  young->_min_gen_size = MIN2(MinNewSize, limit.young);
   old->_min_gen_size = MIN2(old->_min_gen_size, limit.old);
+  // A limit is lifted. Only scavenges grow the young generation, and there are none once the old one is full.
+  if (space->committed_size() < young->_min_gen_size && young->used_in_bytes() == 0 && young->to_space()->is_empty() &&
+      space->expand_by(young->_min_gen_size - space->committed_size())) {
+    young->compute_initial_space_boundaries();
+  }
   young->post_resize();
   young->update_counters();
   old->update_counters();

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,12 +20,15 @@ static void report(const char* what, bool available, const char* advice) {
     printf("%-34s %s%s\n", what, available ? "yes" : "no: ", available ? "" : advice);
 }
 
-/* The first line, or nothing. */
+/* The first line that does not merely announce a step with three dots, or nothing. */
 static char* first_line(int fd) {
     char text[1024] = "";
-    ssize_t length = pread(fd, text, sizeof(text) - 1, 0);
+    char* line = pread(fd, text, sizeof(text) - 1, 0) > 0 ? strtok(text, "\n") : NULL;
     close(fd);
-    return format_text("%.*s", length > 0 ? (int) strcspn(text, "\n") : 0, text);
+    while (line != NULL && fnmatch("* ...", line, 0) == 0) {
+        line = strtok(NULL, "\n");
+    }
+    return format_text("%s", line != NULL ? line : "");
 }
 
 static char* setting(const char* path) {
