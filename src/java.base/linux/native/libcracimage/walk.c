@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fts.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "image_layout.h"
@@ -24,4 +26,13 @@ bool walk(const char* root, WalkVisitor visit, void* context) {
     }
     fts_close(tree);
     return step != WALK_FAILED;
+}
+
+static int remove_entry(const char* path, const struct stat* status, int type, struct FTW* place) {
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char* root) {
+    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -205,16 +204,11 @@ static int work(const void* context) {
     return 1;
 }
 
-static int remove_entry(const char* path, const struct stat* status, int type, struct FTW* place) {
-    remove(path);
-    return 0;
-}
-
 static bool made_directory;
 
 static void clean_up(const void* context) {
     const Session* session = context;
-    nftw(session->staged.directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(session->staged.directory);
     if (made_directory) {
         rmdir(session->directory);
     }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,10 +96,6 @@ static void report_fast_paths(const char* folder) {
            "write 1 to /sys/kernel/mm/ksm/run");
 }
 
-static int remove_entry(const char* path, const struct stat* status, int type, struct FTW* place) {
-    return remove(path);
-}
-
 bool doctor(Image* place, const Request* request) {
     if (place->directory == NULL) {
         place->directory = getenv("TMPDIR") != NULL ? getenv("TMPDIR") : "/tmp";
@@ -113,6 +108,6 @@ bool doctor(Image* place, const Request* request) {
     }
     bool works = try_it(folder);
     report_fast_paths(folder);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(folder);
     return works || problem("this user cannot checkpoint and restore here");
 }

@@ -17,4 +17,7 @@ typedef WalkStep (*WalkVisitor)(const char* path, const struct stat* status, int
  */
 bool walk(const char* root, WalkVisitor visit, void* context);
 
+/* Removes a path and as much as it can of what is below it. It follows no link. */
+void remove_tree(const char* root);
+
 #endif
