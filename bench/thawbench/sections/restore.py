@@ -67,7 +67,7 @@ def _compare(load: Workload, plan: Plan) -> None:
     sides = [
         _Side("Untrained", measurement.untrained),
         trained,
-        _Side("LZ4, first restore", lz4),
+        _Side("LZ4, first restore", lz4, time_limit=0.45, size_limit=0.33),
         _Side("LZ4, first restore, without userfaultfd", lz4, "lazy=false", time_limit=0.35),
         _Side("zstd, first restore", zstd, size_limit=0.15),
         later,

@@ -48,7 +48,7 @@ def request(port: int, path: str, method: str = "GET", json: str = "") -> Respon
         connection.sendall("\r\n".join([*head, "", ""]).encode() + body)
         with http.client.HTTPResponse(connection) as response:
             response.begin()
-            return Response(response.status, response.read().decode(errors="replace"))
+            return Response(response.status, response.read().decode())
 
 
 def send(server: Process, port: int, line: str) -> None:
