@@ -48,6 +48,9 @@ public:
 
   // Runs in the VM thread, at a safepoint. The result has an outcome, and a text for the user.
   virtual void checkpoint(const CracRequest& request, CracMessage* result) const = 0;
+
+  // Runs in the requesting thread after that safepoint, and may replace the result.
+  virtual void finish(JavaThread* current, CracMessage* result) const {}
 };
 
 #endif // SHARE_CRAC_CRACENGINE_HPP

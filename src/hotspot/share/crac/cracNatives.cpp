@@ -171,6 +171,7 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
     VM_Checkpoint operation(&request, &result, &quiet);
     VMThread::execute(&operation);
   }
+  CracEngine::for_request(request)->finish(thread, &result);
   if (result.next(CRAC_KEY_VERSION) != nullptr) {
     CracAttach::after_restore(thread);
     CracHost::after_restore();

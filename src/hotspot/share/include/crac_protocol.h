@@ -54,7 +54,7 @@
   KEY(CPU_FEATURES,     "cpu-features",     "vm",          "engine",      "CPUFeatures") \
   KEY(ORIGIN,           "origin",           "vm engine",   "vm engine",   "the directory that this copy came from") \
   KEY(PID,              "pid",              "vm",          "engine",      "the JVM's") \
-  KEY(CHANNEL,          "channel",          "vm",          "engine",      "its descriptor for these messages") \
+  KEY(CHANNEL,          "channel",          "vm",          "engine vm",   "its descriptor for these messages") \
   KEY(CLIENT,           "client",           "vm",          "engine java", "the descriptor on which jcmd waits, or -1") \
   KEY(DESCRIPTOR,       "descriptor",       "vm",          "engine",      "a number, a space and a fate") \
   KEY(RANGE,            "range",            "vm",          "engine",      "a manifest's record of that name") \
@@ -86,7 +86,7 @@
   KEY(UMASK,            "umask",            "engine",      "engine vm",   "in octal") \
   KEY(SUPERVISED,       "supervised",       "engine",      "vm",          "true if the JVM must end with its parent") \
   KEY(CLOSE,            "close",            "engine",      "vm",          "a descriptor that only CRIU needed") \
-  KEY(HELPER,           "helper",           "engine",      "engine vm",   "the pid of a child that the JVM reaps") \
+  KEY(HELPER,           "helper",           "engine vm",   "engine vm",   "the pid of a child that the JVM reaps") \
   KEY(ADVICE,           "advice",           "engine",      "vm",          "a descriptor of a file of CracAdvice") \
   KEY(FAULTS,           "faults",           "engine",      "vm",          "a descriptor of the userfaultfd") \
   KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "a pipe from the page server: a zero byte, or an error") \
@@ -122,6 +122,7 @@
   OUTCOME(RACED,    "raced",    "nothing was taken, because the descriptors changed") \
   OUTCOME(BUSY,     "busy",     "nothing was taken, because of a native call that may return soon") \
   OUTCOME(DUMPED,   "dumped",   "the engine waits for the VM to approve") \
+  OUTCOME(SAVING,   "saving",   "the JVM may go on, and another answer follows when the image is published") \
   OUTCOME(DONE,     "done",     "the JVM goes on as the original") \
   OUTCOME(EXIT,     "exit",     "the JVM is to end") \
   OUTCOME(RESTORED, "restored", "the JVM goes on as a copy")

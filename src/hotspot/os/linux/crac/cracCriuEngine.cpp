@@ -12,8 +12,10 @@
 #include "crac/cracTraining.hpp"
 #include "crac/crac_globals.hpp"
 #include "jvm_io.h"
+#include "logging/log.hpp"
 #include "os_posix.hpp"
 #include "runtime/arguments.hpp"
+#include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/os.hpp"
 #include "runtime/vm_version.hpp"
 #include "utilities/defaultStream.hpp"
@@ -74,6 +76,11 @@ static int await_engine(pid_t pid) {
   pid_t waited;
   RESTARTABLE(::waitpid(pid, &status, 0), waited);
   return status;
+}
+
+static void print_early_end(int status, outputStream* error) {
+  error->print("The engine ended early, %s %d", WIFSIGNALED(status) ? "by signal" : "with status",
+               WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
 }
 
 // Any user can read a command line, so what comes from options reaches the engine in a file. Returns -1 on failure.
@@ -217,6 +224,11 @@ void EngineSession::run(CracMessage* result) {
       answered = message.send(_channel) && result->receive(_channel);
     }
   }
+  if (answered && result->has_outcome(CRAC_OUTCOME_SAVING)) {
+    result->add(CRAC_KEY_CHANNEL, "%d", _channel);
+    result->add(CRAC_KEY_HELPER, "%d", _engine);
+    return;
+  }
   ::close(_channel);
 
   if (result->has_outcome(CRAC_OUTCOME_RESTORED)) {
@@ -229,8 +241,7 @@ void EngineSession::run(CracMessage* result) {
   const int status = _engine < 0 ? 0 : await_engine(_engine);
   if (raced || !answered) {
     if (_error.size() == 0) {
-      _error.print("The engine ended early, %s %d", WIFSIGNALED(status) ? "by signal" : "with status",
-                   WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+      print_early_end(status, &_error);
     }
     result->conclude(raced ? CRAC_OUTCOME_RACED : CRAC_OUTCOME_FAILED, _error.base());
   }
@@ -246,6 +257,24 @@ void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result)
     return;
   }
   EngineSession(request).run(result);
+}
+
+void CracCriuEngine::finish(JavaThread* current, CracMessage* result) const {
+  if (!result->has_outcome(CRAC_OUTCOME_SAVING)) {
+    return;
+  }
+  const int channel = checked_cast<int>(result->number(CRAC_KEY_CHANNEL));
+  const pid_t engine = checked_cast<pid_t>(result->number(CRAC_KEY_HELPER));
+  ThreadBlockInVM blocked(current);
+  const bool answered = result->receive(channel);
+  ::close(channel);
+  const int status = await_engine(engine);
+  if (!answered) {
+    stringStream error;
+    print_early_end(status, &error);
+    result->conclude(CRAC_OUTCOME_FAILED, error.base());
+  }
+  log_info(crac)("%s", result->get(CRAC_KEY_TEXT));
 }
 
 void CracEngine::abandon_restore(const CracMessage& command, const char* cause) {

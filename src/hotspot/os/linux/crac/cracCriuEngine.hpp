@@ -13,6 +13,7 @@ public:
   bool keeps_connections() const override { return is_option_on(CRAC_OPTION_TCP_ESTABLISHED); }
   bool renews_thread_ids() const override { return !is_option_on(CRAC_OPTION_KEEP_PIDS) && !keeps_connections(); }
   void checkpoint(const CracRequest& request, CracMessage* result) const override;
+  void finish(JavaThread* current, CracMessage* result) const override;
 };
 
 #endif // OS_LINUX_CRAC_CRACCRIUENGINE_HPP

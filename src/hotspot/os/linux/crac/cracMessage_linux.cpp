@@ -21,7 +21,7 @@ bool CracMessage::send(int fd) const {
 
 bool CracMessage::receive(int fd) {
   clear();
-  // The two sides take turns, so nothing follows the empty field.
+  // If a second answer has come already, its fields are added, and win.
   for (char previous = '\0'; ; ) {
     char buffer[4096];
     const ssize_t count = ::read(fd, buffer, sizeof(buffer));

@@ -31,6 +31,8 @@
 /* How long jcmd gets to read its answer and exit. */
 #define CLIENT_PATIENCE_MS 2000
 
+#define WRITEBACK_INTERVAL_MS 100
+
 static bool describe(Manifest* manifest, const Message* request, const Options* options) {
     manifest->version = MANIFEST_VERSION;
     manifest->jdk = format_text("%s", message_last(request, CRAC_KEY_JDK, ""));
@@ -87,13 +89,48 @@ static bool publish(Checkpoint* job) {
 /* CRIU holds the JVM, which cannot object. */
 static bool publish_unasked(void* context) {
     Checkpoint* job = context;
-    return ending_is_absent() && spans_describe(&job->manifest, job->writer.generation) && publish(job);
+    return ending_is_absent() && inventory_add_checksums(&job->inventory) && spans_describe(&job->manifest, job->writer.generation)
+        && publish(job);
 }
 
 static bool holds_no_mutex(Checkpoint* job, const Message* request) {
     const char* holder = find_mutex_holder(&job->manifest, job->writer.generation, request);
     job->busy = holder != NULL;
     return holder == NULL || problem("%s holds a native mutex that it could not unlock in a copy", holder);
+}
+
+/* The JVM's descriptors must close when it closes them. */
+static void let_jvm_go_on(const Message* request, int channel) {
+    const char* claim;
+    for (size_t i = 0; (claim = message_next(request, CRAC_KEY_DESCRIPTOR, &i)) != NULL; ) {
+        if (strcmp(strchr(claim, ' ') + 1, crac_fate_name(CRAC_FATE_KEEP)) != 0) {
+            close(atoi(claim));
+        }
+    }
+    tell(channel, CRAC_OUTCOME_SAVING, "The JVM goes on while its image is published");
+}
+
+/* CRIU keeps one core busy. */
+static bool work_beside(Checkpoint* job, const Criu* criu) {
+    bool ok = inventory_add_checksums(&job->inventory);
+    /* That slows the dump down, and only pays if the JVM stands still until these very bytes are on disk. */
+    while (!job->options.keep_running && job->options.codec == CODEC_NONE && criu_runs_after(criu, WRITEBACK_INTERVAL_MS)) {
+        image_start_writeback(&job->writer);
+    }
+    return ok;
+}
+
+static bool dump(Checkpoint* job, Strings* command) {
+    Criu criu;
+    if (!criu_start(&criu, command, &job->options)) {
+        return false;
+    }
+    bool worked = work_beside(job, &criu);
+    if (!criu_wait(&criu, &job->options)) {
+        name_dump_obstacle((pid_t) job->manifest.pid);
+        return false;
+    }
+    return worked;
 }
 
 static bool dump_and_publish(Checkpoint* job, const Message* request, int channel) {
@@ -129,12 +166,14 @@ static bool dump_and_publish(Checkpoint* job, const Message* request, int channe
         return published;
     }
     strings_add(&command, "--leave-running");
-    if (!criu_run(&command, &job->options)) {
-        name_dump_obstacle((pid_t) job->manifest.pid);
+    if (!dump(job, &command) || !spans_describe(&job->manifest, job->writer.generation) || !holds_no_mutex(job, request)
+            || !jvm_approves(channel)) {
         return false;
     }
-    return spans_describe(&job->manifest, job->writer.generation) && holds_no_mutex(job, request)
-        && jvm_approves(channel) && publish(job);
+    if (job->options.keep_running) {
+        let_jvm_go_on(request, channel);
+    }
+    return publish(job);
 }
 
 static void answer_client(int client, const char* text) {

@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -149,6 +151,13 @@ bool criu_start(Criu* criu, Strings* command, const Options* options) {
     }
     *criu = (Criu) { argv[0], pid, log_fd };
     return pid > 0 || system_problem("cannot run %s", argv[0]);
+}
+
+bool criu_runs_after(const Criu* criu, int millis) {
+    struct pollfd ended = { .fd = (int) syscall(SYS_pidfd_open, criu->pid, 0), .events = POLLIN };
+    bool runs = ended.fd >= 0 && poll(&ended, 1, millis) == 0;
+    close(ended.fd);
+    return runs;
 }
 
 bool criu_wait(const Criu* criu, const Options* options) {

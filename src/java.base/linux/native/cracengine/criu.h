@@ -35,6 +35,9 @@ typedef struct {
 /* Starts CRIU as a child. */
 bool criu_start(Criu* criu, Strings* command, const Options* options);
 
+/* Whether it still runs after so long. It returns early when CRIU ends, and at once where it cannot tell. */
+bool criu_runs_after(const Criu* criu, int millis);
+
 /* If CRIU fails, the problem is what it says. */
 bool criu_wait(const Criu* criu, const Options* options);
 

@@ -62,3 +62,15 @@ bool inventory_take(Inventory* inventory) {
     return descriptors_add(inventory) && mappings_add(inventory) && code_add(inventory)
         && data_files_add_neighbours(inventory) && carry_add_temporary(inventory);
 }
+
+bool inventory_add_checksums(Inventory* inventory) {
+    Manifest* manifest = inventory->manifest;
+    bool ok = true;
+    for (size_t i = 0; ok && i < manifest->need_count; i++) {
+        ok = fingerprint_add_checksum(&manifest->needs[i]);
+    }
+    for (size_t i = 0; ok && i < manifest->code_count; i++) {
+        ok = fingerprint_add_checksum(&manifest->code[i]);
+    }
+    return ok;
+}

@@ -30,6 +30,9 @@ typedef struct {
 /* Describes the JVM's descriptors, mappings, code and temporary files. */
 bool inventory_take(Inventory* inventory);
 
+/* Reads all of the files that it has only taken a fingerprint of. */
+bool inventory_add_checksums(Inventory* inventory);
+
 /* Adds a file that a restore must find unchanged. */
 bool inventory_add_need(Inventory* inventory, const char* path);
 

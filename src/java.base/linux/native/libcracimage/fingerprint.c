@@ -114,7 +114,14 @@ static bool measure(const char* path, FileRecord* file, bool whole) {
 
 bool fingerprint_take(FileRecord* file, const char* path) {
     file->path = format_text("%s", path);
-    return measure(path, file, true);
+    return measure(path, file, false);
+}
+
+bool fingerprint_add_checksum(FileRecord* file) {
+    FileRecord now = *file;
+    bool ok = file->checksum != 0 || measure(file->path, &now, true);
+    file->checksum = now.checksum;
+    return ok;
 }
 
 static bool are_equal(const FileRecord* then, const FileRecord* now) {

@@ -207,13 +207,17 @@ static bool start_writeback(int generation, const char* name, void* unused) {
     return true;
 }
 
+bool image_start_writeback(const ImageWriter* writer) {
+    return for_each_entry(writer->generation, start_writeback, NULL);
+}
+
 typedef struct {
     ImageWriter* writer;
     Manifest* manifest;
-} Sealing;
+} Finishing;
 
-static bool seal_part(int generation, const char* name, void* context) {
-    Sealing* sealing = context;
+static bool finish_part(int generation, const char* name, void* context) {
+    Finishing* finishing = context;
     struct stat status;
     int fd = openat(generation, name, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
@@ -221,16 +225,16 @@ static bool seal_part(int generation, const char* name, void* context) {
     }
     bool ok = fstat(fd, &status) == 0;
     /* A part that comes from an earlier generation keeps its checksum, so that damage stays visible. */
-    if (ok && manifest_find_part(sealing->manifest, name) == NULL) {
-        FileRecord* part = APPEND(sealing->manifest->parts, sealing->manifest->part_count);
+    if (ok && manifest_find_part(finishing->manifest, name) == NULL) {
+        FileRecord* part = APPEND(finishing->manifest->parts, finishing->manifest->part_count);
         part->path = format_text("%s", name);
         part->size = (uint64_t) status.st_size;
         ok = checksum_file(fd, 0, part->size, &part->checksum);
     }
     /* One with two names is published already, and must not change. */
-    ok = ok && (status.st_nlink > 1 || set_access(fd, &sealing->writer->access)) && fsync(fd) == 0;
+    ok = ok && (status.st_nlink > 1 || set_access(fd, &finishing->writer->access)) && fsync(fd) == 0;
     if (ok) {
-        sealing->writer->allocated += (uint64_t) status.st_blocks * 512;
+        finishing->writer->allocated += (uint64_t) status.st_blocks * 512;
     } else {
         system_problem("cannot write %s", name);
     }
@@ -239,10 +243,9 @@ static bool seal_part(int generation, const char* name, void* context) {
 }
 
 bool image_publish(ImageWriter* writer, Manifest* manifest) {
-    Sealing sealing = { writer, manifest };
+    Finishing finishing = { writer, manifest };
     manifest->generation = format_text("%s", writer->name);
-    if (!for_each_entry(writer->generation, start_writeback, NULL)
-            || !for_each_entry(writer->generation, seal_part, &sealing)) {
+    if (!image_start_writeback(writer) || !for_each_entry(writer->generation, finish_part, &finishing)) {
         return false;
     }
 

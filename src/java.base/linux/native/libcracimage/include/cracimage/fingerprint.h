@@ -13,6 +13,9 @@
  */
 bool fingerprint_take(FileRecord* file, const char* path);
 
+/* Reads all of the file, unless taking the fingerprint has. */
+bool fingerprint_add_checksum(FileRecord* file);
+
 /* Whether the file at another path is a copy. */
 bool fingerprint_fits(const FileRecord* file, const char* path);
 

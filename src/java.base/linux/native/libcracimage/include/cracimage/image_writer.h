@@ -36,6 +36,9 @@ bool image_write_pages(const ImageWriter* writer, const char* name, const PageSo
 /* Replaces the generation's own parts that hold memory by their packed form. */
 bool image_pack(const ImageWriter* writer, Codec codec);
 
+/* Sends what has been written so far on its way to the disk. */
+bool image_start_writeback(const ImageWriter* writer);
+
 /*
  * Adds the generation's files to those that the manifest lists, makes them
  * durable, and then replaces the published image in one step.
