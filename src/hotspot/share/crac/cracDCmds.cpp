@@ -32,7 +32,8 @@ CheckpointDCmd::CheckpointDCmd(outputStream* output, bool heap) :
   _resources("resources", "'strict' or 'auto', in place of CRaCResources", "STRING", false),
   _policy("policy", "A policy file, in place of the one that jdk.crac.resource-policies names", "STRING", false),
   _labels("labels", "Labels to store with the image, as NAME=VALUE,...", "STRING", false),
-  _metrics("metrics", "Numbers to store with the image, as NAME=NUMBER,...", "STRING", false) {
+  _metrics("metrics", "Numbers to store with the image, as NAME=NUMBER,...", "STRING", false),
+  _clone("clone", "For jcrac clone: write an image to this directory, without waiting for the disk, and go on", "STRING", false) {
   _dcmdparser.add_dcmd_option(&_dry_run);
   _dcmdparser.add_dcmd_option(&_mode);
   _dcmdparser.add_dcmd_option(&_timeout);
@@ -40,6 +41,7 @@ CheckpointDCmd::CheckpointDCmd(outputStream* output, bool heap) :
   _dcmdparser.add_dcmd_option(&_policy);
   _dcmdparser.add_dcmd_option(&_labels);
   _dcmdparser.add_dcmd_option(&_metrics);
+  _dcmdparser.add_dcmd_option(&_clone);
 }
 
 static oop submit(int client, const CracMessage& request, TRAPS) {
@@ -92,6 +94,10 @@ void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
                               (strcmp(_resources.value(), "strict") != 0 && strcmp(_resources.value(), "auto") != 0))) {
     THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "resources is 'strict' or 'auto'");
   }
+  if (_clone.is_set() && (callbacks || !CracEngine::configured()->renews_thread_ids())) {
+    THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "a clone needs the criu engine, without keep_pids");
+  }
+
   CracMessage request;
   request.add(CRAC_KEY_DRY_RUN, "%s", BOOL_TO_STR(_dry_run.value()));
   request.add(CRAC_KEY_CALLBACKS, "%s", BOOL_TO_STR(callbacks));
@@ -101,6 +107,7 @@ void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
   add_text(CRAC_KEY_POLICY, _policy.value());
   add_text(CRAC_KEY_LABELS, _labels.value());
   add_text(CRAC_KEY_METRICS, _metrics.value());
+  add_text(CRAC_KEY_CLONE, _clone.value());
 
   const int client = source == DCmd_Source_AttachAPI ? CracAttach::take_connection() : -1;
   stringStream refusal;

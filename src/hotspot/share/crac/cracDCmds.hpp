@@ -14,11 +14,12 @@ class CheckpointDCmd : public DCmdWithParser {
   DCmdArgument<char*> _policy;
   DCmdArgument<char*> _labels;
   DCmdArgument<char*> _metrics;
+  DCmdArgument<char*> _clone;
 
 public:
   CheckpointDCmd(outputStream* output, bool heap);
 
-  static int num_arguments()       { return 7; }
+  static int num_arguments()       { return 8; }
   static const char* name()        { return "JDK.checkpoint"; }
   static const char* description() { return "Take a checkpoint, and return when its image is complete."; }
   static const char* impact()      { return "High: Stops the application, and usually ends the JVM."; }

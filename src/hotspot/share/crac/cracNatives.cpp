@@ -167,7 +167,7 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
 
   CracMessage result;
   if (CracEngine::for_request(request)->prepare(thread, &result)) {
-    CracQuiet quiet(thread);
+    CracQuiet quiet(thread, !request.is_clone());
     VM_Checkpoint operation(&request, &result, &quiet);
     VMThread::execute(&operation);
   }

@@ -35,7 +35,10 @@ static void await_idle_process(JavaThread* current, int patience_millis) {
   }
 }
 
-CracQuiet::CracQuiet(JavaThread* current) {
+CracQuiet::CracQuiet(JavaThread* current, bool settle) : _paused_compilers(false) {
+  if (!settle) {
+    return;
+  }
   // Brings on reference processing, cleaners, and the resizing and cleaning of the VM's tables.
   FullCollection::now();
   // A copy would find that this is overdue.

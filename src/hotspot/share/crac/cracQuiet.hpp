@@ -15,7 +15,8 @@ class CracQuiet : public StackObj {
 
 public:
   // Gets the work that follows a collection done, ahead of the checkpoint's own, and pauses the compilers.
-  explicit CracQuiet(JavaThread* current);
+  // Without settling, it leaves all that to the copy.
+  CracQuiet(JavaThread* current, bool settle);
 
   // At the safepoint, after the checkpoint's collection.
   void after_collection() const;

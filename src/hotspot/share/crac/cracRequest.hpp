@@ -16,6 +16,8 @@ struct CracRequest : public StackObj {
   // The jcmd connection that waits for the answer, or -1.
   int client = -1;
 
+  // Its image is used once, so its time counts and its size does not.
+  bool is_clone() const   { return *options.get(CRAC_KEY_CLONE) != '\0'; }
   bool is_dry_run() const { return options.is_true(CRAC_KEY_DRY_RUN); }
 };
 

@@ -85,7 +85,7 @@ void CracRestore::run(CracMessage* message) {
 
   // The class library reads this in the interpreter, so it gets no more than it needs.
   for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_VERSION, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
-                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SPARE }) {
+                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SPARE, CRAC_KEY_SERVE }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add(key, "%s", value);
     }

@@ -29,6 +29,9 @@
   KEY(POLICY,           "policy",           "vm",          "java",        "the policy file that jcmd names") \
   KEY(LABELS,           "labels",           "vm",          "java",        "those that jcmd gives, as a list") \
   KEY(METRICS,          "metrics",          "vm",          "java",        "the same for metrics") \
+  KEY(CLONE,            "clone",            "vm java",     "java vm engine", "the directory of an image that one restore uses at once") \
+  KEY(HIBERNATE,        "hibernate",        "java",        "engine",      "true if jcrac serve asks") \
+  KEY(STAND_IN,         "stand-in",         "java",        "engine",      "a descriptor, a space, and that of the listener in whose place it is") \
   KEY(PATIENCE,         "patience",         "java",        "vm",          "the milliseconds that native calls get to return") \
   KEY(BEGAN,            "began",            "java",        "engine",      "the time of the request") \
   KEY(CLASS_PATH,       "class-path",       "java",        "engine",      "an entry of the class path, as it was given") \
@@ -98,6 +101,7 @@
   KEY(REMAP,            "remap",            "engine",      "vm",          "CRAC_REMAP_FORMAT") \
   KEY(REOPEN_FAILURE,   "reopen-failure",   "engine",      "java",        "a descriptor, a space and the reason") \
   KEY(INHERITED,        "inherited",        "engine",      "engine vm",   "a descriptor of a socket that the command was given") \
+  KEY(SERVE,            "serve",            "engine",      "java",        "a descriptor of the socket to jcrac serve") \
   KEY(TRIAL,            "trial",            "engine",      "vm",          "true if the copy ends before any of its threads runs") \
   KEY(CAUSE,            "cause",            "vm",          "engine",      "why the VM gives a restore back") \
   /* The phases of a restore */ \
@@ -189,6 +193,32 @@ typedef struct {
   int inherited_count;
 } CracListen;
 
+/* libjli has crac_listen_replace under this name. */
+#define CRAC_REPLACE_SYMBOL "JLI_CracReplaceSocket"
+
+/* Between jcrac serve and a copy, in packets. The copy answers each request, and once unasked, when it is awake. */
+typedef enum {
+  CRAC_SERVE_LOOK,
+  CRAC_SERVE_CLOSE,       /* stop accepting, and close the connections, unless one is in use */
+  CRAC_SERVE_HIBERNATE    /* the same, and then take a checkpoint; only a failure is answered */
+} CracServeAction;
+
+typedef struct {
+  int32_t action;
+  int32_t idle_millis;      /* a connection is in use for this long after its last byte */
+  int32_t patience_millis;  /* the limit for what only may be a request in progress */
+  int32_t insist;           /* whether to wait for the requests in progress, instead of giving up */
+} CracServeRequest;
+
+typedef enum { CRAC_SERVE_AWAKE, CRAC_SERVE_CLOSED, CRAC_SERVE_FAILED } CracServeState;
+
+typedef struct {
+  int32_t state;
+  int32_t requests;         /* in progress */
+  int32_t quiet_millis;     /* since the last byte on any connection that is open */
+  char cause[4096];         /* of a failure */
+} CracServeAnswer;
+
 /* The arguments of the main class, which end with NULL. libjli has them under this name. */
 #define CRAC_ARGUMENTS_SYMBOL "JLI_CracArguments"
 
@@ -216,6 +246,9 @@ typedef struct {
 /* From jcrac to the engine: the descriptor on which a copy in training says that it is ready. */
 #define CRAC_TRAINER_VARIABLE "JDK_CRAC_TRAINER"
 
+/* From jcrac to the engine: the descriptor of the socket to jcrac serve, and one to close when the image has been read. */
+#define CRAC_SERVE_VARIABLE   "JDK_CRAC_SERVE"
+#define CRAC_RELEASE_VARIABLE "JDK_CRAC_RELEASE"
 /* From jcrac build to the JVMs of its command: the image directory, and how often a tool's main runs before it. */
 #define CRAC_BUILD_VARIABLE "JDK_CRAC_BUILD"
 #define CRAC_RUNS_VARIABLE  "JDK_CRAC_BUILD_RUNS"

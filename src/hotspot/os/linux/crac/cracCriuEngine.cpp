@@ -157,7 +157,11 @@ bool EngineSession::start() {
 
 void EngineSession::describe(CracMessage* message) const {
   stringStream directory;
-  CracImagePath::next(&directory);
+  if (_request.is_clone()) {
+    directory.print_raw(_request.options.get(CRAC_KEY_CLONE));
+  } else {
+    CracImagePath::next(&directory);
+  }
   message->add(CRAC_KEY_DIRECTORY, "%s", directory.base());
   message->add(CRAC_KEY_JDK, "%s %s", VM_Version::vm_vendor(), VM_Version::vm_release());
   message->add(CRAC_KEY_OPTIONS, "%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
@@ -245,7 +249,7 @@ void EngineSession::run(CracMessage* result) {
     }
     result->conclude(raced ? CRAC_OUTCOME_RACED : CRAC_OUTCOME_FAILED, _error.base());
   }
-  if (_engine >= 0 && (raced || result->has_outcome(CRAC_OUTCOME_BUSY))) {
+  if (_engine >= 0 && !_request.is_clone() && (raced || result->has_outcome(CRAC_OUTCOME_BUSY))) {
     CracImagePath::give_back();
   }
 }

@@ -33,6 +33,14 @@
 
 #define WRITEBACK_INTERVAL_MS 100
 
+/* What jcrac asks for wins over the JVM's flags. */
+static bool choose_options(Options* options, const Message* request, bool is_clone) {
+    options->codec = message_is_true(request, CRAC_KEY_COMPRESSION) ? CODEC_LZ4 : CODEC_NONE;
+    return options_parse(options, message_last(request, CRAC_KEY_OPTIONS, ""))
+        && (!is_clone || options_parse(options, "keep_running,compression=none,verify=false"))
+        && (!message_is_true(request, CRAC_KEY_HIBERNATE) || options_parse(options, "keep_running=false"));
+}
+
 static bool describe(Manifest* manifest, const Message* request, const Options* options) {
     manifest->version = MANIFEST_VERSION;
     manifest->jdk = format_text("%s", message_last(request, CRAC_KEY_JDK, ""));
@@ -79,6 +87,7 @@ typedef struct {
     ImageWriter writer;
     Options options;
     Inventory inventory;
+    bool is_clone;          /* the image is used once, by the user who waits for it */
     bool busy;              /* the JVM may try again in a moment */
 } Checkpoint;
 
@@ -112,7 +121,7 @@ static void let_jvm_go_on(const Message* request, int channel) {
 
 /* CRIU keeps one core busy. */
 static bool work_beside(Checkpoint* job, const Criu* criu) {
-    bool ok = inventory_add_checksums(&job->inventory);
+    bool ok = job->is_clone || inventory_add_checksums(&job->inventory);
     /* That slows the dump down, and only pays if the JVM stands still until these very bytes are on disk. */
     while (!job->options.keep_running && job->options.codec == CODEC_NONE && criu_runs_after(criu, WRITEBACK_INTERVAL_MS)) {
         image_start_writeback(&job->writer);
@@ -216,10 +225,10 @@ int checkpoint(int channel) {
     const char* directory = message_last(&request, CRAC_KEY_DIRECTORY, "");
 
     Checkpoint job = { .options = options_default() };
-    job.options.codec = message_is_true(&request, CRAC_KEY_COMPRESSION) ? CODEC_LZ4 : CODEC_NONE;
+    job.writer.is_transient = job.is_clone = *message_last(&request, CRAC_KEY_CLONE, "") != '\0';
     job.inventory = (Inventory) { .manifest = &job.manifest, .request = &request, .options = &job.options };
     ending_watch((pid_t) message_number(&request, CRAC_KEY_PID), (uint64_t) message_number(&request, CRAC_KEY_SIGNAL_FLAG));
-    bool begun = options_parse(&job.options, message_last(&request, CRAC_KEY_OPTIONS, ""))
+    bool begun = choose_options(&job.options, &request, job.is_clone)
               && describe(&job.manifest, &request, &job.options) && inventory_take(&job.inventory)
               && image_begin(&job.writer, directory, ending_is_absent);
     if (!begun || !dump_and_publish(&job, &request, channel)) {
@@ -234,7 +243,9 @@ int checkpoint(int channel) {
 
     char* summary = format_text("Checkpoint written to %s: %.1f MiB in %" PRId64 " ms", directory,
                                 (double) job.writer.allocated / (1 << 20), millis_since(message_number(&request, CRAC_KEY_BEGAN)));
-    warn_if_replaced(message_last(&request, CRAC_KEY_ORIGIN, ""), job.writer.directory);
+    if (!message_is_true(&request, CRAC_KEY_HIBERNATE)) {
+        warn_if_replaced(message_last(&request, CRAC_KEY_ORIGIN, ""), job.writer.directory);
+    }
     close(job.writer.directory);
     if (!job.options.keep_running) {
         answer_client((int) message_number(&request, CRAC_KEY_CLIENT),

@@ -115,6 +115,9 @@ static bool add_descriptor(Inventory* inventory, const Open* open) {
 
 bool descriptors_add(Inventory* inventory) {
     const char* claim;
+    for (size_t i = 0; (claim = message_next(inventory->request, CRAC_KEY_STAND_IN, &i)) != NULL; ) {
+        dup2(atoi(strchr(claim, ' ')), atoi(claim));
+    }
     for (size_t i = 0; (claim = message_next(inventory->request, CRAC_KEY_DESCRIPTOR, &i)) != NULL; ) {
         Open open = { .fd = atoi(claim), .fate = strchr(claim, ' ') + 1 };
         inventory->manifest->free_fd = MAX(inventory->manifest->free_fd, (uint64_t) open.fd + 1);

@@ -99,8 +99,24 @@ static bool replace_missing_directory(Manifest* manifest, Handover* handover) {
     return root >= 0;
 }
 
+/* The descriptors that jcrac has passed, or -1. */
+typedef struct {
+    int trainer, serve, release;
+} Passed;
+
+static int take_passed(const char* variable) {
+    int fd = getenv(variable) != NULL ? atoi(getenv(variable)) : -1;
+    unsetenv(variable);
+    return fd;
+}
+
+static bool pass_on(Handover* handover, CracKey key, int fd) {
+    return fd < 0 || handover_descriptor(handover, key, fd) >= 0;
+}
+
 /* Returns only with a problem. */
-static void run_criu(Manifest* manifest, const Options* options, int image, int trainer, Message* message) {
+static void run_criu(Manifest* manifest, const Options* options, int image, Passed passed, Message* message) {
+    bool trains = passed.trainer >= 0;
     Handover handover = { .floor = (int) manifest->free_fd, .message = message };
     raise_descriptor_limit();
     Listeners listeners;
@@ -110,21 +126,22 @@ static void run_criu(Manifest* manifest, const Options* options, int image, int 
     /* The JVM releases the generation once it runs. */
     int generation = handover_descriptor(&handover, CRAC_KEY_CLOSE, image);
     WorkingSet set = { 0 };
-    if (generation < 0 || (trainer < 0 && !working_set_read(&set, generation, manifest))) {
+    if (generation < 0 || (!trains && !working_set_read(&set, generation, manifest))) {
         return;
     }
     Options uncached = { .cache_bytes = 0 };
-    CachedParts cached = cached_parts_find(&handover, generation, manifest, trainer < 0 ? options : &uncached);
+    CachedParts cached = cached_parts_find(&handover, generation, manifest, !trains ? options : &uncached);
     /* The JVM has to be this process to reap a helper. */
     if (!manifest->keep_pids) {
         prefetch_from_disk(&handover, generation, manifest, &cached, &set);
         cached_parts_complete(&cached, &handover, generation, manifest, options);
     }
-    if (trainer >= 0 && (trainer = handover_descriptor(&handover, CRAC_KEY_TRAINER, trainer)) < 0) {
+    if (!pass_on(&handover, CRAC_KEY_TRAINER, passed.trainer) || !pass_on(&handover, CRAC_KEY_SERVE, passed.serve)
+            || !pass_on(&handover, CRAC_KEY_CLOSE, passed.release)) {
         return;
     }
     /* The copy's shutdown hooks must leave the image usable. */
-    for (size_t i = 0; trainer >= 0 && i < manifest->need_count; i++) {
+    for (size_t i = 0; trains && i < manifest->need_count; i++) {
         message_add(message, CRAC_KEY_SPARE, "%s", manifest->needs[i].path);
     }
     if (!provide_files(&handover, generation, manifest, options, &listeners)) {
@@ -132,8 +149,8 @@ static void run_criu(Manifest* manifest, const Options* options, int image, int 
     }
     note_time(message, CRAC_KEY_CHECKED);
 
-    Laziness laziness = trainer < 0 ? choose_laziness(manifest, &cached, options) : LAZY_NOTHING;
-    bool has_pages = trainer < 0
+    Laziness laziness = !trains ? choose_laziness(manifest, &cached, options) : LAZY_NOTHING;
+    bool has_pages = !trains
         ? pages_unpack(&handover, generation, manifest, &cached, &set, laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
         : pages_provide_uncached(&handover, generation, manifest);
@@ -180,8 +197,7 @@ void restore(int command) {
     message_read(&message, command);
     close(command);
     fill_stdio();
-    int trainer = getenv(CRAC_TRAINER_VARIABLE) != NULL ? atoi(getenv(CRAC_TRAINER_VARIABLE)) : -1;
-    unsetenv(CRAC_TRAINER_VARIABLE);
+    Passed passed = { take_passed(CRAC_TRAINER_VARIABLE), take_passed(CRAC_SERVE_VARIABLE), take_passed(CRAC_RELEASE_VARIABLE) };
     message_add(&message, CRAC_KEY_IGNORED_SIGNALS, "%" PRIx64, ignored_signals());
     mode_t mask = umask(0);
     umask(mask);
@@ -219,9 +235,11 @@ void restore(int command) {
                && (!options.dry_run || manifest.version > 1 || problem("its JVM is too old for the engine option dry_run"))
                && (options.verify ? image_verify : image_verify_small_parts)(image, &manifest)) {
         message_add(&message, CRAC_KEY_ORIGIN, "%s", realpath(directory, NULL) ?: "");
-        run_criu(&manifest, &options, image, trainer, &message);
+        run_criu(&manifest, &options, image, passed, &message);
         fail_or_start_normally(&message, true);
     }
+    close(passed.serve);
+    close(passed.release);
     fail_or_start_normally(&message, false);
 }
 

@@ -44,6 +44,10 @@ static bool set_access(int fd, const struct stat* access) {
     return fchmod(fd, access->st_mode & (has_group ? 0777 : 0707)) == 0;
 }
 
+static bool make_durable(const ImageWriter* writer, int fd) {
+    return writer->is_transient || fsync(fd) == 0;
+}
+
 static int create_file(int directory, const char* name) {
     return openat(directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
@@ -51,7 +55,7 @@ static int create_file(int directory, const char* name) {
 static bool write_new_file(const ImageWriter* writer, int directory, const char* name, const char* text) {
     int fd = create_file(directory, name);
     bool ok = (fd >= 0 && set_access(fd, &writer->access) && dprintf(fd, "%s", text) >= 0
-               && (*text == '\0' || fsync(fd) == 0))
+               && (*text == '\0' || make_durable(writer, fd)))
            || system_problem("cannot write %s", name);
     if (fd >= 0) {
         close(fd);
@@ -208,7 +212,7 @@ static bool start_writeback(int generation, const char* name, void* unused) {
 }
 
 bool image_start_writeback(const ImageWriter* writer) {
-    return for_each_entry(writer->generation, start_writeback, NULL);
+    return writer->is_transient || for_each_entry(writer->generation, start_writeback, NULL);
 }
 
 typedef struct {
@@ -229,10 +233,10 @@ static bool finish_part(int generation, const char* name, void* context) {
         FileRecord* part = APPEND(finishing->manifest->parts, finishing->manifest->part_count);
         part->path = format_text("%s", name);
         part->size = (uint64_t) status.st_size;
-        ok = checksum_file(fd, 0, part->size, &part->checksum);
+        ok = (finishing->writer->is_transient && holds_memory(name)) || checksum_file(fd, 0, part->size, &part->checksum);
     }
     /* One with two names is published already, and must not change. */
-    ok = ok && (status.st_nlink > 1 || set_access(fd, &finishing->writer->access)) && fsync(fd) == 0;
+    ok = ok && (status.st_nlink > 1 || set_access(fd, &finishing->writer->access)) && make_durable(finishing->writer, fd);
     if (ok) {
         finishing->writer->allocated += (uint64_t) status.st_blocks * 512;
     } else {
@@ -257,14 +261,14 @@ bool image_publish(ImageWriter* writer, Manifest* manifest) {
     if (!written) {
         return false;
     }
-    if (fsync(writer->generation) != 0
+    if (!make_durable(writer, writer->generation)
             || renameat(writer->generation, MANIFEST_NAME, writer->directory, MANIFEST_NAME) != 0) {
         return system_problem("cannot publish the image");
     }
 
     /* The image is published: nothing below may fail the checkpoint. */
     write_new_file(writer, writer->directory, SIGNPOST_NAME, SIGNPOST_TEXT);
-    if (fsync(writer->directory) == 0) {
+    if (make_durable(writer, writer->directory)) {
         for_each_entry(writer->directory, remove_generation, writer->name);
     }
     return true;

@@ -16,6 +16,8 @@
 
 JNIEXPORT CracListen JLI_CracListen;
 
+JNIEXPORT bool (*JLI_CracReplaceSocket)(int fd, int other) = crac_listen_replace;
+
 static __typeof__(bind)* next_bind;
 
 __attribute__((constructor)) static void find_next_bind(void) {

@@ -156,18 +156,22 @@ static int find_watchers(int fd, Watcher* watchers) {
     return count;
 }
 
-bool crac_listen_take_inherited(const CracListen* plan, int fd, const struct sockaddr_storage* address) {
-    int inherited = crac_listen_port(address) > 0 ? find_inherited(plan, type_of(fd), address) : -1;
-    if (inherited < 0) {
-        return false;
-    }
+bool crac_listen_replace(int fd, int other) {
     Watcher watchers[MAX_WATCHERS];
     int count = find_watchers(fd, watchers);
-    if (fcntl(inherited, F_SETFL, fcntl(fd, F_GETFL)) != 0 || dup3(inherited, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0) < 0) {
-        return false;
+    for (int i = 0; i < count; i++) {
+        epoll_ctl(watchers[i].epoll, EPOLL_CTL_DEL, fd, NULL);
     }
+    /* O_ASYNC is how the process that has passed a socket hears of its connections. */
+    bool replaced = fcntl(other, F_SETFL, (fcntl(fd, F_GETFL) & ~O_ASYNC) | (fcntl(other, F_GETFL) & O_ASYNC)) == 0
+                 && dup3(other, fd, fcntl(fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0) >= 0;
     for (int i = 0; i < count; i++) {
         epoll_ctl(watchers[i].epoll, EPOLL_CTL_ADD, fd, &watchers[i].event);
     }
-    return true;
+    return replaced;
+}
+
+bool crac_listen_take_inherited(const CracListen* plan, int fd, const struct sockaddr_storage* address) {
+    int inherited = crac_listen_port(address) > 0 ? find_inherited(plan, type_of(fd), address) : -1;
+    return inherited >= 0 && crac_listen_replace(fd, inherited);
 }

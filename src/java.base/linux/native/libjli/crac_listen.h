@@ -37,6 +37,9 @@ bool crac_listen_move(const char* moves, int from, int fd, struct sockaddr_stora
 /* How many sockets systemd, or what imitates it, has passed to this process. */
 int crac_listen_count_inherited(void);
 
+/* Makes a descriptor refer to another socket, with its own flags and in the same epoll sets. */
+bool crac_listen_replace(int fd, int other);
+
 /* If an inherited socket has the address's port, puts it in the place of an unbound one. */
 bool crac_listen_take_inherited(const CracListen* plan, int fd, const struct sockaddr_storage* address);
 

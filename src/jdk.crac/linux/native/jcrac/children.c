@@ -55,6 +55,19 @@ pid_t child_start_kept(char** command, int output) {
     return start(command, output, 0);
 }
 
+bool become_restore(const char* directory, char** options) {
+    char** command = NULL;
+    size_t count = 0;
+    *APPEND(command, count) = java_path();
+    *APPEND(command, count) = format_text("-XX:CRaCRestoreFrom=%s", directory);
+    *APPEND(command, count) = "-XX:-CRaCIgnoreRestoreIfUnavailable";
+    while ((*APPEND(command, count) = *options++) != NULL) {
+    }
+    signal(SIGXFSZ, SIG_DFL);
+    execv(command[0], command);
+    return system_problem("cannot run %s", command[0]);
+}
+
 int shell_status(int wait_status) {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }

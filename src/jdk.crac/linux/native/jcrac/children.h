@@ -18,6 +18,9 @@ pid_t child_start(char** command, int output);
 /* The same under a keeper, which ends it more gently. */
 pid_t child_start_kept(char** command, int output);
 
+/* Becomes a restore with these options, which end with NULL. Returns only with a problem. */
+bool become_restore(const char* directory, char** options);
+
 int shell_status(int wait_status);
 
 /* Whether it has ended, and then its status as a shell would give it. */

@@ -16,8 +16,11 @@ typedef struct {
 /* Opens the one in image->directory. */
 bool open_image(Image* image);
 
+#define MAX_COPIES 256
+
 /* What the command line asks for. */
 typedef struct {
+    bool help;
     bool json;
     Codec codec;
     uint32_t chunk_size;    /* 0 for the codec's default */
@@ -36,6 +39,11 @@ typedef struct {
     const char** includes;
     size_t include_count;
 
+    /* Of serve */
+    int idle_millis, copies;
+    const char* hibernate;
+    /* Of clone */
+    pid_t pid;
     /* Of cache */
     bool clear;
 } Request;
@@ -48,8 +56,10 @@ bool unpack(Image* image, const Request* request);
 bool train(Image* image, const Request* request);
 bool export(Image* image, const Request* request);
 bool run(Image* image, const Request* request);
+bool serve(Image* image, const Request* request);
 
-/* These get only a directory. */
+/* These get only their first operand, in the place of the directory. */
+bool clone_jvm(Image* process, const Request* request);
 bool cache(Image* place, const Request* request);
 bool build(Image* place, const Request* request);
 bool doctor(Image* place, const Request* request);

@@ -28,6 +28,11 @@ static char* find_library(pid_t pid) {
     return path;
 }
 
+bool server_jvm_is_ours(pid_t pid) {
+    const char* library = find_library(pid);
+    return library != NULL && access(format_text("%.*s/../cracengine", (int) (strrchr(library, '/') - library), library), X_OK) == 0;
+}
+
 static bool has_socket(pid_t pid, uint64_t inode) {
     glob_t descriptors = { 0 };
     bool found = false;
@@ -89,10 +94,8 @@ pid_t server_jvm_find(int port) {
         problem("the command runs %d JVMs, and none of them listens on port %d", jvms, port);
         return -1;
     }
-    /* A runtime that jlink has made of this JDK will do. */
-    const char* library = find_library(jvm) ?: "/";
-    if (access(format_text("%.*s/../cracengine", (int) (strrchr(library, '/') - library), library), X_OK) != 0) {
-        problem("the command runs another JDK, with %s; have it use JAVA_HOME, or %s", library, java_path());
+    if (!server_jvm_is_ours(jvm)) {
+        problem("the command runs another JDK, with %s; have it use JAVA_HOME, or %s", find_library(jvm) ?: "/", java_path());
         return -1;
     }
     return jvm;

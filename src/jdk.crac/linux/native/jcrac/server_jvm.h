@@ -10,6 +10,9 @@
 /* The JVM among this process's descendants that listens on a port, or else the only one. It must be of this JDK. */
 pid_t server_jvm_find(int port);
 
+/* Whether a process is a JVM of this JDK, or of a runtime that jlink has made of it. */
+bool server_jvm_is_ours(pid_t pid);
+
 /* A remark on the ports that the descendants listen on, or an empty string. */
 char* server_jvm_describe_ports(void);
 

@@ -15,6 +15,7 @@ typedef struct {
     int generation;
     char* name;
     struct stat access;     /* the owner and mode of new files */
+    bool is_transient;      /* it is for one restore on this host: nothing waits for the disk, and memory gets no checksum */
     uint64_t allocated;     /* bytes on disk, once it is published */
 } ImageWriter;
 

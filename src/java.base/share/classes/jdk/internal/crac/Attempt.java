@@ -36,6 +36,11 @@ public final class Attempt {
         return automatic;
     }
 
+    /** Whether the image is for one copy, which starts at once. */
+    public boolean isClone() {
+        return !request.get(Key.CLONE).isEmpty();
+    }
+
     /** The policy file that jcmd names, or an empty string. */
     public String policyFile() {
         return request.get(Key.POLICY);

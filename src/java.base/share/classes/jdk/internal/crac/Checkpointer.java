@@ -133,6 +133,7 @@ public final class Checkpointer {
         boolean isWhole = attempt.restoreFailures().isEmpty();
         command.startTools(attempt);
         Failures.endFailedCopy(attempt, listeners.size());
+        command.joinServe();
         // The main class may never return.
         attempt.client().printFailures(attempt);
         if (isWhole && command.hasMain()) {
@@ -207,6 +208,8 @@ public final class Checkpointer {
         fields.add(Key.DRY_RUN, attempt.isDryRun());
         fields.add(Key.CALLBACKS, attempt.isCallbacksOnly());
         fields.add(Key.TIMEOUT, attempt.request().get(Key.TIMEOUT));
+        fields.add(Key.CLONE, attempt.request().get(Key.CLONE));
+        fields.add(Key.HIBERNATE, attempt.request().get(Key.HIBERNATE));
         fields.add(Key.BEGAN, beganMillis * 1_000_000);
         fields.add(Key.PATIENCE, patience.millisLeft());
         if (descriptors == null) {

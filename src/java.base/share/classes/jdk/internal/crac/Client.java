@@ -21,7 +21,12 @@ final class Client {
     private int printedFailures;
 
     Client(int connection) {
-        this.isCommand = connection != NONE;
+        this(connection, connection != NONE);
+    }
+
+    /** @param isCommand whether the request comes from outside the application */
+    Client(int connection, boolean isCommand) {
+        this.isCommand = isCommand;
         this.connection = connection;
     }
 

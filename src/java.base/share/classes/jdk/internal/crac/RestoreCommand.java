@@ -22,6 +22,7 @@ public final class RestoreCommand {
         "jdk.internal.crac.Outcome",
         "jdk.internal.crac.RestoredSettings",
         "jdk.internal.crac.RestoredUser",
+        "jdk.internal.crac.Served",
         "jdk.internal.crac.WorkingDirectory",
         "jdk.internal.crac.fd.MovedSockets",
         "jdk.internal.crac.random.CopyEntropy",
@@ -135,6 +136,13 @@ public final class RestoreCommand {
             }
         } catch (RuntimeException | LinkageError e) {
             attempt.fail(e);
+        }
+    }
+
+    /** A JVM that was only held keeps its socket to {@code jcrac serve}. */
+    void joinServe() {
+        if (!message.get(Key.VERSION).isEmpty()) {
+            Served.join(message.get(Key.SERVE).isEmpty() ? Served.NONE : Integer.parseInt(message.get(Key.SERVE)));
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 
 import jdk.internal.crac.CracVM;
+import jdk.internal.crac.Served;
 import jdk.internal.crac.files.Leases;
 
 /**
@@ -59,7 +60,7 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
             return null;
         }
         int traits = NativeDescriptors.traits(fd);
-        Endpoints socket = (traits & NativeDescriptors.SOCKET) != 0 ? Endpoints.of(fd, traits) : null;
+        Endpoints socket = (traits & NativeDescriptors.SOCKET) != 0 ? Endpoints.of(Served.listenerBehind(fd), traits) : null;
         String target = NativeDescriptors.decode(link);
         boolean deleted = target.endsWith(DELETED) && !new File(target).exists();
         if (deleted) {

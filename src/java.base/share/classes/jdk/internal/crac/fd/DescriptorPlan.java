@@ -17,6 +17,7 @@ import jdk.internal.crac.Claim;
 import jdk.internal.crac.CracVM;
 import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
+import jdk.internal.crac.Served;
 import jdk.internal.crac.files.CodeSources;
 
 /** What becomes of every descriptor of the process at one checkpoint. */
@@ -66,7 +67,8 @@ public final class DescriptorPlan {
         boolean hasDropped = CachedArchives.drop();
         while (true) {
             List<Decision> decisions = judge.decide(Descriptor.all());
-            if (!collected && (hasDropped || decisions.stream().anyMatch(each -> each.refuses() || each.isAutomatic()))) {
+            boolean hasAutomatic = !attempt.isClone() && decisions.stream().anyMatch(Decision::isAutomatic);
+            if (!collected && (hasDropped || hasAutomatic || decisions.stream().anyMatch(Decision::refuses))) {
                 collected = true;
                 Garbage.clean();
             } else if (decisions.stream().anyMatch(Decision::refuses)) {
@@ -160,6 +162,9 @@ public final class DescriptorPlan {
         }
         for (Decision decision : decisions) {
             Descriptor d = decision.descriptor();
+            if (Served.listenerBehind(d.fd()) != d.fd()) {
+                fields.add(Key.STAND_IN, d.fd() + " " + Served.listenerBehind(d.fd()));
+            }
             if (d.hasRole(Owner.Role.ARCHIVE) && d.isReadOnlyFile() && d.owner().path() != null) {
                 CodeSources.describeLink(d.owner().path(), d.target(), fields);
             }

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef JCRAC_COMMAND_LINE_H
+#define JCRAC_COMMAND_LINE_H
+
+#include "commands.h"
+
+/* What a command takes beside its options. */
+typedef enum {
+    AN_IMAGE,
+    MAYBE_A_DIRECTORY,
+    A_VERB_AND_MAYBE_A_DIRECTORY,
+    AN_IMAGE_AND_A_DIRECTORY,
+    A_DIRECTORY_AND_A_COMMAND,
+    AN_IMAGE_AND_ARGUMENTS,
+    AN_IMAGE_AND_JAVA_OPTIONS,
+    A_PID_AND_JAVA_OPTIONS,
+    AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND
+} Operands;
+
+typedef struct {
+    const char* name;
+    bool (*run)(Image* image, const Request* request);
+    const char* options;
+    Operands operands;
+} Command;
+
+/* Takes the words from the command's name on. The first operand becomes image->directory. */
+bool command_line_parse(const Command* command, int argc, char** argv, Image* image, Request* request);
+
+/* Whether that operand is an image that must exist. */
+bool command_line_names_image(const Command* command);
+
+#endif

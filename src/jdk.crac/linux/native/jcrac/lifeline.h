@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef JCRAC_LIFELINE_H
+#define JCRAC_LIFELINE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Has the kernel kill another process when this one ends, however that happens. The other holds nothing for it. */
+typedef struct {
+    int ends[2];
+} Lifeline;
+
+bool lifeline_open(Lifeline* lifeline);
+
+/* A child that has not executed a program yet may tie itself. */
+bool lifeline_tie(const Lifeline* lifeline, pid_t pid);
+
+/* Kills the process, if it still lives. */
+void lifeline_cut(const Lifeline* lifeline);
+
+#endif
