@@ -8,6 +8,7 @@
 #include "crac/cracAttach.hpp"
 #include "crac/cracDCmds.hpp"
 #include "crac/cracEngine.hpp"
+#include "crac/cracHost.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracNativeCalls.hpp"
 #include "crac/unusedMemoryOperation.hpp"
@@ -29,6 +30,8 @@ CheckpointDCmd::CheckpointDCmd(outputStream* output, bool heap) :
   _mode("mode", "'engine' for what CRaCEngine selects, or 'callbacks' to take no image "
         "and hold the JVM until JDK.restore", "STRING", false, "engine"),
   _timeout("timeout", "Seconds after which a held JVM resumes by itself; 0 for never", "INT", false, "0"),
+  _resume("resume", "'auto' for a held JVM that resumes by itself in each clone of its machine, or 'manual'",
+          "STRING", false, "manual"),
   _resources("resources", "'strict' or 'auto', in place of CRaCResources", "STRING", false),
   _policy("policy", "A policy file, in place of the one that jdk.crac.resource-policies names", "STRING", false),
   _labels("labels", "Labels to store with the image, as NAME=VALUE,...", "STRING", false),
@@ -37,6 +40,7 @@ CheckpointDCmd::CheckpointDCmd(outputStream* output, bool heap) :
   _dcmdparser.add_dcmd_option(&_dry_run);
   _dcmdparser.add_dcmd_option(&_mode);
   _dcmdparser.add_dcmd_option(&_timeout);
+  _dcmdparser.add_dcmd_option(&_resume);
   _dcmdparser.add_dcmd_option(&_resources);
   _dcmdparser.add_dcmd_option(&_policy);
   _dcmdparser.add_dcmd_option(&_labels);
@@ -94,6 +98,16 @@ void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
                               (strcmp(_resources.value(), "strict") != 0 && strcmp(_resources.value(), "auto") != 0))) {
     THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "resources is 'strict' or 'auto'");
   }
+  const char* resume = _resume.value() == nullptr ? "" : _resume.value();
+  const bool auto_resume = strcmp(resume, "auto") == 0;
+  stringStream lack;
+  if (!auto_resume && strcmp(resume, "manual") != 0) {
+    THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "resume is 'manual' or 'auto'");
+  } else if (auto_resume && !callbacks && !CracEngine::configured()->is_callbacks_only()) {
+    THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "resume=auto needs mode=callbacks");
+  } else if (auto_resume && !CracHost::can_notice_clones(&lack)) {
+    THROW_MSG(vmSymbols::java_lang_IllegalStateException(), lack.base());
+  }
   if (_clone.is_set() && (callbacks || !CracEngine::configured()->renews_thread_ids())) {
     THROW_MSG(vmSymbols::java_lang_IllegalArgumentException(), "a clone needs the criu engine, without keep_pids");
   }
@@ -102,6 +116,7 @@ void CheckpointDCmd::execute(DCmdSource source, TRAPS) {
   request.add(CRAC_KEY_DRY_RUN, "%s", BOOL_TO_STR(_dry_run.value()));
   request.add(CRAC_KEY_CALLBACKS, "%s", BOOL_TO_STR(callbacks));
   request.add(CRAC_KEY_TIMEOUT, JLONG_FORMAT, _timeout.value());
+  request.add(CRAC_KEY_AUTO_RESUME, "%s", BOOL_TO_STR(auto_resume));
   auto add_text = [&](CracKey key, const char* text) { request.add(key, "%s", text == nullptr ? "" : text); };
   add_text(CRAC_KEY_RESOURCES, _resources.value());
   add_text(CRAC_KEY_POLICY, _policy.value());

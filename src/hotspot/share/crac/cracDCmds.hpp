@@ -10,6 +10,7 @@ class CheckpointDCmd : public DCmdWithParser {
   DCmdArgument<bool> _dry_run;
   DCmdArgument<char*> _mode;
   DCmdArgument<jlong> _timeout;
+  DCmdArgument<char*> _resume;
   DCmdArgument<char*> _resources;
   DCmdArgument<char*> _policy;
   DCmdArgument<char*> _labels;
@@ -19,7 +20,7 @@ class CheckpointDCmd : public DCmdWithParser {
 public:
   CheckpointDCmd(outputStream* output, bool heap);
 
-  static int num_arguments()       { return 8; }
+  static int num_arguments()       { return 9; }
   static const char* name()        { return "JDK.checkpoint"; }
   static const char* description() { return "Take a checkpoint, and return when its image is complete."; }
   static const char* impact()      { return "High: Stops the application, and usually ends the JVM."; }

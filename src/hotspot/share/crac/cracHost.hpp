@@ -38,6 +38,9 @@ public:
   // in poll or epoll_wait gets EINTR, and computes its timeout again.
   static void interrupt_system_calls();
 
+  // Whether a held JVM could tell by itself that its machine is a clone.
+  static bool can_notice_clones(outputStream* error);
+
   static bool is_new_process() NOT_CRAC_RETURN_(false);
 
   // Tells the class library if that changes the time zone.

@@ -25,6 +25,7 @@
   KEY(DRY_RUN,          "dry-run",          "vm java",     "java vm",     "true to write nothing") \
   KEY(CALLBACKS,        "callbacks",        "vm java",     "java vm",     "true to hold the JVM instead") \
   KEY(TIMEOUT,          "timeout",          "vm java",     "java vm",     "the seconds for which it is held") \
+  KEY(AUTO_RESUME,      "auto-resume",      "vm java",     "java vm",     "true if each clone of its machine resumes by itself") \
   KEY(RESOURCES,        "resources",        "vm",          "java",        "what jcmd gives in place of CRaCResources") \
   KEY(POLICY,           "policy",           "vm",          "java",        "the policy file that jcmd names") \
   KEY(LABELS,           "labels",           "vm",          "java",        "those that jcmd gives, as a list") \

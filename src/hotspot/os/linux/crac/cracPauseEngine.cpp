@@ -7,6 +7,7 @@
 #include "crac/cracPauseEngine.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracResumeSocket.hpp"
+#include "crac/cracVmClock.hpp"
 #include "runtime/atomic.hpp"
 #include "runtime/os.hpp"
 #include "services/attachListener.hpp"
@@ -14,6 +15,9 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
+
+// The guest's kernel reseeds its generator a moment after a clone starts, and does not say when.
+static const int reseed_millis = 10;
 
 enum class Hold { none, held, resuming };
 
@@ -112,14 +116,15 @@ bool CracPauseEngine::prepare(JavaThread* current, CracMessage* result) const {
 }
 
 // Returns when the JVM may resume.
-static void await_resume(const CracResumeSocket& socket, jlong timeout_seconds, CracMessage* result) {
+static void await_resume(const CracResumeSocket& socket, const CracVmClock& clock, jlong timeout_seconds, CracMessage* result) {
   const jlong deadline = os::javaTimeNanos() + timeout_seconds * NANOSECS_PER_SEC;
   for (;;) {
     const jlong left = (deadline - os::javaTimeNanos()) / NANOSECS_PER_MILLISEC + 1;
     const bool timed = timeout_seconds > 0 && Atomic::load(&hold) == Hold::held;
-    pollfd events[] = { { wakeup, POLLIN, 0 }, { socket.fd(), POLLIN, 0 } };
+    pollfd events[] = { { wakeup, POLLIN, 0 }, { socket.fd(), POLLIN, 0 }, { clock.fd(), POLLIN, 0 } };
+    const int millis = timed ? (int)clamp<jlong>(left, 0, max_jint) : -1;
     if (CracEndingSignals::caught() == 0) {
-      ::poll(events, ARRAY_SIZE(events), timed ? (int)clamp<jlong>(left, 0, max_jint) : -1);
+      ::poll(events, ARRAY_SIZE(events), (int)MIN2((uint)millis, (uint)clock.poll_millis()));
     }
 
     if (CracEndingSignals::caught() != 0) {
@@ -138,6 +143,9 @@ static void await_resume(const CracResumeSocket& socket, jlong timeout_seconds, 
       } else if (client >= 0) {
         answer(client, false, "This JVM is already resuming.");
       }
+    } else if (clock.is_clone() && claim_resume()) {
+      os::naked_short_sleep(reseed_millis);
+      return;
     } else if (timed && os::javaTimeNanos() >= deadline && claim_resume()) {
       warning("No JDK.restore came within " JLONG_FORMAT " s; resuming", timeout_seconds);
       return;
@@ -148,6 +156,13 @@ static void await_resume(const CracResumeSocket& socket, jlong timeout_seconds, 
 void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
   stringStream error;
   CracResumeSocket socket;
+  // The generation is read before jcmd is answered, so no snapshot of this hold can have been taken yet.
+  CracVmClock clock;
+  const bool by_itself = request.options.is_true(CRAC_KEY_AUTO_RESUME);
+  if (by_itself && !clock.open(&error)) {
+    result->conclude(CRAC_OUTCOME_FAILED, error.base());
+    return;
+  }
   wakeup = ::eventfd(0, EFD_CLOEXEC);
   if (wakeup < 0 || (CracArguments::is_configured() && configured() == this && !socket.listen(&error))) {
     stringStream text;
@@ -163,7 +178,8 @@ void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result
   Atomic::release_store_fence(&hold, Hold::held);
 
   stringStream report;
-  report.print("%s\nThe JVM is held. Resume it with JDK.restore.", request.options.get(CRAC_KEY_REPORT));
+  report.print("%s\nThe JVM is held. %s", request.options.get(CRAC_KEY_REPORT),
+               by_itself ? "Its clones resume by themselves, and it does with JDK.restore." : "Resume it with JDK.restore.");
   if (CracAttach::is_serving() && claim_resume()) {
     // The listener may be stopped at this safepoint, where it would never hear JDK.restore.
     result->add(CRAC_KEY_CLIENT, "%d", request.client);
@@ -171,7 +187,7 @@ void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result
   } else if (request.client >= 0 && !answer(request.client, true, report.base()) && claim_resume()) {
     result->conclude(CRAC_OUTCOME_DONE, "jcmd has gone, so the JVM was not held");
   } else {
-    await_resume(socket, request.options.number(CRAC_KEY_TIMEOUT), result);
+    await_resume(socket, clock, request.options.number(CRAC_KEY_TIMEOUT), result);
     result->conclude(CRAC_OUTCOME_RESTORED, "The JVM has resumed.");
   }
 

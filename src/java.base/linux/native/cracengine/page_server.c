@@ -39,13 +39,10 @@ static void or_give_up(const Server* server, bool ok) {
 }
 
 static bool receive_extents(Server* server) {
-    char byte, control[CMSG_SPACE(sizeof(int))];
-    struct msghdr message = { .msg_iov = &(struct iovec) { &byte, 1 }, .msg_iovlen = 1,
-                              .msg_control = control, .msg_controllen = sizeof(control) };
-    if (recvmsg(server->criu, &message, 0) != 1 || CMSG_FIRSTHDR(&message) == NULL) {
+    char byte;
+    if (receive_with_descriptor(server->criu, &byte, 1, &server->faults) != 1 || server->faults < 0) {
         return problem("CRIU has sent no userfaultfd");
     }
-    memcpy(&server->faults, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof(int));
     for (Extent extent; recv(server->criu, &extent, sizeof(extent), MSG_WAITALL) == sizeof(extent); ) {
         *APPEND(server->extents, server->extent_count) = extent;
     }

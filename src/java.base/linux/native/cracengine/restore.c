@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -45,15 +44,6 @@ static bool check_cpu(const Manifest* manifest, const Message* message) {
     }
     return strcmp(how, "skip") == 0
         || cpu_features_check(manifest->cpu_features, manifest->version, strcmp(how, "exact") == 0);
-}
-
-/* As a JVM does when it starts. The image may have descriptors above the soft limit. */
-static void raise_descriptor_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
 }
 
 /* One bit for each, from signal 1 up. */
@@ -118,6 +108,7 @@ static bool pass_on(Handover* handover, CracKey key, int fd) {
 static void run_criu(Manifest* manifest, const Options* options, int image, Passed passed, Message* message) {
     bool trains = passed.trainer >= 0;
     Handover handover = { .floor = (int) manifest->free_fd, .message = message };
+    /* As a JVM does when it starts. The image may have descriptors above the soft limit. */
     raise_descriptor_limit();
     Listeners listeners;
     if (!listeners_plan(&listeners, manifest, &handover) || !replace_missing_directory(manifest, &handover)) {

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "file_io.h"
@@ -54,6 +56,24 @@ bool copy_sparse(int from, Section section, int to, uint64_t offset) {
         }
     }
     return true;
+}
+
+bool has_data(int fd, Section section) {
+    off_t data = lseek(fd, (off_t) section.offset, SEEK_DATA);
+    return data < 0 ? errno != ENXIO : (uint64_t) data < section.offset + section.length;
+}
+
+bool is_same_file(const char* first, const char* second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+void raise_descriptor_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
 }
 
 void evict(int fd) {

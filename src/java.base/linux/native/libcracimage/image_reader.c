@@ -15,6 +15,7 @@
 #include "directory_lock.h"
 #include "image_layout.h"
 #include "image_reader.h"
+#include "packed_file.h"
 #include "page_names.h"
 #include "problem.h"
 #include "working_set.h"
@@ -93,8 +94,8 @@ int image_open(const char* path, Manifest* manifest) {
 }
 
 PageSource* image_open_pages(int generation, const char* part) {
-    bool is_packed = unpacked_name(part) != NULL;
-    return (is_packed ? packed_source : plain_source)(openat(generation, part, O_RDONLY | O_CLOEXEC), part);
+    PageSource* stored = plain_source(openat(generation, part, O_RDONLY | O_CLOEXEC), part);
+    return unpacked_name(part) != NULL ? packed_source(stored) : stored;
 }
 
 bool image_check_parts(int generation, const Manifest* manifest) {

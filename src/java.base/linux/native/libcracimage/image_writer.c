@@ -16,6 +16,7 @@
 #include "image_layout.h"
 #include "image_reader.h"
 #include "image_writer.h"
+#include "packed_file.h"
 #include "page_names.h"
 #include "problem.h"
 
@@ -171,10 +172,12 @@ int image_create_part(const ImageWriter* writer, const char* name) {
 }
 
 bool image_write_pages(const ImageWriter* writer, const char* name, const PageSource* source, Codec codec, uint32_t chunk_size) {
+    PackedOptions options = { .codec = codec, .chunk_size = chunk_size != 0 ? chunk_size : packed_default_chunk_size(codec),
+                              .raw_above = PACKED_DEFAULT_RAW_ABOVE };
     int fd = image_create_part(writer, codec == CODEC_NONE ? name : packed_name(name));
     PageSink* sink = fd < 0 ? NULL
                    : codec == CODEC_NONE ? plain_sink(fd, name, source->size)
-                   : packed_sink(fd, source->size, codec, chunk_size != 0 ? chunk_size : packed_default_chunk_size(codec));
+                   : packed_sink(fd, source->size, &options);
     return sink != NULL && pages_copy(source, sink);
 }
 

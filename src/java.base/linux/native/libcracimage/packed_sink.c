@@ -6,19 +6,23 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "packed_file.h"
 #include "packed_format.h"
-#include "page_stream.h"
 #include "problem.h"
+
+_Static_assert(GROUP_CHUNKS * PACKED_MIN_CHUNK % PAGES_BATCH == 0, "a group has whole batches");
 
 typedef struct {
     PageSink sink;
     int fd;
+    PackedOptions options;
     PackedHeader header;
-    ChunkEntry* index;
+    uint64_t directory, first_group;    /* where these start */
     pthread_mutex_t lock;
     pthread_cond_t turn_changed;
     size_t turn;            /* the batch that is appended next */
     uint64_t end;
+    ChunkEntry table[GROUP_CHUNKS];     /* of that batch's group */
 } Packing;
 
 /* Measured in doc/performance.md: LZ4 is chosen for speed, and zstd for size. */
@@ -26,12 +30,15 @@ uint32_t packed_default_chunk_size(Codec codec) {
     return codec == CODEC_LZ4 ? 4 << 10 : 64 << 10;
 }
 
-static ChunkEntry pack_chunk(Codec codec, const char* in, size_t length, char* out) {
+static bool cannot_write(void) {
+    return system_problem("cannot write the packed pages");
+}
+
+static ChunkEntry pack_chunk(const PackedOptions* options, const char* in, size_t length, char* out) {
     if (is_zero(in, length)) {
         return (ChunkEntry) { 0, 0 };
     }
-    /* A chunk that shrinks by less than an eighth is not worth decompressing. */
-    size_t stored = codec_compress(codec, in, length, out, length - 1 - length / 8);
+    size_t stored = codec_compress(options->codec, in, length, out, MIN(length - 1, length * options->raw_above / 100));
     if (stored == 0) {
         stored = length;
         memcpy(out, in, length);
@@ -39,60 +46,82 @@ static ChunkEntry pack_chunk(Codec codec, const char* in, size_t length, char* o
     return (ChunkEntry) { checksum_bytes(out, stored), (uint32_t) stored };
 }
 
+static bool append_table(Packing* packing, uint64_t group, size_t count) {
+    size_t length = count * sizeof(ChunkEntry);
+    GroupEntry entry = { packing->end, checksum_bytes(packing->table, length) };
+    packing->end += length;
+    return write_at(packing->fd, packing->table, length, entry.offset)
+        && write_at(packing->fd, &entry, sizeof(entry), packing->directory + group * sizeof(entry));
+}
+
 /* Batches are compressed side by side, and take their places in order. */
-static uint64_t reserve(Packing* packing, size_t batch, size_t length) {
+static bool append(Packing* packing, Section batch, const ChunkEntry* entries, size_t count, const char* bytes, size_t length) {
+    uint64_t chunk = batch.offset / packing->header.chunk_size;
+    size_t filled = chunk % GROUP_CHUNKS + count;
     pthread_mutex_lock(&packing->lock);
-    while (packing->turn != batch) {
+    while (packing->turn != batch.offset / PAGES_BATCH) {
         pthread_cond_wait(&packing->turn_changed, &packing->lock);
     }
     uint64_t offset = packing->end;
     packing->end += length;
+    memcpy(packing->table + filled - count, entries, count * sizeof(*entries));
+    bool ends_group = filled == GROUP_CHUNKS || batch.offset + batch.length == packing->header.size;
+    bool ok = !ends_group || append_table(packing, chunk / GROUP_CHUNKS, filled) || cannot_write();
     packing->turn++;
     pthread_cond_broadcast(&packing->turn_changed);
     pthread_mutex_unlock(&packing->lock);
-    return offset;
+    return ok && (write_at(packing->fd, bytes, length, offset) || cannot_write());
 }
 
 static bool pack_batch(PageSink* sink, Section batch, const char* bytes) {
     Packing* packing = (Packing*) sink;
-    uint64_t chunk_size = packing->header.chunk_size;
+    const PackedOptions* options = &packing->options;
+    bool is_unchanged = options->parent != NULL && !has_data(options->changes, batch);
+    ChunkEntry entries[PAGES_BATCH / PACKED_MIN_CHUNK];
     char out[PAGES_BATCH];
-    size_t stored = 0;
-    for (size_t done = 0; done < batch.length; done += chunk_size) {
-        ChunkEntry entry = pack_chunk((Codec) packing->header.codec, bytes + done, MIN(chunk_size, batch.length - done), out + stored);
-        packing->index[(batch.offset + done) / chunk_size] = entry;
-        stored += entry.stored;
+    size_t count = 0, stored = 0;
+    for (size_t done = 0; done < batch.length; done += options->chunk_size, count++) {
+        Section chunk = { batch.offset + done, MIN(options->chunk_size, batch.length - done) };
+        if (is_unchanged || (options->parent != NULL && !has_data(options->changes, chunk))) {
+            entries[count] = (ChunkEntry) { 0, CHUNK_INHERITED };
+        } else {
+            entries[count] = pack_chunk(options, bytes + done, chunk.length, out + stored);
+            stored += entries[count].stored;
+        }
     }
-    return write_at(packing->fd, out, stored, reserve(packing, batch.offset / PAGES_BATCH, stored))
-        || system_problem("cannot write the packed pages");
+    return append(packing, batch, entries, count, out, stored);
 }
 
-static bool write_index_and_header(Packing* packing) {
+static bool write_head(Packing* packing) {
+    const PackedOptions* options = &packing->options;
     PackedHeader* header = &packing->header;
-    size_t index_size = packed_chunk_count(header->size, header->chunk_size) * sizeof(ChunkEntry);
+    ParentRecord parent = { options->parent != NULL ? packed_facts(options->parent)->identity : 0,
+                            packing->directory - sizeof(*header) - sizeof(parent) };
     memcpy(header->magic, PACKED_MAGIC, sizeof(header->magic));
-    header->index_checksum = checksum_bytes(packing->index, index_size);
+    bool ok = write_at(packing->fd, &parent, sizeof(parent), sizeof(*header))
+           && write_at(packing->fd, options->parent_name, parent.name_length, sizeof(*header) + sizeof(parent))
+           && checksum_file(packing->fd, sizeof(*header), packing->first_group - sizeof(*header), &header->index_checksum);
     header->checksum = packed_header_checksum(header);
-    return (write_at(packing->fd, packing->index, index_size, packing->end) && write_at(packing->fd, header, sizeof(*header), 0))
-        || system_problem("cannot write the packed pages");
+    return (ok && write_at(packing->fd, header, sizeof(*header), 0)) || cannot_write();
 }
 
 static bool finish_packing(PageSink* sink, bool complete) {
     Packing* packing = (Packing*) sink;
-    bool ok = complete && write_index_and_header(packing);
+    bool ok = complete && write_head(packing);
     close(packing->fd);
-    free(packing->index);
     free(packing);
     return ok;
 }
 
-PageSink* packed_sink(int fd, uint64_t size, Codec codec, uint32_t chunk_size) {
+PageSink* packed_sink(int fd, uint64_t size, const PackedOptions* options) {
+    uint64_t directory = sizeof(PackedHeader) + sizeof(ParentRecord) + (options->parent != NULL ? strlen(options->parent_name) : 0);
+    uint64_t first_group = directory + howmany(packed_chunk_count(size, options->chunk_size), GROUP_CHUNKS) * sizeof(GroupEntry);
     Packing* packing = allocate(sizeof(*packing));
     *packing = (Packing) {
-        .sink = { pack_batch, finish_packing }, .fd = fd,
-        .header = { .version = PACKED_VERSION, .codec = codec, .chunk_size = chunk_size, .size = size },
-        .index = allocate(packed_chunk_count(size, chunk_size) * sizeof(ChunkEntry)),
-        .lock = PTHREAD_MUTEX_INITIALIZER, .turn_changed = PTHREAD_COND_INITIALIZER, .end = sizeof(PackedHeader),
+        .sink = { pack_batch, finish_packing }, .fd = fd, .options = *options,
+        .header = { .version = PACKED_VERSION, .codec = options->codec, .chunk_size = options->chunk_size, .size = size },
+        .directory = directory, .first_group = first_group, .end = first_group,
+        .lock = PTHREAD_MUTEX_INITIALIZER, .turn_changed = PTHREAD_COND_INITIALIZER,
     };
     return &packing->sink;
 }

@@ -7,6 +7,15 @@
 #include "parallel.h"
 #include "progress.h"
 
+bool pages_read(const PageSource* source, Section section, char* out) {
+    for (uint64_t done = 0; done < section.length; done += PAGES_BATCH) {
+        if (!source->read(source, (Section) { section.offset + done, MIN(PAGES_BATCH, section.length - done) }, out + done)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 typedef struct {
     const PageSource* source;
     PageSink* sink;

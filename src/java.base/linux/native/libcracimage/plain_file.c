@@ -35,7 +35,7 @@ PageSource* plain_source(int fd, const char* name) {
         return NULL;
     }
     PageSource* source = allocate(sizeof(*source));
-    *source = (PageSource) { .name = name, .size = (uint64_t) status.st_size, .unit = PAGE_BYTES, .fd = fd, .can_map = true,
+    *source = (PageSource) { .name = name, .size = (uint64_t) status.st_size, .unit = PAGE_BYTES, .fd = fd, .channel = -1,
                              .read = read_plain, .piece_at = plain_piece_at, .close = close_plain };
     return source;
 }

@@ -18,11 +18,6 @@
 
 #define LISTENER_PATIENCE_MS 10000
 
-static bool is_same_file(const char* first, const char* second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool check_process(pid_t jvm) {
     struct stat status;
     if (stat(format_text("/proc/%d", jvm), &status) != 0) {

@@ -10,6 +10,8 @@
 #define MAX_SECONDS 86400
 #define MAX_RUNS    100
 
+#define RECORD_SECONDS "10"
+
 static const struct option OPTIONS[] = {
     { "json", no_argument, NULL, 'j' },
     { "compression", required_argument, NULL, 'c' },
@@ -26,6 +28,10 @@ static const struct option OPTIONS[] = {
     { "idle", required_argument, NULL, 'I' },
     { "hibernate", required_argument, NULL, 'H' },
     { "copies", required_argument, NULL, 'C' },
+    { "parent", required_argument, NULL, 'P' },
+    { "raw-above", required_argument, NULL, 'a' },
+    { "socket", required_argument, NULL, 'S' },
+    { "record", optional_argument, NULL, 'R' },
     { "help", no_argument, NULL, 'h' },
     { NULL, 0, NULL, 0 },
 };
@@ -66,6 +72,10 @@ static bool set_option(const struct option* option, const char* value, Request* 
         case 'I': return parse_seconds(option->name, value, &request->idle_millis);
         case 'C': return parse_number(option->name, value, 1, MAX_COPIES, &request->copies);
         case 'H': return *(request->hibernate = value) != '\0' || problem("--hibernate needs a directory");
+        case 'a': return parse_number(option->name, value, 0, 100, &request->raw_above);
+        case 'R': return parse_seconds(option->name, value != NULL ? value : RECORD_SECONDS, &request->record_millis);
+        case 'S': return *(request->socket = value) != '\0' || problem("--socket needs a path");
+        case 'P': request->parent = value; break;
         case 'i': *APPEND(request->includes, request->include_count) = value; break;
         case 'w': request->warm = value; break;
         case 'j': request->json = true; break;
@@ -150,10 +160,6 @@ static bool may_lack_directory(const Command* command) {
     return command->operands == MAYBE_A_DIRECTORY || command->operands == A_VERB_AND_MAYBE_A_DIRECTORY;
 }
 
-bool command_line_names_image(const Command* command) {
-    return !may_lack_directory(command) && command->operands != A_DIRECTORY_AND_A_COMMAND && command->operands != A_PID_AND_JAVA_OPTIONS;
-}
-
 static bool parse_operands(const Command* command, char** operands, Image* image, Request* request) {
     if (command->operands == A_VERB_AND_MAYBE_A_DIRECTORY) {
         const char* verb = *operands != NULL ? *operands++ : "";
@@ -163,7 +169,8 @@ static bool parse_operands(const Command* command, char** operands, Image* image
     }
     image->directory = *operands != NULL ? *operands++ : NULL;
     if ((image->directory == NULL || *image->directory == '\0') && !may_lack_directory(command)) {
-        return problem("%s needs %s", command->name, command->operands == A_PID_AND_JAVA_OPTIONS ? "a pid" : "an image directory");
+        return problem("%s needs %s", command->name, command->operands == A_PID_AND_JAVA_OPTIONS ? "a pid"
+                       : command->operands == A_FILE || command->operands == TWO_FILES ? "a file" : "an image directory");
     }
     switch (command->operands) {
         case A_DIRECTORY_AND_A_COMMAND:
@@ -178,9 +185,13 @@ static bool parse_operands(const Command* command, char** operands, Image* image
             request->java_options = operands;
             return (request->command = split_off_command(operands)) != NULL
                 || problem("train needs a command after --, such as curl http://localhost:8080/");
+        case A_FILE:
+            return (*operands == NULL || problem("%s takes one file, and not also '%s'", command->name, *operands))
+                && (command->run != vm_serve || request->socket != NULL || problem("%s needs --socket", command->name));
+        case TWO_FILES:
         case AN_IMAGE_AND_A_DIRECTORY:
             return ((request->destination = operands[0]) != NULL && *operands[0] != '\0' && operands[1] == NULL)
-                || problem("%s takes an image and one directory", command->name);
+                || problem("%s takes %s", command->name, command->operands == TWO_FILES ? "two operands" : "an image and one directory");
         default:
             return *operands == NULL || problem("%s takes one directory, and not also '%s'", command->name, *operands);
     }

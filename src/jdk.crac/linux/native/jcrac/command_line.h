@@ -7,14 +7,16 @@
 
 /* What a command takes beside its options. */
 typedef enum {
-    AN_IMAGE,
+    A_FILE,
+    TWO_FILES,
     MAYBE_A_DIRECTORY,
     A_VERB_AND_MAYBE_A_DIRECTORY,
-    AN_IMAGE_AND_A_DIRECTORY,
     A_DIRECTORY_AND_A_COMMAND,
+    A_PID_AND_JAVA_OPTIONS,
+    AN_IMAGE,               /* from here on, the first is an image that must exist */
+    AN_IMAGE_AND_A_DIRECTORY,
     AN_IMAGE_AND_ARGUMENTS,
     AN_IMAGE_AND_JAVA_OPTIONS,
-    A_PID_AND_JAVA_OPTIONS,
     AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND
 } Operands;
 
@@ -27,8 +29,5 @@ typedef struct {
 
 /* Takes the words from the command's name on. The first operand becomes image->directory. */
 bool command_line_parse(const Command* command, int argc, char** argv, Image* image, Request* request);
-
-/* Whether that operand is an image that must exist. */
-bool command_line_names_image(const Command* command);
 
 #endif

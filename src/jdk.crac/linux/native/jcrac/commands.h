@@ -34,8 +34,8 @@ typedef struct {
     int warm_seconds, timeout_seconds, runs;
     bool tool, pack, verbose;
 
-    /* Of export */
     const char* destination;
+    /* Of export */
     const char** includes;
     size_t include_count;
 
@@ -44,6 +44,9 @@ typedef struct {
     const char* hibernate;
     /* Of clone */
     pid_t pid;
+    /* Of vm */
+    const char *parent, *socket;
+    int raw_above, record_millis;
     /* Of cache */
     bool clear;
 } Request;
@@ -63,6 +66,12 @@ bool clone_jvm(Image* process, const Request* request);
 bool cache(Image* place, const Request* request);
 bool build(Image* place, const Request* request);
 bool doctor(Image* place, const Request* request);
+bool vm_pack(Image* file, const Request* request);
+bool vm_unpack(Image* file, const Request* request);
+bool vm_inspect(Image* file, const Request* request);
+bool vm_verify(Image* file, const Request* request);
+bool vm_serve(Image* file, const Request* request);
+bool vm_bench(Image* file, const Request* request);
 
 /* For build: the same without the result's line. */
 bool pack_quietly(Image* image, const Request* request, uint64_t* allocated);
@@ -81,7 +90,7 @@ bool train_quietly(Image* image, char** java_options, const Exercise* exercise, 
 const char* guarded_file(const Manifest* manifest);
 
 /* The text in quotes. */
-char* json_string(const char* text);
+char* json_quoted(const char* text);
 
 static inline double in_mib(uint64_t bytes) {
     return (double) bytes / (1 << 20);

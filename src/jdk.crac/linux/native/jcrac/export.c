@@ -150,10 +150,10 @@ static bool write_recipe(const char* path, const Manifest* manifest, const char*
         }
     }
     if (manifest->tool != NULL) {
-        fprintf(out, "ENTRYPOINT [%s, \"run\", %s]\n", json_string(format_text("%s/bin/jcrac", jdk)), json_string(image));
+        fprintf(out, "ENTRYPOINT [%s, \"run\", %s]\n", json_quoted(format_text("%s/bin/jcrac", jdk)), json_quoted(image));
     } else {
-        fprintf(out, "ENTRYPOINT [%s, %s]\n", json_string(format_text("%s/bin/java", jdk)),
-                json_string(format_text("-XX:CRaCRestoreFrom=%s", image)));
+        fprintf(out, "ENTRYPOINT [%s, %s]\n", json_quoted(format_text("%s/bin/java", jdk)),
+                json_quoted(format_text("-XX:CRaCRestoreFrom=%s", image)));
     }
     return fclose(out) == 0 || system_problem("cannot write %s", path);
 }

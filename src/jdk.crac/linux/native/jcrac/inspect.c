@@ -70,7 +70,7 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     }
 }
 
-char* json_string(const char* text) {
+char* json_quoted(const char* text) {
     char* quoted;
     size_t length;
     FILE* out = allocated(open_memstream(&quoted, &length));
@@ -84,14 +84,14 @@ char* json_string(const char* text) {
 }
 
 static void print_string(const char* before, const char* text) {
-    printf("%s%s", before, json_string(text));
+    printf("%s%s", before, json_quoted(text));
 }
 
 /* The value of a metric is a number. */
 static void print_labels(const char* name, const Label* labels, size_t count, bool quoted) {
     printf(",\n  \"%s\": {", name);
     for (size_t i = 0; i < count; i++) {
-        printf("%s%s: %s", i > 0 ? ", " : "", json_string(labels[i].name), quoted ? json_string(labels[i].value) : labels[i].value);
+        printf("%s%s: %s", i > 0 ? ", " : "", json_quoted(labels[i].name), quoted ? json_quoted(labels[i].value) : labels[i].value);
     }
     putchar('}');
 }
@@ -134,9 +134,9 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     printf("\n  ],\n  \"listeners\": [");
     for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
         printf("%s\n    {\"protocol\": \"%s\", \"address\": %s, \"port\": %" PRIu64 ", \"askedPort\": %" PRIu64 "}",
-               each > manifest->listeners ? "," : "", each->kind, json_string(each->address), each->port, each->asked);
+               each > manifest->listeners ? "," : "", each->kind, json_quoted(each->address), each->port, each->asked);
     }
-    printf("\n  ],\n  \"tool\": %s", manifest->tool != NULL ? json_string(manifest->tool) : "null");
+    printf("\n  ],\n  \"tool\": %s", manifest->tool != NULL ? json_quoted(manifest->tool) : "null");
     print_labels("labels", manifest->labels, manifest->label_count, true);
     print_labels("metrics", manifest->metrics, manifest->metric_count, false);
     printf("\n}\n");

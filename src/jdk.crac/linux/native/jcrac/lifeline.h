@@ -13,7 +13,7 @@ typedef struct {
 
 bool lifeline_open(Lifeline* lifeline);
 
-/* A child that has not executed a program yet may tie itself. */
+/* A child that has not executed a program yet may tie itself. A pid of 0 unties it. */
 bool lifeline_tie(const Lifeline* lifeline, pid_t pid);
 
 /* Kills the process, if it still lives. */

@@ -47,24 +47,43 @@ static const char HELP[] =
     "  doctor [DIRECTORY]\n"
     "      Try a checkpoint and a restore there, and list the fast paths of this host.\n"
     "\n"
+    "For the memory file of a microVM's snapshot:\n"
+    "\n"
+    "  vm pack [--parent PACKED] MEMORY PACKED\n"
+    "      Compress it, or make a layer of a diff snapshot.\n"
+    "      Also: --compression lz4|zstd, --chunk-size 8, --raw-above 87.\n"
+    "  vm unpack PACKED MEMORY\n"
+    "  vm inspect [--json] PACKED\n"
+    "  vm verify PACKED\n"
+    "  vm serve PACKED --socket PATH [--record[=10]]\n"
+    "      Handle the page faults of Firecracker's clones.\n"
+    "  vm bench [--socket PATH] [--json] PACKED\n"
+    "      Replay the recorded faults, and print the rate and the latencies.\n"
+    "\n"
     "  -h, --help     Print this text.\n"
     "      --version  Print the version of the JDK.\n"
     "\n"
     "The status is 0 on success, 1 on failure, and 2 for a wrong command line.\n";
 
 static const Command COMMANDS[] = {
-    { "build",   build,   "uwWtTrpcsv", A_DIRECTORY_AND_A_COMMAND },
-    { "run",     run,     "",           AN_IMAGE_AND_ARGUMENTS },
-    { "serve",   serve,   "IHCT",       AN_IMAGE_AND_JAVA_OPTIONS },
-    { "clone",   clone_jvm, "",         A_PID_AND_JAVA_OPTIONS },
-    { "export",  export,  "i",          AN_IMAGE_AND_A_DIRECTORY },
-    { "inspect", inspect, "j",          AN_IMAGE },
-    { "verify",  verify,  "",           AN_IMAGE },
-    { "train",   train,   "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND },
-    { "pack",    pack,    "cs",         AN_IMAGE },
-    { "unpack",  unpack,  "",           AN_IMAGE },
-    { "cache",   cache,   "",           A_VERB_AND_MAYBE_A_DIRECTORY },
-    { "doctor",  doctor,  "",           MAYBE_A_DIRECTORY },
+    { "build",      build,      "uwWtTrpcsv", A_DIRECTORY_AND_A_COMMAND },
+    { "run",        run,        "",           AN_IMAGE_AND_ARGUMENTS },
+    { "serve",      serve,      "IHCT",       AN_IMAGE_AND_JAVA_OPTIONS },
+    { "clone",      clone_jvm,  "",           A_PID_AND_JAVA_OPTIONS },
+    { "export",     export,     "i",          AN_IMAGE_AND_A_DIRECTORY },
+    { "inspect",    inspect,    "j",          AN_IMAGE },
+    { "verify",     verify,     "",           AN_IMAGE },
+    { "train",      train,      "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND },
+    { "pack",       pack,       "cs",         AN_IMAGE },
+    { "unpack",     unpack,     "",           AN_IMAGE },
+    { "cache",      cache,      "",           A_VERB_AND_MAYBE_A_DIRECTORY },
+    { "doctor",     doctor,     "",           MAYBE_A_DIRECTORY },
+    { "vm pack",    vm_pack,    "csaP",       TWO_FILES },
+    { "vm unpack",  vm_unpack,  "",           TWO_FILES },
+    { "vm inspect", vm_inspect, "j",          A_FILE },
+    { "vm verify",  vm_verify,  "",           A_FILE },
+    { "vm serve",   vm_serve,   "SR",         A_FILE },
+    { "vm bench",   vm_bench,   "Sj",         A_FILE },
 };
 
 _Noreturn static void print_and_exit(const char* text) {
@@ -88,7 +107,7 @@ static const Command* find_command(const char* name) {
     } else if (strcmp(name, "--version") == 0) {
         print_and_exit(VERSION_STRING "\n");
     }
-    problem("there is no command '%s'", name);
+    problem(strcmp(name, "vm") == 0 ? "%s needs pack, unpack, inspect, verify, serve or bench" : "there is no command '%s'", name);
     return NULL;
 }
 
@@ -99,9 +118,10 @@ int main(int argc, char** argv) {
     }
     Image image = { 0 };
     Request request = { .codec = CODEC_LZ4, .warm_seconds = 60, .timeout_seconds = 300, .runs = 1,
-                        .idle_millis = 60000, .copies = 1 };
-    const Command* command = find_command(argv[1]);
-    if (command == NULL || !command_line_parse(command, argc - 1, argv + 1, &image, &request)) {
+                        .idle_millis = 60000, .copies = 1, .raw_above = PACKED_DEFAULT_RAW_ABOVE };
+    int words = strcmp(argv[1], "vm") == 0 && argc > 2 ? 2 : 1;
+    const Command* command = find_command(words == 2 && *argv[2] != '-' ? format_text("vm %s", argv[2]) : argv[words]);
+    if (command == NULL || !command_line_parse(command, argc - words, argv + words, &image, &request)) {
         fprintf(stderr, "jcrac: %s. See jcrac --help.\n", problem_text());
         return BAD_USAGE;
     } else if (request.help) {
@@ -110,7 +130,7 @@ int main(int argc, char** argv) {
 
     /* A size limit is an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    bool ok = !command_line_names_image(command) || open_image(&image);
+    bool ok = command->operands < AN_IMAGE || open_image(&image);
     if (!ok || !command->run(&image, &request)) {
         fflush(stdout);
         fprintf(stderr, "jcrac: %s: %s\n", image.directory != NULL ? image.directory : command->name, problem_text());

@@ -10,6 +10,7 @@
 #include "cracimage/progress.h"
 #include "cracimage/checksum.h"
 #include "cracimage/file_io.h"
+#include "cracimage/descriptor_passing.h"
 #include "cracimage/path_set.h"
 #include "cracimage/walk.h"
 #include "cracimage/directory_lock.h"
@@ -22,6 +23,7 @@
 /* Pages: sources, sinks, and a file that fills from a source on demand */
 #include "cracimage/codec.h"
 #include "cracimage/page_stream.h"
+#include "cracimage/packed_file.h"
 #include "cracimage/unpacker.h"
 
 /* An image: its directory, generations and manifest */

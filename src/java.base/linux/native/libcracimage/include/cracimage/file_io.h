@@ -24,6 +24,15 @@ bool write_sparse_at(int fd, const char* bytes, size_t length, uint64_t offset);
 /* Copies bytes from one file to another, and leaves holes for pages of zeros. Sets errno when it fails. */
 bool copy_sparse(int from, Section section, int to, uint64_t offset);
 
+/* Whether any of a section is not a hole. */
+bool has_data(int fd, Section section);
+
+/* Whether both paths lead to one file. */
+bool is_same_file(const char* first, const char* second);
+
+/* To the hard limit. */
+void raise_descriptor_limit(void);
+
 /* Drops a file from the page cache, as far as nothing maps it. */
 void evict(int fd);
 

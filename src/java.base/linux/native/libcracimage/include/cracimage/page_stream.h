@@ -23,7 +23,7 @@ typedef struct PageSource {
     uint32_t unit;          /* a read starts at a multiple of this, and ends at one or at the size */
     Codec codec;
     int fd;                 /* what it reads from, which a child process must keep */
-    bool can_map;           /* whether that file has the pages themselves, each at its offset */
+    int channel;            /* the same for a socket to the process that fills that file, or -1 */
 
     bool (*read)(const struct PageSource* source, Section section, char* out);
 
@@ -41,6 +41,9 @@ typedef struct PageSink {
     bool (*finish)(struct PageSink* sink, bool complete);
 } PageSink;
 
+/* Reads a section of any length. */
+bool pages_read(const PageSource* source, Section section, char* out);
+
 /* Copies on all cores, and finishes the sink. */
 bool pages_copy(const PageSource* source, PageSink* sink);
 
@@ -49,18 +52,8 @@ bool pages_check(const PageSource* source);
 
 /* Each of the following owns its descriptor, and returns NULL if it fails. A sink's file is empty. */
 
-/* A sparse file. */
+/* A sparse file. Its source can also be read at any offset, as one beneath another source must. */
 PageSource* plain_source(int fd, const char* name);
 PageSink* plain_sink(int fd, const char* name, uint64_t size);
-
-/* A file in chunks that decompress on their own. The format is described in doc/image-format.md. */
-PageSource* packed_source(int fd, const char* name);
-PageSink* packed_sink(int fd, uint64_t size, Codec codec, uint32_t chunk_size);
-
-#define PACKED_MIN_CHUNK (4 << 10)
-#define PACKED_MAX_CHUNK (256 << 10)
-
-uint32_t packed_default_chunk_size(Codec codec);
-bool packed_is_chunk_size(uint64_t size);
 
 #endif

@@ -208,6 +208,7 @@ public final class Checkpointer {
         fields.add(Key.DRY_RUN, attempt.isDryRun());
         fields.add(Key.CALLBACKS, attempt.isCallbacksOnly());
         fields.add(Key.TIMEOUT, attempt.request().get(Key.TIMEOUT));
+        fields.add(Key.AUTO_RESUME, attempt.request().get(Key.AUTO_RESUME));
         fields.add(Key.CLONE, attempt.request().get(Key.CLONE));
         fields.add(Key.HIBERNATE, attempt.request().get(Key.HIBERNATE));
         fields.add(Key.BEGAN, beganMillis * 1_000_000);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef JCRAC_GUEST_H
+#define JCRAC_GUEST_H
+
+#include "handshake.h"
+#include "recording.h"
+
+/* The memory of one machine. One thread fills it and hears of its balloon, so no page comes back after it was removed. */
+typedef struct {
+    const PageSource* source;
+    const Handshake* handshake;
+    const Recording* ahead;     /* what to load before it is asked for */
+    Recording* recording;       /* where to note the first faults, or NULL */
+    uint64_t fault_count;
+    /* The rest is guest.c's own. */
+    uint8_t *removed, *filled;  /* a bit for each page of the memory file */
+    char* buffer;
+    uint64_t* waiting;          /* the addresses of faults that are not resolved yet */
+    size_t waiting_count, loaded_ahead;
+} Guest;
+
+void guest_open(Guest* guest);
+void guest_close(Guest* guest);
+
+/* Returns true when one of two descriptors can be read, or when the time, which may be -1, is up. */
+bool guest_serve(Guest* guest, int first, int second, int64_t until_millis);
+
+/* For a machine that cannot be killed: until then, each of its faults gets SIGBUS, where the kernel can do that. */
+void guest_poison(const Handshake* handshake, int first, int second);
+
+/* Has the kernel read what a recording needs of the file. */
+void guest_read_ahead(const PageSource* source, const Recording* recording);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef JCRAC_HANDLER_H
+#define JCRAC_HANDLER_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "recording.h"
+
+/* Serves one packed file to any number of machines, each on a thread of its own. */
+typedef struct {
+    const PageSource* source;
+    const Recording* _Atomic ahead;
+    atomic_int record_fd;   /* the next machine is recorded, unless this is -1 */
+    int record_millis;
+    int stop;               /* an eventfd */
+    bool is_quiet;          /* about what goes well */
+    pthread_rwlock_t busy;  /* each thread holds it for reading */
+} Handler;
+
+/* Records for so long, unless that is 0. */
+bool handler_open(Handler* handler, const char* path, int record_millis);
+
+/* Takes a monitor's connection. */
+void handler_add(Handler* handler, int connection);
+
+/* Ends the machines that are left, which would wait for ever. */
+void handler_stop(Handler* handler);
+
+#endif
