@@ -25,7 +25,8 @@ checksums of the tarballs that it asks Debian's archive for.
 | OpenJDK | {java} | https://github.com/openjdk/jdk25u | `legal/`, by module |
 | CRIU, as `lib/criu` | {criu} | https://github.com/checkpoint-restore/criu | {notice} |
 
-These libraries are linked into `lib/criu`. Each is Debian's unchanged build, whose source
+These libraries are linked into `lib/criu`, `lib/cracengine`, `lib/cracstore` or `bin/jcrac`.
+Each is Debian's unchanged build, whose source
 `apt-get source PACKAGE=VERSION` fetches. Their licences are in {notice} too.
 
 | Package | Version |

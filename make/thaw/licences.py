@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The licences of CRIU and of the libraries that are linked into it."""
+"""The licences of CRIU, and of the libraries that are linked into it and into our own programs."""
 
 import re
 import shutil
@@ -11,6 +11,8 @@ from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import BuildError
 
+# Those of make/jdk that CRIU is not linked with too.
+_OWN_LIBRARIES = ("expat", "jansson", "sodium")
 # Debian's copyright files point to these in place of quoting them.
 _COMMON_LICENCE = re.compile(rb"/usr/share/common-licenses/\w+(?:[-.]\w+)*")
 
@@ -25,7 +27,7 @@ class Library:
 
 
 def linked_libraries(config: Config) -> list[Library]:
-    """Returns the origin of each static archive that CRIU's build offered to the linker."""
+    """Returns the origin of each static archive that the builds offered to the linker."""
     folder = criu.executable(trees.criu(config)).with_name("libraries")
     if not (archives := sorted(folder.glob("*.a"))):
         raise BuildError(f"{folder} does not say what CRIU is linked with. Run `make criu`.")
@@ -34,6 +36,8 @@ def linked_libraries(config: Config) -> list[Library]:
             "The licences of CRIU's libraries come from Debian's packages, and dpkg-query is "
             "missing. Run `make dist` on Debian."
         )
+    for name in _OWN_LIBRARIES:
+        archives.append(Path(process.output(["gcc", f"-print-file-name=lib{name}.a"]).strip()))
     return sorted({library.name: library for library in map(_origin, archives)}.values())
 
 

@@ -23,7 +23,7 @@ JDK = """
     build-essential autoconf zip unzip file libasound2-dev libcups2-dev libfontconfig1-dev
     libfreetype-dev libx11-dev libxext-dev libxrender-dev libxrandr-dev libxtst-dev libxt-dev
     zlib1g-dev libgif-dev libpng-dev libjpeg-dev liblcms2-dev libharfbuzz-dev libpcsclite-dev
-    libjansson-dev
+    libjansson-dev libsodium-dev libexpat1-dev libcurl4-openssl-dev
 """.split()
 MAVEN = ["maven"]
 VENV = ["python3-venv"]

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 
+#include "common/scm.h"
 #include "crtools.h"
 #include "image-fd.h"
 #include "log.h"
@@ -14,6 +16,7 @@ static struct image_fd {
 	int fd;
 } *images;
 static int nr_images;
+static int sink = -1;
 
 int image_fd_add(const char *arg)
 {
@@ -32,8 +35,31 @@ int image_fd_add(const char *arg)
 	return images[nr_images++].name ? 0 : -1;
 }
 
+int image_sink_set(const char *arg)
+{
+	if (xatoi(arg, &sink) || fcntl(sink, F_SETFD, FD_CLOEXEC) < 0) {
+		pr_err("--image-sink takes an open socket's number, not '%s'\n", arg);
+		return -1;
+	}
+
+	return 0;
+}
+
+static int create_for_sink(const char *name)
+{
+	int fd = memfd_create("image", 0);
+
+	if (fd >= 0 && send_fds(sink, NULL, 0, &fd, 1, (void *)name, strlen(name)))
+		close_safe(&fd);
+
+	return fd;
+}
+
 int image_fd_openat(int dfd, const char *name, int flags)
 {
+	if (sink >= 0 && (flags & O_CREAT))
+		return create_for_sink(name);
+
 	/* Each reader needs a position of its own, so dup() will not do. */
 	for (int i = 0; i < nr_images; i++)
 		if (!strcmp(images[i].name, name))

@@ -235,6 +235,16 @@ typedef struct {
 #define CRAC_COMMAND_RESTORE_REFUSED "restore-refused"  /* from a restored VM */
 #define CRAC_STATUS_HELP 2
 
+/*
+ * The helper in lib that talks to object stores. Its arguments are one of these, a URL, a timeout in seconds, and those noted.
+ * For a fetch, its stdio is a socket. It sends a problem, or three descriptors: of the manifest, of the file of
+ * a Download, and of its progress, which is empty if the file is complete.
+ */
+#define CRAC_STORE_PROGRAM "cracstore"
+#define CRAC_STORE_FETCH   "fetch"      /* from the engine: the cache's limit in bytes, and perhaps its path */
+#define CRAC_STORE_PUSH    "push"       /* from jcrac: a directory, and perhaps a secret key's file */
+#define CRAC_STORE_PULL    "pull"       /* from jcrac: a directory */
+
 /* From the engine to the launcher: the command is run again, for a normal start. */
 #define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
 

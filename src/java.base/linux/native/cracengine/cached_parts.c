@@ -12,13 +12,6 @@
 /* The copy's start and its first requests need the cores. */
 #define FILL_DELAY_MS 500
 
-/* The JVM's descriptors are about to take the low numbers. */
-static int raise_descriptor(const Handover* handover, int fd) {
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, handover->floor);
-    close(fd);
-    return moved;
-}
-
 static bool open_cache(UnpackedCache* cache, const Options* options) {
     /* verify asks about the image's own bytes. */
     if (options->verify || options->cache_bytes == 0) {
@@ -33,13 +26,13 @@ static bool open_cache(UnpackedCache* cache, const Options* options) {
 
 CachedParts cached_parts_find(const Handover* handover, int generation, const Manifest* manifest, const Options* options) {
     CachedParts cached = { .cache.directory = -1, .entries = allocate(manifest->part_count * sizeof(int)) };
-    if (manifest_is_packed(manifest) && open_cache(&cached.cache, options)) {
-        cached.cache.directory = raise_descriptor(handover, cached.cache.directory);
+    if ((manifest_is_packed(manifest) || manifest->access != NULL) && !image_is_protected(manifest) && open_cache(&cached.cache, options)) {
+        cached.cache.directory = handover_raise(handover, cached.cache.directory);
     }
     for (size_t i = 0; i < manifest->part_count; i++) {
-        const char* name = unpacked_name(manifest->parts[i].path);
+        const char* name = image_name_to_unpack(manifest, manifest->parts[i].path);
         cached.entries[i] = name != NULL && cached.cache.directory >= 0
-            ? raise_descriptor(handover, cache_find(&cached.cache, generation, &manifest->parts[i])) : -1;
+            ? handover_raise(handover, cache_find(&cached.cache, generation, manifest, &manifest->parts[i])) : -1;
         if (name != NULL && cached.entries[i] < 0) {
             cached.lacks_any = true;
             cached.lacks_memory |= strcmp(name, manifest->memory) == 0;
@@ -55,7 +48,7 @@ _Noreturn static void fill(const UnpackedCache* cache, int generation, const Man
     usleep(FILL_DELAY_MS * 1000);
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param) { 0 });
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        if (unpacked_name(part->path) != NULL && !cache_add(cache, generation, part, limit)) {
+        if (image_name_to_unpack(manifest, part->path) != NULL && !cache_add(cache, generation, manifest, part, limit)) {
             _exit(1);
         }
     }
@@ -64,7 +57,8 @@ _Noreturn static void fill(const UnpackedCache* cache, int generation, const Man
 
 void cached_parts_complete(const CachedParts* cached, Handover* handover, int generation, const Manifest* manifest,
                            const Options* options) {
-    int kept[] = { cached->cache.directory, generation };
+    Download download = manifest->access != NULL ? manifest->access->download : (Download) { -1, -1, NULL };
+    int kept[] = { cached->cache.directory, generation, download.file, download.channel };
     if (cached->lacks_any && !options->dry_run && faccessat(cached->cache.directory, ".", W_OK, 0) == 0
             && handover_fork(handover, kept, COUNT(kept)) == 0) {
         fill(&cached->cache, generation, manifest, options->cache_bytes);

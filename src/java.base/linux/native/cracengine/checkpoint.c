@@ -25,6 +25,7 @@
 #include "libc_layout.h"
 #include "listeners.h"
 #include "post_dump.h"
+#include "recipients.h"
 #include "settings.h"
 #include "spans.h"
 
@@ -130,16 +131,15 @@ static bool work_beside(Checkpoint* job, const Criu* criu) {
 }
 
 static bool dump(Checkpoint* job, Strings* command) {
-    Criu criu;
-    if (!criu_start(&criu, command, &job->options)) {
-        return false;
-    }
-    bool worked = work_beside(job, &criu);
-    if (!criu_wait(&criu, &job->options)) {
+    Criu criu = { 0 };
+    bool ok = (job->writer.recipients.count > 0 ? recipients_dump(&criu, command, &job->options, &job->writer)
+                                                : criu_start(&criu, command, &job->options)) && work_beside(job, &criu);
+    char* cause = format_text("%s", problem_text());
+    if (criu.pid > 0 && !criu_wait(&criu, &job->options) && ok) {
         name_dump_obstacle((pid_t) job->manifest.pid);
         return false;
     }
-    return worked;
+    return ok || problem("%s", cause);
 }
 
 static bool dump_and_publish(Checkpoint* job, const Message* request, int channel) {
@@ -228,7 +228,7 @@ int checkpoint(int channel) {
     job.writer.is_transient = job.is_clone = *message_last(&request, CRAC_KEY_CLONE, "") != '\0';
     job.inventory = (Inventory) { .manifest = &job.manifest, .request = &request, .options = &job.options };
     ending_watch((pid_t) message_number(&request, CRAC_KEY_PID), (uint64_t) message_number(&request, CRAC_KEY_SIGNAL_FLAG));
-    bool begun = choose_options(&job.options, &request, job.is_clone)
+    bool begun = choose_options(&job.options, &request, job.is_clone) && recipients_choose(&job.options, &job.writer)
               && describe(&job.manifest, &request, &job.options) && inventory_take(&job.inventory)
               && image_begin(&job.writer, directory, ending_is_absent);
     if (!begun || !dump_and_publish(&job, &request, channel)) {

@@ -17,7 +17,6 @@
 #include "cracimage.h"
 #include "criu.h"
 #include "criu_errors.h"
-#include "pages.h"
 
 char* engine_path(void) {
     char* path = realpath("/proc/self/exe", NULL);

@@ -23,6 +23,12 @@ int handover_descriptor(Handover* handover, CracKey key, int fd) {
     return moved;
 }
 
+int handover_raise(const Handover* handover, int fd) {
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, handover->floor);
+    close(fd);
+    return moved;
+}
+
 static void close_others(const int* kept, size_t count) {
     int highest = 0;
     for (size_t i = 0; i < count; i++) {

@@ -20,6 +20,9 @@ typedef struct {
  */
 int handover_descriptor(Handover* handover, CracKey key, int fd);
 
+/* Moves a descriptor that only this process needs out of the way of the JVM's. Passes on -1. */
+int handover_raise(const Handover* handover, int fd);
+
 /*
  * Like fork. The child ignores signals, ends with this process, and has none of
  * its descriptors but the listed ones. The JVM reaps it.

@@ -15,13 +15,14 @@
 #include "message.h"
 #include "options.h"
 #include "post_dump.h"
+#include "recipients.h"
 #include "restore.h"
 
 static int check_options(int request) {
     Message fields = { 0 };
     Options options = options_default();
     message_read(&fields, request);
-    if (!options_parse(&options, message_last(&fields, CRAC_KEY_OPTIONS, ""))) {
+    if (!options_parse(&options, message_last(&fields, CRAC_KEY_OPTIONS, "")) || !recipients_read(&options, &(PublicKeys) { 0 })) {
         fprintf(stderr, "Error: %s\n", problem_text());
         return 1;
     }

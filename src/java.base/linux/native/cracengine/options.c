@@ -19,6 +19,9 @@ typedef struct {
 
 #define DEFAULT_CACHE_LIMIT "4096"
 #define DEFAULT_CARRY_LIMIT "256"
+#define DEFAULT_STORE_TIMEOUT "30"
+/* The value of an option whose member is a list. */
+#define REPEATED_PATH       "<path>..."
 #define LEGACY_REASON       "the bundled CRIU has all that this engine uses"
 #define LOCATION_REASON     "CRaCCheckpointTo and CRaCRestoreFrom name the image"
 /* What the CRIU of other JDKs takes in place of direct_map=false. */
@@ -37,6 +40,11 @@ static const Key KEYS[] = {
     KEY(verify, NULL, "check every page of the image before a restore (default: false)"),
     KEY(carry, NULL, "carry the JVM's temporary files in the image, and put them back (default: true)"),
     KEY(carry_limit, "<MiB>", "the most that temporary and deleted files may take (default: " DEFAULT_CARRY_LIMIT ")"),
+    KEY(carry_to_disk, NULL, "let a sealed image put its temporary files back on a disk (default: false)"),
+    KEY(encrypt_to, REPEATED_PATH, "seal the image for this public key; none forgets the earlier ones"),
+    KEY(key_file, "<path>", "the secret key for a sealed image"),
+    KEY(trust, REPEATED_PATH, "restore only an image that this public key, or another of them, has signed"),
+    KEY(store_timeout, "<seconds>", "how long a request to an object store is tried (default: " DEFAULT_STORE_TIMEOUT ")"),
     NAMED(CRAC_OPTION_KEEP_PIDS, keep_pids, NULL, "keep process and thread ids, and child processes; needs privileges (default: false)"),
     NAMED(CRAC_OPTION_TCP_ESTABLISHED, tcp_established, NULL, "keep TCP connections; implies keep_pids (default: false)"),
     KEY(criu_location, "<path>", "the CRIU to run, which needs this JDK's patches (default: the bundled one)"),
@@ -57,6 +65,7 @@ Options options_default(void) {
         .carry = true,
         .cache_limit = DEFAULT_CACHE_LIMIT,
         .carry_limit = DEFAULT_CARRY_LIMIT,
+        .store_timeout = DEFAULT_STORE_TIMEOUT,
         .keep_running = getenv("CRAC_CRIU_LEAVE_RUNNING") != NULL,
         .criu_location = getenv("CRAC_CRIU_PATH"),
         .args = getenv("CRAC_CRIU_OPTS"),
@@ -77,16 +86,24 @@ static bool set_option(Options* options, const CracOption* option) {
     const char* value = option->value != NULL ? format_text("%.*s", option->value_length, option->value) : NULL;
     if (key->value != NULL) {
         value = value == NULL && *key->value == '[' ? "" : value;
-        *(const char**) member = value;
+        if (strcmp(key->value, REPEATED_PATH) != 0) {
+            *(const char**) member = value;
+        } else if (value != NULL) {
+            strings_add(member, "%s", value);
+        }
         return value != NULL || problem("the CRaC engine option %s needs a value: %s=%s", key->key, key->key, key->value);
     }
     *(bool*) member = crac_option_switch(option) == 1;
     return crac_option_switch(option) >= 0 || problem("the CRaC engine option %s is true or false, not '%s'", key->key, value);
 }
 
-static bool parse_mib(const char* key, const char* text, uint64_t* bytes) {
+static bool is_number(const char* text, size_t most_digits) {
     size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > 9 || text[digits] != '\0') {
+    return digits > 0 && digits <= most_digits && text[digits] == '\0';
+}
+
+static bool parse_mib(const char* key, const char* text, uint64_t* bytes) {
+    if (!is_number(text, 9)) {
         return problem("the CRaC engine option %s is a number of MiB, not '%s'", key, text);
     }
     *bytes = (uint64_t) atol(text) << 20;
@@ -116,9 +133,21 @@ bool options_parse(Options* options, const char* list) {
             || !parse_mib("carry_limit", options->carry_limit, &options->carry_bytes)) {
         return false;
     }
+    if (!is_number(options->store_timeout, 5) || atoi(options->store_timeout) == 0) {
+        return problem("the CRaC engine option store_timeout is 1 to 99999 seconds, not '%s'", options->store_timeout);
+    }
     const char* level = options->log_level;
     return level == NULL || (level[0] >= '0' && level[0] <= '4' && level[1] == '\0')
         || problem("the CRaC engine option log_level is 0 to 4, not '%s'", level);
+}
+
+bool options_read_keys(const Strings* paths, PublicKeys* keys) {
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!keys_add_public(keys, paths->items[i])) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void options_print_help(const char* pattern) {

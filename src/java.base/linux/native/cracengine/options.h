@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "cracimage.h"
+#include "strings_list.h"
 
 /* -XX:CRaCEngineOptions */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     bool tcp_established;
     bool verify;
     bool carry;
+    bool carry_to_disk;
     bool dry_run;
     const char* help;       /* a part of the keys to list */
     const char* legacy_criu;
@@ -28,7 +30,10 @@ typedef struct {
     const char* carry_limit;
     const char* compression;
     const char* criu_location;
+    const char* key_file;
     const char* log_level;
+    const char* store_timeout;
+    Strings encrypt_to, trust;  /* each value adds to these */
     Codec codec;            /* what compression names */
     uint64_t cache_bytes;   /* what cache_limit says */
     uint64_t carry_bytes;   /* what carry_limit says */
@@ -39,6 +44,9 @@ Options options_default(void);
 
 /* Applies a list of key=value, separated by commas or newlines. */
 bool options_parse(Options* options, const char* list);
+
+/* Reads the files that encrypt_to or trust names. */
+bool options_read_keys(const Strings* paths, PublicKeys* keys);
 
 void options_print_help(const char* pattern);
 

@@ -122,7 +122,7 @@ bool page_server_start(Handover* handover, Unpacker* unpacker, const WorkingSet*
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, criu) != 0 || pipe(status) != 0) {
         return system_problem("cannot start the page server");
     }
-    int kept[] = { criu[1], status[1], unpacker->target, unpacker->source->fd };
+    int kept[] = { criu[1], status[1], unpacker->target, unpacker->source->fd, unpacker->source->channel };
     pid_t pid = handover_fork(handover, kept, COUNT(kept));
     if (pid == 0) {
         serve(&(Server) { .unpacker = unpacker, .set = set, .criu = criu[1], .status = status[1] });

@@ -10,13 +10,6 @@
 #include "page_server.h"
 #include "pages.h"
 
-bool pages_are_lazy(const Range* range, Laziness laziness) {
-    /* Native code hands Java arrays to system calls. The thread that watches the server needs malloc. */
-    bool is_internal = strcmp(range->kind, "metaspace") == 0 || strcmp(range->kind, "code") == 0;
-    return laziness != LAZY_NOTHING && strcmp(range->policy, "map") == 0
-        && (is_internal || (laziness == LAZY_ALL_FAULTS && strcmp(range->kind, "heap") == 0));
-}
-
 static int substitute(Handover* handover, const char* name, int fd) {
     fd = handover_descriptor(handover, CRAC_KEY_CLOSE, fd);
     strings_add(&handover->arguments, "--image-fd=%s=%d", name, fd);
@@ -28,21 +21,32 @@ static int substitute_memory_file(Handover* handover, const char* name) {
     return substitute(handover, name, memfd_create(format_text("crac/%s", name), 0));
 }
 
+static bool provide_small_part(Handover* handover, int generation, const Manifest* manifest, const FileRecord* part) {
+    int fd = substitute(handover, part->path, memfd_create("part", 0));
+    PageSource* source = fd >= 0 ? image_open_part(generation, manifest, part->path) : NULL;
+    if (source == NULL) {
+        return false;
+    }
+    uint64_t checksum;
+    PageSink* sink = plain_sink(dup(fd), part->path, source->size);
+    bool ok = sink != NULL && pages_copy(source, sink);
+    source->close(source);
+    return ok && ((checksum_file(fd, 0, part->size, &checksum) && checksum == part->checksum)
+                  || problem("the image is damaged: %s is not as it was written", part->path));
+}
+
+bool pages_provide_small_parts(Handover* handover, int generation, const Manifest* manifest) {
+    bool ok = true;
+    for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
+        ok = !image_is_small_part(part->path) || provide_small_part(handover, generation, manifest, part);
+    }
+    return ok;
+}
+
 static bool unpack_lazily(Handover* handover, Unpacker* unpacker, const Manifest* manifest, const WorkingSet* set,
                           Laziness laziness) {
-    Section* eager = NULL;
-    size_t count = 0;
-    for (const Range* span = manifest->spans; span < manifest->spans + manifest->span_count; span++) {
-        if (!pages_are_lazy(span, laziness)) {
-            *APPEND(eager, count) = (Section) { span->start, span->end - span->start };
-        }
-    }
-    /* The JVM copies these before any Java code runs. */
-    for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
-        if (run->source == SOURCE_MEMORY && run->written) {
-            *APPEND(eager, count) = (Section) { run->offset, run->pages * (uint64_t) PAGE_BYTES };
-        }
-    }
+    size_t count;
+    Section* eager = working_set_eager(set, manifest, laziness, &count);
     return unpacker_fill_parallel(unpacker, eager, count) && page_server_start(handover, unpacker, set);
 }
 
@@ -50,7 +54,7 @@ bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, 
                   const WorkingSet* set, Laziness laziness) {
     bool ok = true;
     for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
-        const char* name = unpacked_name(part->path);
+        const char* name = image_name_to_unpack(manifest, part->path);
         int entry = cached->entries[part - manifest->parts];
         if (name == NULL || entry >= 0) {
             ok = name == NULL || substitute(handover, name, entry) >= 0;
@@ -62,7 +66,7 @@ bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, 
             message_add(handover->message, CRAC_KEY_MEMORY_FILE, "%d", target);
         }
         Unpacker unpacker = { 0 };
-        ok = target >= 0 && unpacker_open(&unpacker, image_open_pages(generation, part->path), target)
+        ok = target >= 0 && unpacker_open(&unpacker, image_open_pages(generation, manifest, part->path), target)
           && (laziness != LAZY_NOTHING && is_main ? unpack_lazily(handover, &unpacker, manifest, set, laziness)
                                                   : unpacker_fill_parallel(&unpacker, &(Section) { 0, unpacker.source->size }, 1));
         unpacker_close(&unpacker);
@@ -79,7 +83,7 @@ static int unpack_to_disk(Handover* handover, int generation, const char* part, 
         return -1;
     }
     fd = substitute(handover, name, fd);
-    PageSource* source = fd < 0 ? NULL : image_open_pages(generation, part);
+    PageSource* source = fd < 0 ? NULL : image_open_pages(generation, NULL, part);
     if (source == NULL) {
         return -1;
     }

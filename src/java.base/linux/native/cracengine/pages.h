@@ -9,8 +9,8 @@
 
 /* Makes the parts that hold memory fit for CRIU, which knows nothing of packed files. */
 
-/* Whether a range or span is only unpacked once the JVM runs. */
-bool pages_are_lazy(const Range* range, Laziness laziness);
+/* Gives CRIU its own files from memory, where it cannot read them as they are stored. */
+bool pages_provide_small_parts(Handover* handover, int generation, const Manifest* manifest);
 
 /* Takes them from the cache, or else unpacks them into memory, and leaves what is lazy to a page server. */
 bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,

@@ -54,7 +54,7 @@ static void read_image(int generation, const Manifest* manifest, const CachedPar
         const char* part = manifest->parts[i].path;
         bool is_cached = cached->entries[i] >= 0;
         int fd = is_cached ? cached->entries[i] : openat(generation, part, O_RDONLY);
-        if (strcmp(is_cached ? unpacked_name(part) : part, manifest->memory) == 0) {
+        if (strcmp(is_cached ? image_name_to_unpack(manifest, part) : part, manifest->memory) == 0) {
             memory = fd;
         } else if (fd >= 0) {
             read_ahead(fd, 0, (uint64_t) lseek(fd, 0, SEEK_END));

@@ -38,12 +38,18 @@ static bool take_leases(int generation, const Manifest* manifest, bool carry) {
     return true;
 }
 
-static bool check_and_put_back(int generation, const Manifest* manifest, bool carry) {
+static bool check_and_put_back(int generation, const Manifest* manifest, const Options* options) {
+    bool carry = options->carry;
     PathSet absent = { 0 };
     if (!take_leases(generation, manifest, carry)) {
         return false;
     }
     long absent_count = carry ? carried_survey(generation, manifest, &absent) : 0;
+    const char* plain = image_was_sealed(manifest) && !options->carry_to_disk ? carried_first_on_disk(manifest, &absent) : NULL;
+    if (absent_count > 0 && plain != NULL) {
+        return problem("it is sealed, and would put its temporary file %s back on a disk, unencrypted; mount a tmpfs there, "
+                       "or allow that with -XX:CRaCEngineOptions=carry_to_disk", plain);
+    }
     /* Old files must not be put back into a store that has moved on. */
     return absent_count >= 0 && host_check(manifest, &absent, false)
         && (absent_count == 0 || guards_check(manifest, &absent, false))
@@ -53,7 +59,7 @@ static bool check_and_put_back(int generation, const Manifest* manifest, bool ca
 static bool open_deleted_files(Handover* handover, int generation, const Manifest* manifest, int* fds) {
     for (size_t i = 0; i < manifest->carried_count; i++) {
         bool deleted = carried_is(&manifest->carried[i], "deleted");
-        fds[i] = deleted ? carried_open_deleted(generation, &manifest->carried[i]) : -1;
+        fds[i] = deleted ? carried_open_deleted(generation, manifest, &manifest->carried[i]) : -1;
         /* The JVM closes these before it takes its locks, which closing them would release. */
         if (deleted && (fds[i] < 0 || (fds[i] = handover_descriptor(handover, CRAC_KEY_CLOSE, fds[i])) < 0)) {
             return false;
@@ -111,7 +117,7 @@ bool provide_files(Handover* handover, int generation, const Manifest* manifest,
      * The data is read under its locks, so no other process changes it between the check and the copy.
      * The ports come last, so that no client connects to a restore that is then refused.
      */
-    return check_and_put_back(generation, manifest, options->carry)
+    return check_and_put_back(generation, manifest, options)
         && open_deleted_files(handover, generation, manifest, carried)
         && open_descriptors(manifest, &ingredients, false, handover->message) && guards_check(manifest, &(PathSet) { 0 }, true)
         && open_descriptors(manifest, &ingredients, true, handover->message);

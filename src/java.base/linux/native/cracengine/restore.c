@@ -19,6 +19,7 @@
 #include "labels.h"
 #include "libc_layout.h"
 #include "listeners.h"
+#include "opening.h"
 #include "pages.h"
 #include "prefetch.h"
 #include "provide.h"
@@ -27,14 +28,21 @@
 #include "settings.h"
 #include "supervisor.h"
 
-static bool parse_options(Options* options, const Message* message) {
+/* Exits if they are wrong. Some have their defaults in the image. */
+static Options parse_options(const Message* message, const Manifest* manifest) {
+    Options options = options_default();
+    options.direct_map = manifest->direct_map;
+    options.verify = manifest->verify;
+    bool ok = options_parse(&options, "");
     const char* list;
-    for (size_t i = 0; (list = message_next_option(message, "-XX:CRaCEngineOptions=", &i)) != NULL; ) {
-        if (!options_parse(options, list)) {
-            return false;
-        }
+    for (size_t i = 0; ok && (list = message_next_option(message, "-XX:CRaCEngineOptions=", &i)) != NULL; ) {
+        ok = options_parse(&options, list);
     }
-    return true;
+    if (!ok) {
+        fprintf(stderr, "Error: %s\n", problem_text());
+        exit(1);
+    }
+    return options;
 }
 
 static bool check_cpu(const Manifest* manifest, const Message* message) {
@@ -73,8 +81,10 @@ static bool provide_message(int channel, Message* message) {
     return move_descriptor(fd, channel);
 }
 
-static Laziness choose_laziness(const Manifest* manifest, const CachedParts* cached, const Options* options) {
-    bool wanted = cached->lacks_memory && options->lazy && options->direct_map && !manifest->keep_pids;
+static Laziness choose_laziness(const Manifest* manifest, const CachedParts* cached, const Options* options, const Message* message) {
+    /* Once the JVM runs, a failed download or an altered page can only end it. */
+    bool must_know_first = manifest->access != NULL && message_last(message, CRAC_KEY_FALLBACK_PROGRAM, NULL) != NULL;
+    bool wanted = cached->lacks_memory && !must_know_first && options->lazy && options->direct_map && !manifest->keep_pids;
     return wanted ? probe_laziness() : LAZY_NOTHING;
 }
 
@@ -116,8 +126,9 @@ static void run_criu(Manifest* manifest, const Options* options, int image, Pass
     }
     /* The JVM releases the generation once it runs. */
     int generation = handover_descriptor(&handover, CRAC_KEY_CLOSE, image);
+    int directory = generation >= 0 ? opening_directory_for_criu(&handover, generation, manifest) : -1;
     WorkingSet set = { 0 };
-    if (generation < 0 || (!trains && !working_set_read(&set, generation, manifest))) {
+    if (directory < 0 || (!trains && !working_set_read(&set, generation, manifest))) {
         return;
     }
     Options uncached = { .cache_bytes = 0 };
@@ -135,12 +146,13 @@ static void run_criu(Manifest* manifest, const Options* options, int image, Pass
     for (size_t i = 0; trains && i < manifest->need_count; i++) {
         message_add(message, CRAC_KEY_SPARE, "%s", manifest->needs[i].path);
     }
-    if (!provide_files(&handover, generation, manifest, options, &listeners)) {
+    if ((manifest->access != NULL && !pages_provide_small_parts(&handover, generation, manifest))
+            || !provide_files(&handover, generation, manifest, options, &listeners)) {
         return;
     }
     note_time(message, CRAC_KEY_CHECKED);
 
-    Laziness laziness = !trains ? choose_laziness(manifest, &cached, options) : LAZY_NOTHING;
+    Laziness laziness = !trains ? choose_laziness(manifest, &cached, options, message) : LAZY_NOTHING;
     bool has_pages = !trains
         ? pages_unpack(&handover, generation, manifest, &cached, &set, laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
@@ -153,7 +165,7 @@ static void run_criu(Manifest* manifest, const Options* options, int image, Pass
         return;
     }
 
-    Strings command = criu_command("restore", options, manifest, generation, ranges);
+    Strings command = criu_command("restore", options, manifest, directory, ranges);
     for (size_t i = 0; i < handover.arguments.count; i++) {
         strings_add(&command, "%s", handover.arguments.items[i]);
     }
@@ -198,33 +210,24 @@ void restore(int command) {
     }
 
     const char* directory = message_last(&message, CRAC_KEY_DIRECTORY, "");
-    resume_held_jvm(directory, &message);
-    message_add(&message, CRAC_KEY_OUTCOME, "%s", crac_outcome_name(CRAC_OUTCOME_RESTORED));
-    message_add(&message, CRAC_KEY_VERSION, "%d", CRAC_PROTOCOL_VERSION);
-
     Manifest manifest = { 0 };
-    int image = image_open(directory, &manifest);
-    char* image_problem = format_text("%s", problem_text());
-
-    Options options = options_default();
-    options.direct_map = manifest.direct_map;
-    options.verify = manifest.verify;
-    if (!options_parse(&options, "") || !parse_options(&options, &message)) {
-        fprintf(stderr, "Error: %s\n", problem_text());
-        exit(1);
-    }
+    Options options = parse_options(&message, &manifest);
     options_print_idle(&options);
     if (options.help != NULL) {
         options_print_help(options.help);
         exit(0);
+    } else if (options.trust.count == 0) {
+        resume_held_jvm(directory, &message);
     }
+    message_add(&message, CRAC_KEY_OUTCOME, "%s", crac_outcome_name(CRAC_OUTCOME_RESTORED));
+    message_add(&message, CRAC_KEY_VERSION, "%d", CRAC_PROTOCOL_VERSION);
 
-    if (image < 0) {
-        problem("%s", image_problem);
-    } else if (image_check_parts(image, &manifest) && check_cpu(&manifest, &message)
+    int image = opening_image(directory, &options, &manifest, &message);
+    options = parse_options(&message, &manifest);
+    if (image >= 0 && check_cpu(&manifest, &message)
                && labels_check(&manifest, &message) && code_check_class_path(&manifest, &message)
                && (!options.dry_run || manifest.version > 1 || problem("its JVM is too old for the engine option dry_run"))
-               && (options.verify ? image_verify : image_verify_small_parts)(image, &manifest)) {
+               && (options.verify ? image_verify(image, &manifest) : manifest.access != NULL || image_verify_small_parts(image, &manifest))) {
         message_add(&message, CRAC_KEY_ORIGIN, "%s", realpath(directory, NULL) ?: "");
         run_criu(&manifest, &options, image, passed, &message);
         fail_or_start_normally(&message, true);

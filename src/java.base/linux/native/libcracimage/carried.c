@@ -4,16 +4,20 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "carried.h"
 #include "checksum.h"
 #include "file_io.h"
+#include "image_access.h"
 #include "image_layout.h"
 #include "problem.h"
 
@@ -100,22 +104,48 @@ long carried_survey(int generation, const Manifest* manifest, PathSet* absent) {
     return count;
 }
 
-/* Opens the part that has the content, once that is known to be whole. */
-static int open_content(int generation, const Carried* file) {
-    uint64_t checksum;
-    int fd = openat(generation, CARRIED_NAME, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0 && checksum_file(fd, file->offset, file->size, &checksum) && checksum == file->checksum) {
-        return fd;
-    }
-    problem("the image is damaged: " CARRIED_NAME " does not have %s as it was written", file->path);
-    close(fd);
-    return -1;
+static bool is_in_memory(const char* path) {
+    struct statfs status;
+    return statfs(path, &status) == 0 ? status.f_type == TMPFS_MAGIC || status.f_type == RAMFS_MAGIC
+                                      : errno == ENOENT && is_in_memory(parent_of(path));
 }
 
-static bool fill(int content, const Carried* file, int fd) {
+const char* carried_first_on_disk(const Manifest* manifest, const PathSet* absent) {
+    for (const Carried* file = manifest->carried; file < manifest->carried + manifest->carried_count; file++) {
+        if (carried_is(file, "file") && file->size > 0 && path_set_find(absent, file->path) >= 0 && !is_in_memory(file->path)) {
+            return file->path;
+        }
+    }
+    return NULL;
+}
+
+/* Opens the part that has the content, once that is known to be whole. */
+static PageSource* open_content(int generation, const Manifest* manifest, const Carried* file) {
+    uint64_t checksum = 0;
+    PageSource* content = image_open_part(generation, manifest, CARRIED_NAME);
+    if (content == NULL) {
+        return NULL;
+    }
+    bool is_inside = file->offset <= content->size && file->size <= content->size - file->offset;
+    if ((is_inside && !pages_checksum(content, (Section) { file->offset, file->size }, &checksum))
+            || !((is_inside && checksum == file->checksum)
+                 || problem("the image is damaged: " CARRIED_NAME " does not have %s as it was written", file->path))) {
+        content->close(content);
+        return NULL;
+    }
+    return content;
+}
+
+static bool fill(const PageSource* content, const Carried* file, int fd) {
     struct timespec time = { (time_t) (file->modified / NANOS), (long) (file->modified % NANOS) };
-    return ftruncate(fd, (off_t) file->size) == 0 && copy_sparse(content, (Section) { file->offset, file->size }, fd, 0)
-        && futimens(fd, (struct timespec[]) { time, time }) == 0;
+    char bytes[PAGES_BATCH];
+    bool ok = ftruncate(fd, (off_t) file->size) == 0;
+    for (uint64_t done = 0; ok && done < file->size; done += sizeof(bytes)) {
+        Section batch = { file->offset + done, MIN(sizeof(bytes), file->size - done) };
+        errno = EIO;
+        ok = content->read(content, batch, bytes) && write_sparse_at(fd, bytes, batch.length, done);
+    }
+    return ok && futimens(fd, (struct timespec[]) { time, time }) == 0;
 }
 
 static int create_beside(const char* path, char** name) {
@@ -124,7 +154,7 @@ static int create_beside(const char* path, char** name) {
 }
 
 /* Another copy may do the same, so the file appears whole, and replaces nothing. */
-static bool create_file(int content, const Carried* file) {
+static bool create_file(const PageSource* content, const Carried* file) {
     char* name;
     int fd = create_beside(file->path, &name);
     if (fd < 0) {
@@ -138,13 +168,13 @@ static bool create_file(int content, const Carried* file) {
     return ok;
 }
 
-static bool create_link(int content, const Carried* file) {
+static bool create_link(const PageSource* content, const Carried* file) {
     char target[PATH_MAX] = "";
-    return file->size < sizeof(target) && read_at(content, target, file->size, file->offset)
+    return file->size < sizeof(target) && content->read(content, (Section) { file->offset, file->size }, target)
         && symlink(target, file->path) == 0;
 }
 
-static bool create(int generation, const Carried* file) {
+static bool create(int generation, const Manifest* manifest, const Carried* file) {
     if (carried_is(file, "directory")) {
         /* A file in it would refuse the restore. Many services never use theirs, and run on a read-only root. */
         if (!carried_make_directory(generation, parent_of(file->path))
@@ -153,14 +183,14 @@ static bool create(int generation, const Carried* file) {
         }
         return true;
     }
-    int content = open_content(generation, file);
-    if (content < 0) {
+    PageSource* content = open_content(generation, manifest, file);
+    if (content == NULL) {
         return false;
     }
     bool ok = carried_make_directory(generation, parent_of(file->path))
            && ((carried_is(file, "link") ? create_link : create_file)(content, file) || errno == EEXIST
                || cannot_put_back(file));
-    close(content);
+    content->close(content);
     return ok;
 }
 
@@ -177,7 +207,7 @@ bool carried_put_back(int generation, const Manifest* manifest) {
         struct stat status;
         if (carried_is(file, "deleted")) {
             continue;
-        } else if (lstat(file->path, &status) != 0 && !create(generation, file)) {
+        } else if (lstat(file->path, &status) != 0 && !create(generation, manifest, file)) {
             return false;
         } else if (lstat(file->path, &status) != 0) {
             continue;
@@ -192,13 +222,13 @@ bool carried_put_back(int generation, const Manifest* manifest) {
     return true;
 }
 
-int carried_open_deleted(int generation, const Carried* file) {
-    int content = open_content(generation, file);
-    if (content < 0) {
+int carried_open_deleted(int generation, const Manifest* manifest, const Carried* file) {
+    PageSource* content = open_content(generation, manifest, file);
+    if (content == NULL) {
         return -1;
     }
     char* name;
-    int fd = create_beside(file->path, &name);
+    int fd = image_was_sealed(manifest) ? -1 : create_beside(file->path, &name);
     if (fd >= 0) {
         unlink(name);
     } else {
@@ -209,6 +239,6 @@ int carried_open_deleted(int generation, const Carried* file) {
         close(fd);
         fd = -1;
     }
-    close(content);
+    content->close(content);
     return fd;
 }

@@ -11,28 +11,35 @@
 
 #include "checksum.h"
 #include "file_io.h"
+#include "page_stream.h"
 #include "progress.h"
 
 uint64_t checksum_bytes(const void* bytes, size_t length) {
     return XXH3_64bits(bytes, length);
 }
 
-bool checksum_file(int fd, uint64_t offset, uint64_t length, uint64_t* sum) {
-    static char buffer[64 << 10];
+bool pages_checksum(const PageSource* source, Section section, uint64_t* sum) {
+    char buffer[64 << 10];
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
-    while (length > 0) {
-        size_t count = MIN(length, sizeof(buffer));
-        if (!read_at(fd, buffer, count, offset)) {
+    for (uint64_t done = 0, count; done < section.length; done += count) {
+        count = MIN(section.length - done, sizeof(buffer));
+        if (!source->read(source, (Section) { section.offset + done, count }, buffer)) {
             return false;
         }
         XXH3_64bits_update(&state, buffer, count);
         progress_advance(count);
-        offset += count;
-        length -= count;
     }
     *sum = XXH3_64bits_digest(&state);
     return true;
+}
+
+static bool read_file(const PageSource* source, Section section, char* out) {
+    return read_at(source->fd, out, section.length, section.offset);
+}
+
+bool checksum_file(int fd, uint64_t offset, uint64_t length, uint64_t* sum) {
+    return pages_checksum(&(PageSource) { .fd = fd, .read = read_file }, (Section) { offset, length }, sum);
 }
 
 bool checksum_path(const char* path, uint64_t* size, uint64_t* sum) {

@@ -13,6 +13,7 @@
 
 #include "checksum.h"
 #include "directory_lock.h"
+#include "image_access.h"
 #include "image_layout.h"
 #include "image_reader.h"
 #include "packed_file.h"
@@ -41,11 +42,7 @@ static bool explain_missing_manifest(int directory) {
         : problem("it holds no image (there is no " MANIFEST_NAME "); take a checkpoint first");
 }
 
-static bool read_manifest(int directory, Manifest* manifest) {
-    int fd = openat(directory, MANIFEST_NAME, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) {
-        return errno == ENOENT ? explain_missing_manifest(directory) : system_problem("cannot open " MANIFEST_NAME);
-    }
+bool image_read_manifest(int fd, Manifest* manifest) {
     struct stat status;
     char* text = NULL;
     bool ok = false;
@@ -53,10 +50,19 @@ static bool read_manifest(int directory, Manifest* manifest) {
         problem("its manifest is larger than the limit of %d MiB", MANIFEST_LIMIT >> 20);
     } else {
         text = malloc(MANIFEST_LIMIT);
-        ssize_t length = text == NULL ? -1 : read(fd, text, MANIFEST_LIMIT);
+        ssize_t length = text == NULL ? -1 : pread(fd, text, MANIFEST_LIMIT, 0);
         ok = length < 0 ? system_problem("cannot read " MANIFEST_NAME) : manifest_parse(manifest, text, (size_t) length);
     }
     free(text);
+    return ok;
+}
+
+static bool read_manifest(int directory, Manifest* manifest) {
+    int fd = openat(directory, MANIFEST_NAME, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0) {
+        return errno == ENOENT ? explain_missing_manifest(directory) : system_problem("cannot open " MANIFEST_NAME);
+    }
+    bool ok = image_read_manifest(fd, manifest);
     close(fd);
     return ok;
 }
@@ -93,8 +99,8 @@ int image_open(const char* path, Manifest* manifest) {
     return generation;
 }
 
-PageSource* image_open_pages(int generation, const char* part) {
-    PageSource* stored = plain_source(openat(generation, part, O_RDONLY | O_CLOEXEC), part);
+PageSource* image_open_pages(int generation, const Manifest* manifest, const char* part) {
+    PageSource* stored = image_open_part(generation, manifest, part);
     return unpacked_name(part) != NULL ? packed_source(stored) : stored;
 }
 
@@ -113,29 +119,33 @@ bool image_check_parts(int generation, const Manifest* manifest) {
     return true;
 }
 
-bool image_verify_part(int generation, const FileRecord* part) {
+bool image_verify_part(int generation, const Manifest* manifest, const FileRecord* part) {
     uint64_t checksum;
-    int fd = openat(generation, part->path, O_RDONLY | O_CLOEXEC);
-    bool read = (fd >= 0 && checksum_file(fd, 0, part->size, &checksum)) || system_problem("cannot read %s", part->path);
-    if (fd >= 0) {
-        close(fd);
+    PageSource* source = image_open_part(generation, manifest, part->path);
+    if (source == NULL) {
+        return false;
     }
+    bool read = pages_checksum(source, (Section) { 0, part->size }, &checksum);
+    source->close(source);
     return read && (checksum == part->checksum || problem("the image is damaged: %s is not as it was written", part->path));
+}
+
+bool image_is_small_part(const char* part) {
+    /* These have checksums of their own, which count when they are read. */
+    return !holds_memory(part) && strcmp(part, CARRIED_NAME) != 0 && strcmp(part, WORKING_SET_NAME) != 0 && strcmp(part, SIGNATURE_NAME) != 0;
 }
 
 bool image_verify_small_parts(int generation, const Manifest* manifest) {
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        /* These have checksums of their own, which count when they are read. */
-        bool is_checked_later = strcmp(part->path, CARRIED_NAME) == 0 || strcmp(part->path, WORKING_SET_NAME) == 0;
-        if (!holds_memory(part->path) && !is_checked_later && !image_verify_part(generation, part)) {
+        if (image_is_small_part(part->path) && !image_verify_part(generation, manifest, part)) {
             return false;
         }
     }
     return true;
 }
 
-static bool unpacks(int generation, const char* part) {
-    PageSource* source = image_open_pages(generation, part);
+static bool unpacks(int generation, const Manifest* manifest, const char* part) {
+    PageSource* source = image_open_pages(generation, manifest, part);
     bool ok = source != NULL && pages_check(source);
     if (source != NULL) {
         source->close(source);
@@ -145,8 +155,8 @@ static bool unpacks(int generation, const char* part) {
 
 bool image_verify(int generation, const Manifest* manifest) {
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        if ((unpacked_name(part->path) != NULL && !unpacks(generation, part->path))
-                || !image_verify_part(generation, part)) {
+        if ((unpacked_name(part->path) != NULL && !unpacks(generation, manifest, part->path))
+                || !image_verify_part(generation, manifest, part)) {
             return false;
         }
     }

@@ -8,17 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "checksum.h"
+#include "image_access.h"
 #include "image_layout.h"
 #include "image_reader.h"
 #include "image_writer.h"
 #include "packed_file.h"
 #include "page_names.h"
 #include "problem.h"
+#include "sealing.h"
 
 static const char SIGNPOST_TEXT[] = "The image in this directory is described by " MANIFEST_NAME ".\n";
 
@@ -163,8 +166,25 @@ bool image_inherit_access(ImageWriter* writer, int published) {
         || system_problem("cannot keep the image's permissions");
 }
 
+bool image_adopt_part(const ImageWriter* writer, const char* name, int fd) {
+    return symlinkat(format_text("/proc/self/fd/%d", fd), writer->generation, name) == 0 || system_problem("cannot write %s", name);
+}
+
+static int create_in_memory(const ImageWriter* writer, const char* name) {
+    int fd = memfd_create("part", MFD_CLOEXEC);
+    return fd >= 0 && image_adopt_part(writer, name, fd) ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
+}
+
+static bool remove_own_part(int generation, const char* name) {
+    char link[32] = "";
+    if (readlinkat(generation, name, link, sizeof(link) - 1) > 0) {
+        close(atoi(strrchr(link, '/') + 1));
+    }
+    return unlinkat(generation, name, 0) == 0 || system_problem("cannot remove %s", name);
+}
+
 int image_create_part(const ImageWriter* writer, const char* name) {
-    int fd = create_file(writer->generation, name);
+    int fd = writer->recipients.count > 0 ? create_in_memory(writer, name) : create_file(writer->generation, name);
     if (fd < 0) {
         system_problem("cannot write %s", name);
     }
@@ -188,16 +208,16 @@ typedef struct {
 
 static bool pack_in_place(int generation, const char* name, void* context) {
     Packing* packing = context;
-    if (!holds_memory(name)) {
+    if (!holds_memory(name) || unpacked_name(name) != NULL) {
         return true;
     }
-    PageSource* source = image_open_pages(generation, name);
+    PageSource* source = image_open_pages(generation, NULL, name);
     if (source == NULL) {
         return false;
     }
     bool ok = image_write_pages(packing->writer, name, source, packing->codec, 0);
     source->close(source);
-    return ok && (unlinkat(generation, name, 0) == 0 || system_problem("cannot remove %s", name));
+    return ok && remove_own_part(generation, name);
 }
 
 bool image_pack(const ImageWriter* writer, Codec codec) {
@@ -221,7 +241,57 @@ bool image_start_writeback(const ImageWriter* writer) {
 typedef struct {
     ImageWriter* writer;
     Manifest* manifest;
+    ImageKey key;
 } Finishing;
+
+/* A part that comes from an earlier generation keeps its checksum, so that damage stays visible. */
+static bool list_part(const Finishing* finishing, const char* name, int fd, uint64_t size) {
+    if (manifest_find_part(finishing->manifest, name) != NULL) {
+        return true;
+    }
+    FileRecord* part = APPEND(finishing->manifest->parts, finishing->manifest->part_count);
+    *part = (FileRecord) { .size = size, .path = format_text("%s", name) };
+    return (finishing->writer->is_transient && holds_memory(name)) || checksum_file(fd, 0, size, &part->checksum);
+}
+
+static bool seal_part(int generation, const char* name, void* context) {
+    const Finishing* finishing = context;
+    if (strcmp(name, MARKER_NAME) == 0) {
+        return true;
+    }
+    PageSource* plain = image_open_part(generation, NULL, name);
+    if (plain == NULL) {
+        return false;
+    }
+    int fd = create_file(generation, sealed_name(name));
+    bool ok = ((fd >= 0 && list_part(finishing, name, plain->fd, plain->size)) || system_problem("cannot write %s", sealed_name(name)))
+           && sealing_write(&finishing->key, name, plain, fd) && remove_own_part(generation, name);
+    plain->close(plain);
+    close(fd);
+    return ok;
+}
+
+/* Returns NULL if it fails. */
+static char* format_within_limit(const Manifest* manifest) {
+    char* text = manifest_format(manifest);
+    return strlen(text) <= MANIFEST_LIMIT || problem("the JVM depends on more files than a manifest of %d MiB can list", MANIFEST_LIMIT >> 20)
+         ? text : NULL;
+}
+
+/* The manifest becomes a sealed part too, and another takes its place. */
+static bool seal(Finishing* finishing) {
+    ImageWriter* writer = finishing->writer;
+    Manifest* outer = allocate(sizeof(*outer));
+    *outer = (Manifest) { .version = MANIFEST_SEALED_VERSION, .generation = writer->name };
+    char* text = sealing_begin(&finishing->key, outer, &writer->recipients) && for_each_entry(writer->generation, seal_part, finishing)
+               ? format_within_limit(finishing->manifest) : NULL;
+    int fd = text != NULL ? image_create_part(writer, MANIFEST_NAME) : -1;
+    bool ok = fd >= 0 && (write_at(fd, text, strlen(text), 0) || system_problem("cannot write " MANIFEST_NAME))
+           && seal_part(writer->generation, MANIFEST_NAME, finishing);
+    close(fd);
+    finishing->manifest = outer;
+    return ok;
+}
 
 static bool finish_part(int generation, const char* name, void* context) {
     Finishing* finishing = context;
@@ -230,14 +300,7 @@ static bool finish_part(int generation, const char* name, void* context) {
     if (fd < 0) {
         return system_problem("cannot open %s", name);
     }
-    bool ok = fstat(fd, &status) == 0;
-    /* A part that comes from an earlier generation keeps its checksum, so that damage stays visible. */
-    if (ok && manifest_find_part(finishing->manifest, name) == NULL) {
-        FileRecord* part = APPEND(finishing->manifest->parts, finishing->manifest->part_count);
-        part->path = format_text("%s", name);
-        part->size = (uint64_t) status.st_size;
-        ok = (finishing->writer->is_transient && holds_memory(name)) || checksum_file(fd, 0, part->size, &part->checksum);
-    }
+    bool ok = fstat(fd, &status) == 0 && list_part(finishing, name, fd, (uint64_t) status.st_size);
     /* One with two names is published already, and must not change. */
     ok = ok && (status.st_nlink > 1 || set_access(fd, &finishing->writer->access)) && make_durable(finishing->writer, fd);
     if (ok) {
@@ -250,16 +313,14 @@ static bool finish_part(int generation, const char* name, void* context) {
 }
 
 bool image_publish(ImageWriter* writer, Manifest* manifest) {
-    Finishing finishing = { writer, manifest };
+    Finishing finishing = { .writer = writer, .manifest = manifest };
     manifest->generation = format_text("%s", writer->name);
-    if (!image_start_writeback(writer) || !for_each_entry(writer->generation, finish_part, &finishing)) {
+    if ((writer->recipients.count > 0 && !seal(&finishing)) || !image_start_writeback(writer)
+            || !for_each_entry(writer->generation, finish_part, &finishing)) {
         return false;
     }
-
-    char* text = manifest_format(manifest);
-    bool written = (strlen(text) <= MANIFEST_LIMIT
-                    || problem("the JVM depends on more files than a manifest of %d MiB can list", MANIFEST_LIMIT >> 20))
-                && write_new_file(writer, writer->generation, MANIFEST_NAME, text);
+    char* text = format_within_limit(finishing.manifest);
+    bool written = text != NULL && write_new_file(writer, writer->generation, MANIFEST_NAME, text);
     free(text);
     if (!written) {
         return false;

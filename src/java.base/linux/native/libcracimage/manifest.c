@@ -98,6 +98,7 @@ static const Record RECORDS[] = {
     LABELS("label", labels, label_count),
     LABELS("metric", metrics, metric_count),
     REPEATED("option", 2, DefaultOption, options, option_count, FIELD('t', DefaultOption, text)),
+    REPEATED("recipient", 3, Recipient, recipients, recipient_count, FIELD('t', Recipient, name), FIELD('t', Recipient, box)),
 };
 
 #define AT(type, base, offset) (*(type*) ((char*) (base) + (offset)))
@@ -266,10 +267,13 @@ static bool is_consistent(const Manifest* manifest) {
             return false;
         }
     }
-    return are_ordered(manifest->ranges, 0, manifest->range_count) && are_ordered(manifest->spans, 0, manifest->span_count)
-        && manifest->memory != NULL && manifest->generation != NULL && strchr(manifest->generation, '/') == NULL
-        && manifest->jdk != NULL && manifest->cpu_features != NULL && manifest->part_count > 0
-        && manifest->channel < manifest->free_fd && manifest->free_fd < ID_LIMIT && manifest->pid < ID_LIMIT;
+    if (manifest->generation == NULL || strchr(manifest->generation, '/') != NULL || manifest->part_count == 0) {
+        return false;
+    }
+    return manifest->recipient_count > 0
+        || (are_ordered(manifest->ranges, 0, manifest->range_count) && are_ordered(manifest->spans, 0, manifest->span_count)
+            && manifest->memory != NULL && manifest->jdk != NULL && manifest->cpu_features != NULL
+            && manifest->channel < manifest->free_fd && manifest->free_fd < ID_LIMIT && manifest->pid < ID_LIMIT);
 }
 
 static bool parse_body(Manifest* manifest, char* lines) {
@@ -297,9 +301,9 @@ bool manifest_parse(Manifest* manifest, const char* text, size_t length) {
     bool ok;
     if (memcmp(text + body, expected, CHECKSUM_LENGTH) != 0) {
         ok = problem("its manifest is damaged: the checksum is wrong");
-    } else if (manifest->version < 1 || manifest->version > MANIFEST_VERSION) {
+    } else if (manifest->version < 1 || manifest->version > MANIFEST_SEALED_VERSION) {
         ok = problem("it has format version %" PRIu64 ", and this JDK reads up to version %d; use the JDK that wrote it",
-                     manifest->version, MANIFEST_VERSION);
+                     manifest->version, MANIFEST_SEALED_VERSION);
     } else {
         ok = parse_body(manifest, lines);
     }
@@ -315,7 +319,7 @@ char* manifest_format(const Manifest* manifest) {
     fprintf(out, MANIFEST_MAGIC "%" PRIu64 "\n", manifest->version);
     for (const Record* record = RECORDS; record < RECORDS + COUNT(RECORDS); record++) {
         const Field* first = record->fields;
-        bool is_absent = record->since > manifest->version
+        bool is_absent = record->since > manifest->version || (manifest->recipient_count > 0 && record->size == 0 && first->type != 't')
                       || (record->size == 0 && first->type == 't' && AT(char*, manifest, first->offset) == NULL);
         for (size_t i = 0; !is_absent && i < count_of(manifest, record); i++) {
             print_record(out, record, item_of(manifest, record, i));

@@ -11,6 +11,7 @@
 #define PLAIN_PATTERN CRAC_PAGES_PREFIX "[0-9]*.img"
 #define PACKED_SUFFIX ".packed"
 #define CACHED_SUFFIX ".unpacked.img"
+#define DOWNLOAD_SUFFIX ".download"
 
 char* pages_name(uint32_t id) {
     return format_text(CRAC_PAGES_PREFIX "%" PRIu32 ".img", id);
@@ -37,6 +38,10 @@ char* cached_name(uint64_t checksum, uint64_t size) {
     return format_text(CRAC_PAGES_PREFIX "%" PRIu64 "-%016" PRIx64 CACHED_SUFFIX, size, checksum);
 }
 
+char* downloaded_name(uint64_t checksum, uint64_t size) {
+    return format_text("image-%" PRIu64 "-%016" PRIx64 DOWNLOAD_SUFFIX, size, checksum);
+}
+
 bool is_cached_name(const char* name) {
-    return fnmatch(CRAC_PAGES_PREFIX "[0-9]*-*" CACHED_SUFFIX, name, 0) == 0;
+    return fnmatch(CRAC_PAGES_PREFIX "[0-9]*-*" CACHED_SUFFIX, name, 0) == 0 || fnmatch("image-[0-9]*-*" DOWNLOAD_SUFFIX, name, 0) == 0;
 }

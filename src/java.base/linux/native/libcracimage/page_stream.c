@@ -7,6 +7,10 @@
 #include "parallel.h"
 #include "progress.h"
 
+Piece pages_all_raw(const PageSource* source, uint64_t offset) {
+    return (Piece) { 0, source->size, source->size };
+}
+
 bool pages_read(const PageSource* source, Section section, char* out) {
     for (uint64_t done = 0; done < section.length; done += PAGES_BATCH) {
         if (!source->read(source, (Section) { section.offset + done, MIN(PAGES_BATCH, section.length - done) }, out + done)) {

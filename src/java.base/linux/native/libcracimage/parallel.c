@@ -30,14 +30,16 @@ static void* work(void* argument) {
 }
 
 bool parallel_run(size_t count, Task task, void* context) {
-    Job job = { .count = count, .task = task, .context = context };
     cpu_set_t cores;
-    size_t wanted = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (size_t) CPU_COUNT(&cores) : MAX_HELPERS;
+    return parallel_run_on(sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (size_t) CPU_COUNT(&cores) : MAX_HELPERS, count, task, context);
+}
 
+bool parallel_run_on(size_t threads, size_t count, Task task, void* context) {
+    Job job = { .count = count, .task = task, .context = context };
     /* Under a limit on threads, fewer do the work. */
     pthread_t helpers[MAX_HELPERS];
     size_t started = 0;
-    while (started < MAX_HELPERS && started + 1 < wanted && started + 1 < count
+    while (started < MAX_HELPERS && started + 1 < threads && started + 1 < count
             && pthread_create(&helpers[started], NULL, work, &job) == 0) {
         started++;
     }

@@ -61,20 +61,26 @@ bool cache_open(UnpackedCache* cache, const char* path, bool create) {
     return open_at(cache, format_text("%s/" CACHE_NAME, base), create, 0);
 }
 
-int cache_find(const UnpackedCache* cache, int generation, const FileRecord* part) {
-    int fd = openat(cache->directory, cached_name(part->checksum, part->size), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    PageSource* source = fd < 0 ? NULL : image_open_pages(generation, part->path);
+int cache_open_entry(const UnpackedCache* cache, const char* name, uint64_t size) {
+    int fd = openat(cache->directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     struct stat status;
-    bool fits = source != NULL && fstat(fd, &status) == 0 && is_private(&status) && (uint64_t) status.st_size == source->size;
-    if (source != NULL) {
-        source->close(source);
-    }
-    if (!fits) {
+    if (fstat(fd, &status) != 0 || !is_private(&status) || (uint64_t) status.st_size != size) {
         close(fd);
         return -1;
     }
     /* Many file systems keep no time of the last access by themselves. */
     futimens(fd, (struct timespec[]) { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } });
+    return fd;
+}
+
+int cache_find(const UnpackedCache* cache, int generation, const Manifest* manifest, const FileRecord* part) {
+    const char* name = cached_name(part->checksum, part->size);
+    PageSource* source = faccessat(cache->directory, name, F_OK, 0) == 0 ? image_open_pages(generation, manifest, part->path) : NULL;
+    if (source == NULL) {
+        return -1;
+    }
+    int fd = cache_open_entry(cache, name, source->size);
+    source->close(source);
     return fd;
 }
 
@@ -127,42 +133,48 @@ static bool make_room(const UnpackedCache* cache, uint64_t size, uint64_t limit)
                   || problem("the cache would take more than half of the free space"));
 }
 
-/* The file has no name until it is whole and on disk, so nothing remains of a failure. */
-static bool write_entry(const UnpackedCache* cache, const char* name, const PageSource* source) {
-    int fd = openat(cache->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0400);
-    if (fd < 0) {
-        return system_problem("cannot write to the cache %s", cache->path);
+int cache_begin_entry(const UnpackedCache* cache, uint64_t size, uint64_t limit) {
+    if (!make_room(cache, size, limit)) {
+        return -1;
     }
-    PageSink* sink = plain_sink(dup(fd), name, source->size);
-    bool ok = sink != NULL && pages_copy(source, sink)
-        && ((fsync(fd) == 0 && linkat(AT_FDCWD, format_text("/proc/self/fd/%d", fd), cache->directory, name, AT_SYMLINK_FOLLOW) == 0)
-            || system_problem("cannot write to the cache %s", cache->path));
+    int fd = openat(cache->directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0400);
+    return fd >= 0 || system_problem("cannot write to the cache %s", cache->path) ? fd : -1;
+}
+
+bool cache_finish_entry(const UnpackedCache* cache, int fd, const char* name) {
+    return (fsync(fd) == 0 && linkat(AT_FDCWD, format_text("/proc/self/fd/%d", fd), cache->directory, name, AT_SYMLINK_FOLLOW) == 0)
+        || system_problem("cannot write to the cache %s", cache->path);
+}
+
+static bool write_entry(const UnpackedCache* cache, const char* name, const PageSource* source, uint64_t limit) {
+    int fd = cache_begin_entry(cache, source->size, limit);
+    PageSink* sink = fd >= 0 ? plain_sink(dup(fd), name, source->size) : NULL;
+    bool ok = sink != NULL && pages_copy(source, sink) && cache_finish_entry(cache, fd, name);
     close(fd);
     return ok;
 }
 
-static bool add_locked(const UnpackedCache* cache, int generation, const FileRecord* part, uint64_t limit) {
-    int found = cache_find(cache, generation, part);
+static bool add_locked(const UnpackedCache* cache, int generation, const Manifest* manifest, const FileRecord* part, uint64_t limit) {
+    int found = cache_find(cache, generation, manifest, part);
     if (found >= 0) {
         return close(found) == 0;
     }
     const char* name = cached_name(part->checksum, part->size);
     unlinkat(cache->directory, name, 0);
-    PageSource* source = image_open_pages(generation, part->path);
+    PageSource* source = image_open_pages(generation, manifest, part->path);
     /* Other images trust the entry, so its name must be true. */
-    bool ok = source != NULL && image_verify_part(generation, part) && make_room(cache, source->size, limit)
-           && write_entry(cache, name, source);
+    bool ok = source != NULL && image_verify_part(generation, manifest, part) && write_entry(cache, name, source, limit);
     if (source != NULL) {
         source->close(source);
     }
     return ok;
 }
 
-bool cache_add(const UnpackedCache* cache, int generation, const FileRecord* part, uint64_t limit) {
+bool cache_add(const UnpackedCache* cache, int generation, const Manifest* manifest, const FileRecord* part, uint64_t limit) {
     if (flock(cache->directory, LOCK_EX | LOCK_NB) != 0) {
         return system_problem("cannot lock the cache %s", cache->path);
     }
-    bool ok = add_locked(cache, generation, part, limit);
+    bool ok = add_locked(cache, generation, manifest, part, limit);
     flock(cache->directory, LOCK_UN);
     return ok;
 }

@@ -32,6 +32,9 @@ static const struct option OPTIONS[] = {
     { "raw-above", required_argument, NULL, 'a' },
     { "socket", required_argument, NULL, 'S' },
     { "record", optional_argument, NULL, 'R' },
+    { "key", required_argument, NULL, 'k' },
+    { "to", required_argument, NULL, 'o' },
+    { "trust", required_argument, NULL, 'U' },
     { "help", no_argument, NULL, 'h' },
     { NULL, 0, NULL, 0 },
 };
@@ -76,6 +79,9 @@ static bool set_option(const struct option* option, const char* value, Request* 
         case 'R': return parse_seconds(option->name, value != NULL ? value : RECORD_SECONDS, &request->record_millis);
         case 'S': return *(request->socket = value) != '\0' || problem("--socket needs a path");
         case 'P': request->parent = value; break;
+        case 'o':
+        case 'U': *APPEND(request->public_keys, request->public_key_count) = value; break;
+        case 'k': request->key_file = value; break;
         case 'i': *APPEND(request->includes, request->include_count) = value; break;
         case 'w': request->warm = value; break;
         case 'j': request->json = true; break;
@@ -169,8 +175,8 @@ static bool parse_operands(const Command* command, char** operands, Image* image
     }
     image->directory = *operands != NULL ? *operands++ : NULL;
     if ((image->directory == NULL || *image->directory == '\0') && !may_lack_directory(command)) {
-        return problem("%s needs %s", command->name, command->operands == A_PID_AND_JAVA_OPTIONS ? "a pid"
-                       : command->operands == A_FILE || command->operands == TWO_FILES ? "a file" : "an image directory");
+        return problem("%s needs %s", command->name, command->operands == A_PID_AND_JAVA_OPTIONS ? "a pid" : command->operands == A_NAME ? "a name"
+                       : command->operands == TWO_FILES ? "two operands" : command->operands == A_FILE ? "a file" : "an image directory");
     }
     switch (command->operands) {
         case A_DIRECTORY_AND_A_COMMAND:
@@ -185,9 +191,9 @@ static bool parse_operands(const Command* command, char** operands, Image* image
             request->java_options = operands;
             return (request->command = split_off_command(operands)) != NULL
                 || problem("train needs a command after --, such as curl http://localhost:8080/");
+        case A_NAME:
         case A_FILE:
-            return (*operands == NULL || problem("%s takes one file, and not also '%s'", command->name, *operands))
-                && (command->run != vm_serve || request->socket != NULL || problem("%s needs --socket", command->name));
+            return *operands == NULL || problem("%s takes one operand, and not also '%s'", command->name, *operands);
         case TWO_FILES:
         case AN_IMAGE_AND_A_DIRECTORY:
             return ((request->destination = operands[0]) != NULL && *operands[0] != '\0' && operands[1] == NULL)
@@ -197,12 +203,20 @@ static bool parse_operands(const Command* command, char** operands, Image* image
     }
 }
 
+static bool check_options(const Command* command, const Request* request) {
+    const char* missing = command->run == vm_serve && request->socket == NULL ? "--socket PATH"
+                        : command->run == seal && request->public_key_count == 0 ? "--to PUBLIC_KEY"
+                        : command->run == sign && request->key_file == NULL ? "--key SECRET_KEY" : NULL;
+    return (missing == NULL || problem("%s needs %s", command->name, missing))
+        && (request->hibernate == NULL || request->copies == 1 || problem("--copies is for services without state, and --hibernate is not"));
+}
+
 bool command_line_parse(const Command* command, int argc, char** argv, Image* image, Request* request) {
     if (command->operands == A_DIRECTORY_AND_A_COMMAND && (request->command = split_off_command(argv)) != NULL) {
         argc = (int) (request->command - 1 - argv);
     } else if (command->operands == AN_IMAGE_AND_JAVA_OPTIONS) {
         argc = split_off_java_options(argv, request);
     }
-    return parse_options(command, argc, argv, request) && (request->help || parse_operands(command, argv + optind, image, request))
-        && (request->hibernate == NULL || request->copies == 1 || problem("--copies is for services without state, and --hibernate is not"));
+    return parse_options(command, argc, argv, request)
+        && (request->help || (parse_operands(command, argv + optind, image, request) && check_options(command, request)));
 }

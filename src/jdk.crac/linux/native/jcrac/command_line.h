@@ -7,6 +7,7 @@
 
 /* What a command takes beside its options. */
 typedef enum {
+    A_NAME,
     A_FILE,
     TWO_FILES,
     MAYBE_A_DIRECTORY,
@@ -25,6 +26,7 @@ typedef struct {
     bool (*run)(Image* image, const Request* request);
     const char* options;
     Operands operands;
+    enum { ONLY_PLAIN, NEEDS_KEY, MAY_USE_KEY, AS_STORED } sealed;     /* what it does with a sealed image */
 } Command;
 
 /* Takes the words from the command's name on. The first operand becomes image->directory. */

@@ -27,6 +27,9 @@ typedef struct {
     char** java_options;    /* both end with NULL */
     char** command;
 
+    const char* key_file;
+    const char** public_keys;       /* to seal for, or to trust */
+    size_t public_key_count;
     /* Of build */
     Probe* probes;
     size_t probe_count;
@@ -51,6 +54,12 @@ typedef struct {
     bool clear;
 } Request;
 
+/* Checks the signature of an open image if keys are trusted, and unseals it if it is sealed and there is a key. */
+bool unlock_image(Image* image, const Request* request);
+
+/* The option that gives that key to a restore. */
+char* key_option(const Request* request);
+
 /* Each prints its result, or returns false with a problem. */
 bool inspect(Image* image, const Request* request);
 bool verify(Image* image, const Request* request);
@@ -60,8 +69,13 @@ bool train(Image* image, const Request* request);
 bool export(Image* image, const Request* request);
 bool run(Image* image, const Request* request);
 bool serve(Image* image, const Request* request);
+bool seal(Image* image, const Request* request);
+bool sign(Image* image, const Request* request);
 
 /* These get only their first operand, in the place of the directory. */
+bool keygen(Image* name, const Request* request);
+bool push(Image* image, const Request* request);
+bool pull(Image* url, const Request* request);
 bool clone_jvm(Image* process, const Request* request);
 bool cache(Image* place, const Request* request);
 bool build(Image* place, const Request* request);

@@ -134,7 +134,7 @@ static bool add_image(RootTree* tree, const Image* image, const char* directory)
            && root_tree_add(tree, format_text("%s/" SIGNPOST_NAME, directory), false);
     char* path = format_text("%s%s/" MANIFEST_NAME, tree->path, directory);
     FILE* out = ok ? fopen(path, "we") : NULL;
-    return ok && ((out != NULL && fputs(manifest_format(&image->manifest), out) >= 0 && fclose(out) == 0)
+    return ok && ((out != NULL && fputs(manifest_format(image_stored_manifest(&image->manifest)), out) >= 0 && fclose(out) == 0)
                   || system_problem("cannot write %s", path));
 }
 

@@ -103,7 +103,7 @@ static void print_member(const char* kind, const Size* size, const char* after) 
 }
 
 static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t working_set) {
-    printf("{\n  \"format\": %" PRIu64, manifest->version);
+    printf(",\n  \"format\": %" PRIu64, manifest->version);
     print_string(",\n  \"generation\": ", manifest->generation);
     print_string(",\n  \"jdk\": ", manifest->jdk);
     print_string(",\n  \"created\": ", created(manifest));
@@ -142,12 +142,34 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     printf("\n}\n");
 }
 
+/* All that can be said without a key. */
+static void print_protection(const Image* image, bool json) {
+    const Manifest* stored = image_stored_manifest(&image->manifest);
+    PageSource* signature = manifest_find_part(stored, SIGNATURE_NAME) != NULL ? image_open_part(image->generation, NULL, SIGNATURE_NAME) : NULL;
+    const char *signer = signature != NULL ? signature_claimant(signature) : NULL, *names = "";
+    for (size_t i = 0; i < stored->recipient_count; i++) {
+        names = format_text("%s%s%s", names, i > 0 ? ", " : "", json ? json_quoted(stored->recipients[i].name) : stored->recipients[i].name);
+    }
+    if (json) {
+        printf("{\n  \"sealedFor\": [%s],\n  \"signedBy\": %s", names, signer != NULL ? json_quoted(signer) : "null");
+    } else {
+        printf("Sealed:       %s%s\n", *names != '\0' ? "for " : "no", names);
+        printf("Signed:       %s\n", signer != NULL ? format_text("by %s, it says; verify --trust checks that", signer) : "no");
+    }
+}
+
 bool inspect(Image* image, const Request* request) {
+    if (image->manifest.recipient_count > 0) {
+        print_protection(image, request->json);
+        printf(request->json ? "\n}\n" : "With --key, the rest is shown.\n");
+        return true;
+    }
     Sizes sizes;
     WorkingSet set;
     if (!sizes_measure(image, &sizes) || !working_set_read(&set, image->generation, &image->manifest)) {
         return false;
     }
+    print_protection(image, request->json);
     (request->json ? print_json : print_text)(&image->manifest, &sizes, working_set_bytes(&set));
     return true;
 }

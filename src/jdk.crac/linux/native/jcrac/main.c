@@ -11,6 +11,7 @@
 #include "cracimage.h"
 
 #define BAD_USAGE 2
+#define STORE_TIMEOUT_SECONDS 30
 
 static const char HELP[] =
     "Usage: jcrac COMMAND [OPTIONS] IMAGE\n"
@@ -42,6 +43,15 @@ static const char HELP[] =
     "      Compress it. The default is lz4.\n"
     "  unpack IMAGE\n"
     "      Undo pack.\n"
+    "  keygen NAME\n"
+    "      Write a pair of keys: NAME.key, which is secret, and NAME.pub.\n"
+    "  seal IMAGE --to PUBLIC_KEY...\n"
+    "      Encrypt it. Then run, serve, export, inspect, verify and push take --key.\n"
+    "  sign IMAGE --key SECRET_KEY\n"
+    "      Sign it, for the engine option trust and for verify --trust PUBLIC_KEY.\n"
+    "  push IMAGE s3://BUCKET/PREFIX\n"
+    "  pull URL IMAGE\n"
+    "      Copy it to an object store, or from there. Also: --timeout 30.\n"
     "  cache list|clear [DIRECTORY]\n"
     "      Show or remove what restores of packed images have kept unpacked.\n"
     "  doctor [DIRECTORY]\n"
@@ -66,24 +76,29 @@ static const char HELP[] =
     "The status is 0 on success, 1 on failure, and 2 for a wrong command line.\n";
 
 static const Command COMMANDS[] = {
-    { "build",      build,      "uwWtTrpcsv", A_DIRECTORY_AND_A_COMMAND },
-    { "run",        run,        "",           AN_IMAGE_AND_ARGUMENTS },
-    { "serve",      serve,      "IHCT",       AN_IMAGE_AND_JAVA_OPTIONS },
-    { "clone",      clone_jvm,  "",           A_PID_AND_JAVA_OPTIONS },
-    { "export",     export,     "i",          AN_IMAGE_AND_A_DIRECTORY },
-    { "inspect",    inspect,    "j",          AN_IMAGE },
-    { "verify",     verify,     "",           AN_IMAGE },
-    { "train",      train,      "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND },
-    { "pack",       pack,       "cs",         AN_IMAGE },
-    { "unpack",     unpack,     "",           AN_IMAGE },
-    { "cache",      cache,      "",           A_VERB_AND_MAYBE_A_DIRECTORY },
-    { "doctor",     doctor,     "",           MAYBE_A_DIRECTORY },
-    { "vm pack",    vm_pack,    "csaP",       TWO_FILES },
-    { "vm unpack",  vm_unpack,  "",           TWO_FILES },
-    { "vm inspect", vm_inspect, "j",          A_FILE },
-    { "vm verify",  vm_verify,  "",           A_FILE },
-    { "vm serve",   vm_serve,   "SR",         A_FILE },
-    { "vm bench",   vm_bench,   "Sj",         A_FILE },
+    { "build",      build,      "uwWtTrpcsv", A_DIRECTORY_AND_A_COMMAND,           ONLY_PLAIN },
+    { "run",        run,        "k",          AN_IMAGE_AND_ARGUMENTS,              NEEDS_KEY },
+    { "serve",      serve,      "IHCTk",      AN_IMAGE_AND_JAVA_OPTIONS,           NEEDS_KEY },
+    { "clone",      clone_jvm,  "",           A_PID_AND_JAVA_OPTIONS,              ONLY_PLAIN },
+    { "export",     export,     "ik",         AN_IMAGE_AND_A_DIRECTORY,            NEEDS_KEY },
+    { "inspect",    inspect,    "jk",         AN_IMAGE,                            MAY_USE_KEY },
+    { "verify",     verify,     "kU",         AN_IMAGE,                            MAY_USE_KEY },
+    { "train",      train,      "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND, ONLY_PLAIN },
+    { "pack",       pack,       "cs",         AN_IMAGE,                            ONLY_PLAIN },
+    { "unpack",     unpack,     "",           AN_IMAGE,                            ONLY_PLAIN },
+    { "keygen",     keygen,     "",           A_NAME,                              ONLY_PLAIN },
+    { "seal",       seal,       "o",          AN_IMAGE,                            ONLY_PLAIN },
+    { "sign",       sign,       "k",          AN_IMAGE,                            AS_STORED },
+    { "push",       push,       "kT",         TWO_FILES,                           AS_STORED },
+    { "pull",       pull,       "T",          TWO_FILES,                           AS_STORED },
+    { "cache",      cache,      "",           A_VERB_AND_MAYBE_A_DIRECTORY,        ONLY_PLAIN },
+    { "doctor",     doctor,     "",           MAYBE_A_DIRECTORY,                   ONLY_PLAIN },
+    { "vm pack",    vm_pack,    "csaP",       TWO_FILES,                           ONLY_PLAIN },
+    { "vm unpack",  vm_unpack,  "",           TWO_FILES,                           ONLY_PLAIN },
+    { "vm inspect", vm_inspect, "j",          A_FILE,                              ONLY_PLAIN },
+    { "vm verify",  vm_verify,  "",           A_FILE,                              ONLY_PLAIN },
+    { "vm serve",   vm_serve,   "SR",         A_FILE,                              ONLY_PLAIN },
+    { "vm bench",   vm_bench,   "Sj",         A_FILE,                              ONLY_PLAIN },
 };
 
 _Noreturn static void print_and_exit(const char* text) {
@@ -94,6 +109,30 @@ bool open_image(Image* image) {
     image->manifest = (Manifest) { 0 };
     return (image->generation = image_open(image->directory, &image->manifest)) >= 0
         && image_check_parts(image->generation, &image->manifest);
+}
+
+bool unlock_image(Image* image, const Request* request) {
+    PublicKeys trusted = { 0 };
+    for (size_t i = 0; i < request->public_key_count; i++) {
+        if (!keys_add_public(&trusted, request->public_keys[i])) {
+            return false;
+        }
+    }
+    return (trusted.count == 0 || image_trust(image->generation, &image->manifest, &trusted))
+        && (image->manifest.recipient_count == 0 || request->key_file == NULL || image_unseal(image->generation, &image->manifest, request->key_file));
+}
+
+char* key_option(const Request* request) {
+    return format_text("-XX:CRaCEngineOptions=key_file=%s", request->key_file);
+}
+
+static bool open_for(const Command* command, Image* image, const Request* request) {
+    if (!open_image(image) || ((command->sealed == NEEDS_KEY || command->sealed == MAY_USE_KEY) && !unlock_image(image, request))) {
+        return false;
+    }
+    return image->manifest.recipient_count == 0 || command->sealed >= MAY_USE_KEY
+        || problem(command->sealed == NEEDS_KEY ? "it is sealed, so %s needs --key SECRET_KEY" : "it is sealed, and %s takes only an image that is not",
+                   command->name);
 }
 
 static const Command* find_command(const char* name) {
@@ -121,6 +160,7 @@ int main(int argc, char** argv) {
                         .idle_millis = 60000, .copies = 1, .raw_above = PACKED_DEFAULT_RAW_ABOVE };
     int words = strcmp(argv[1], "vm") == 0 && argc > 2 ? 2 : 1;
     const Command* command = find_command(words == 2 && *argv[2] != '-' ? format_text("vm %s", argv[2]) : argv[words]);
+    request.timeout_seconds = command != NULL && (command->run == push || command->run == pull) ? STORE_TIMEOUT_SECONDS : request.timeout_seconds;
     if (command == NULL || !command_line_parse(command, argc - words, argv + words, &image, &request)) {
         fprintf(stderr, "jcrac: %s. See jcrac --help.\n", problem_text());
         return BAD_USAGE;
@@ -130,7 +170,7 @@ int main(int argc, char** argv) {
 
     /* A size limit is an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    bool ok = command->operands < AN_IMAGE || open_image(&image);
+    bool ok = command->operands < AN_IMAGE || open_for(command, &image, &request);
     if (!ok || !command->run(&image, &request)) {
         fflush(stdout);
         fprintf(stderr, "jcrac: %s: %s\n", image.directory != NULL ? image.directory : command->name, problem_text());

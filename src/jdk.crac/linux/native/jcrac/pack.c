@@ -9,7 +9,7 @@
 
 static bool is_whole(const Image* image, const FileRecord* part) {
     progress_begin("Checking", part->size);
-    bool whole = image_verify_part(image->generation, part);
+    bool whole = image_verify_part(image->generation, &image->manifest, part);
     progress_end();
     return whole;
 }
@@ -17,7 +17,7 @@ static bool is_whole(const Image* image, const FileRecord* part) {
 static bool convert_part(const Image* image, const ImageWriter* writer, const FileRecord* part, const Request* request) {
     const char* name = unpacked_name(part->path);
     /* New checksums must not cover up damage. A packed source checks what it reads. */
-    PageSource* source = name != NULL || is_whole(image, part) ? image_open_pages(image->generation, part->path) : NULL;
+    PageSource* source = name != NULL || is_whole(image, part) ? image_open_pages(image->generation, &image->manifest, part->path) : NULL;
     if (source == NULL) {
         return false;
     }
@@ -38,8 +38,13 @@ static bool convert_parts(const Image* image, const ImageWriter* writer, const v
     return true;
 }
 
+Revision pack_revision(const Request* request) {
+    return (Revision) { .replaces = holds_memory, .write = convert_parts, .context = request };
+}
+
 bool pack_quietly(Image* image, const Request* request, uint64_t* allocated) {
-    return revision_publish(image, &(Revision) { holds_memory, convert_parts, request }, allocated);
+    Revision revision = pack_revision(request);
+    return revision_publish(image, &revision, allocated);
 }
 
 bool pack(Image* image, const Request* request) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,7 +35,8 @@ static bool copy_part(const Image* image, const ImageWriter* writer, const FileR
 static bool carry_parts(const Image* image, const ImageWriter* writer, const Revision* revision, Manifest* next) {
     for (size_t i = 0; i < image->manifest.part_count; i++) {
         const FileRecord* part = &image->manifest.parts[i];
-        if (strcmp(part->path, MARKER_NAME) == 0 || (revision->replaces != NULL && revision->replaces(part->path))) {
+        if (strcmp(part->path, MARKER_NAME) == 0 || strcmp(part->path, SIGNATURE_NAME) == 0
+                || (revision->replaces != NULL && revision->replaces(part->path))) {
             continue;
         }
         if (linkat(image->generation, part->path, writer->generation, part->path, 0) != 0
@@ -47,7 +49,7 @@ static bool carry_parts(const Image* image, const ImageWriter* writer, const Rev
 }
 
 static bool publish(Image* image, const char* directory, const Revision* revision, uint64_t* allocated) {
-    ImageWriter writer = { 0 };
+    ImageWriter writer = { .recipients = revision->recipients };
     if (!image_begin(&writer, directory, NULL)) {
         return false;
     }
@@ -63,6 +65,9 @@ static bool publish(Image* image, const char* directory, const Revision* revisio
         char* cause = format_text("%s", problem_text());
         image_abandon(&writer);
         return problem("%s", cause);
+    }
+    if (manifest_find_part(&image->manifest, SIGNATURE_NAME) != NULL && manifest_find_part(&next, SIGNATURE_NAME) == NULL) {
+        fprintf(stderr, "Warning: that voids the signature of %s; sign it again\n", directory);
     }
     *allocated = writer.allocated;
     close(writer.generation);

@@ -14,9 +14,13 @@ typedef struct {
     /* Writes what comes instead. */
     bool (*write)(const Image* image, const ImageWriter* writer, const void* context);
     const void* context;
+    PublicKeys recipients;
 } Revision;
 
-/* Sets the new image's bytes on disk. If this fails, the published image stays as it is. */
+/* The one that packs, or unpacks. */
+Revision pack_revision(const Request* request);
+
+/* Sets the new image's bytes on disk, and says if that voids a signature. If this fails, the published image stays as it is. */
 bool revision_publish(Image* image, const Revision* revision, uint64_t* allocated);
 
 /* Makes an image, as it is, the one of another directory. */

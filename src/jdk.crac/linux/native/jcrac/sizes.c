@@ -43,7 +43,7 @@ static bool measure_part(const Image* image, const FileRecord* part, Sizes* size
     bool is_main = strcmp(name != NULL ? name : part->path, manifest->memory) == 0;
     const Range* spans = is_main ? manifest->spans : &SHARED;
 
-    PageSource* source = image_open_pages(image->generation, part->path);
+    PageSource* source = image_open_pages(image->generation, manifest, part->path);
     if (source == NULL) {
         return false;
     }
@@ -61,7 +61,8 @@ bool sizes_measure(const Image* image, Sizes* sizes) {
     for (size_t i = 0; i < image->manifest.part_count; i++) {
         const FileRecord* part = &image->manifest.parts[i];
         struct stat status;
-        sizes->on_disk += fstatat(image->generation, part->path, &status, 0) == 0 ? (uint64_t) status.st_blocks * 512 : 0;
+        const char* file = image_was_sealed(&image->manifest) ? sealed_name(part->path) : part->path;
+        sizes->on_disk += fstatat(image->generation, file, &status, 0) == 0 ? (uint64_t) status.st_blocks * 512 : 0;
         if (holds_memory(part->path) && !measure_part(image, part, sizes)) {
             return false;
         }

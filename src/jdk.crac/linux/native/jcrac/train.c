@@ -136,7 +136,7 @@ bool train_quietly(Image* image, char** java_options, const Exercise* exercise, 
     uint64_t allocated;
     WorkingSet set = recorder_finish(&recorder);
     *working_set = working_set_bytes(&set);
-    return ok && revision_publish(image, &(Revision) { is_working_set, write_working_set, &set }, &allocated);
+    return ok && revision_publish(image, &(Revision) { .replaces = is_working_set, .write = write_working_set, .context = &set }, &allocated);
 }
 
 static pid_t start_command(const void* request) {

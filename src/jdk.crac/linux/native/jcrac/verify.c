@@ -11,7 +11,7 @@ static uint64_t bytes_to_read(const Image* image) {
     uint64_t total = 0;
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* part = &manifest->parts[i];
-        PageSource* packed = unpacked_name(part->path) != NULL ? image_open_pages(image->generation, part->path) : NULL;
+        PageSource* packed = unpacked_name(part->path) != NULL ? image_open_pages(image->generation, manifest, part->path) : NULL;
         total += part->size;
         if (packed != NULL) {
             total += packed->size;
@@ -34,9 +34,15 @@ static bool fits_host(const Image* image) {
 
 bool verify(Image* image, const Request* request) {
     progress_begin("Verifying", bytes_to_read(image));
-    bool ok = image_verify(image->generation, &image->manifest) && fits_host(image);
+    bool is_closed = image->manifest.recipient_count > 0;
+    bool ok = image_verify(image->generation, &image->manifest) && (is_closed || fits_host(image));
     progress_end();
-    if (ok) {
+    if (ok && request->public_key_count > 0) {
+        printf("A trusted key has signed all of it.\n");
+    }
+    if (ok && is_closed) {
+        printf("%s is whole. It is sealed, so only with --key can its content and this host be checked.\n", image->directory);
+    } else if (ok) {
         printf("%s is whole, and this host has the CPU features and the %zu files that it needs.\n",
                image->directory, image->manifest.need_count);
         if (image->manifest.keep_pids) {

@@ -24,6 +24,9 @@ _Noreturn static void become_copy(const Origin* origin, int socket, bool is_tria
     char** options = NULL;
     size_t count = 0;
     *APPEND(options, count) = "-XX:+CRaCExitOnRestoreFailure";
+    if (origin->request->key_file != NULL) {
+        *APPEND(options, count) = key_option(origin->request);
+    }
     if (is_trial) {
         *APPEND(options, count) = "-XX:CRaCEngineOptions=dry_run";
     }

@@ -212,6 +212,10 @@ static bool check(const Image* image, const Request* request) {
                 || (request->hibernate != NULL && strstr(*option, "-XX:CRaCCheckpointTo=") == *option)) {
             return problem("serve sets that option itself: %s", *option);
         }
+        bool is_for_engine = strstr(*option, "-XX:CRaCEngineOptions=") == *option;
+        if (request->hibernate != NULL && is_for_engine && strstr(*option, "trust=") != NULL) {
+            return problem("trust does not go with --hibernate, since nobody signs the state; check the image with jcrac verify --trust");
+        }
     }
     if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
         service_log("once a copy has changed %s, no other will start; --hibernate avoids that", guarded_file(&image->manifest));

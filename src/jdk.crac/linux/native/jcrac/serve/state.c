@@ -23,7 +23,7 @@ static bool adopt_state(State* state, const char* identity, const Request* reque
     Image saved = { .directory = state->path };
     if (access(format_text("%s/" MANIFEST_NAME, state->path), F_OK) != 0 && errno == ENOENT) {
         return true;
-    } else if (!open_image(&saved)) {
+    } else if (!open_image(&saved) || !unlock_image(&saved, request)) {
         return false;
     }
     close(saved.generation);

@@ -17,6 +17,9 @@ bool carried_is(const Carried* file, const char* kind);
 /* Checks the places, and adds the paths that are missing to the set. Returns their number, or -1. */
 long carried_survey(int generation, const Manifest* manifest, PathSet* absent);
 
+/* The first of the absent files whose content would be put back on a disk, or NULL. */
+const char* carried_first_on_disk(const Manifest* manifest, const PathSet* absent);
+
 /* Creates a directory that is missing, and those above it. */
 bool carried_make_directory(int generation, const char* path);
 
@@ -24,6 +27,6 @@ bool carried_make_directory(int generation, const char* path);
 bool carried_put_back(int generation, const Manifest* manifest);
 
 /* Makes a private file without a name from a deleted one, or returns -1. */
-int carried_open_deleted(int generation, const Carried* file);
+int carried_open_deleted(int generation, const Manifest* manifest, const Carried* file);
 
 #endif

@@ -18,6 +18,9 @@
 /* The content of the temporary files that the image carries. */
 #define CARRIED_NAME "crac-carried"
 
+#define SIGNATURE_NAME "crac-signature"
+/* What an encrypted part has after its name. The image's own manifest is one of them. */
+#define SEALED_SUFFIX ".sealed"
 /* The memfd that stands for a deleted file, where its directory cannot be written to. */
 #define DELETED_MEMFD_NAME "crac-deleted"
 

@@ -12,19 +12,25 @@
  */
 int image_open(const char* directory, Manifest* manifest);
 
-/* Opens a part that holds memory, or returns NULL. */
-PageSource* image_open_pages(int generation, const char* part);
+/* Fills a zeroed manifest from an open file. */
+bool image_read_manifest(int fd, Manifest* manifest);
+
+/* Opens a part that holds memory, or returns NULL. The manifest is NULL for a generation that is being written. */
+PageSource* image_open_pages(int generation, const Manifest* manifest, const char* part);
 
 /* Whether the generation has all of its files, with their sizes. */
 bool image_check_parts(int generation, const Manifest* manifest);
 
 /* Whether every byte of a part is as it was written. */
-bool image_verify_part(int generation, const FileRecord* part);
+bool image_verify_part(int generation, const Manifest* manifest, const FileRecord* part);
 
 /* The same for CRIU's own small files, whose content it trusts. */
 bool image_verify_small_parts(int generation, const Manifest* manifest);
 
-/* The same for the whole generation. */
+/* Whether a part is one of those. */
+bool image_is_small_part(const char* part);
+
+/* Whether every byte of the generation is as it was written. */
 bool image_verify(int generation, const Manifest* manifest);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "directory_lock.h"
+#include "keys.h"
 #include "manifest.h"
 #include "page_stream.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     char* name;
     struct stat access;     /* the owner and mode of new files */
     bool is_transient;      /* it is for one restore on this host: nothing waits for the disk, and memory gets no checksum */
+    PublicKeys recipients;  /* if there are any, new parts stay in memory, and are published only in sealed form */
     uint64_t allocated;     /* bytes on disk, once it is published */
 } ImageWriter;
 
@@ -30,6 +32,9 @@ bool image_inherit_access(ImageWriter* writer, int published);
 
 /* Opens a new part for writing, or returns -1. */
 int image_create_part(const ImageWriter* writer, const char* name);
+
+/* Makes a file in memory a part, for as long as this process keeps the descriptor. */
+bool image_adopt_part(const ImageWriter* writer, const char* name, int fd);
 
 /* Writes a part that holds memory, by its unpacked name: plain or packed. A chunk size of 0 is the codec's default. */
 bool image_write_pages(const ImageWriter* writer, const char* name, const PageSource* source, Codec codec, uint32_t chunk_size);

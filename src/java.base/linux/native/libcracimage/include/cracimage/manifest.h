@@ -10,6 +10,8 @@
 /* The format is described in doc/image-format.md. */
 #define MANIFEST_MAGIC   "Thaw CRaC image "
 #define MANIFEST_VERSION 2
+/* Only the manifest of a sealed image has this version, so that earlier releases can read all others. */
+#define MANIFEST_SEALED_VERSION 3
 #define MANIFEST_LIMIT   (16 << 20)
 
 /* A range of the JVM's memory, or of the file that holds it: who owns it, and how the engine treats it. */
@@ -105,6 +107,12 @@ typedef struct {
     char* text;
 } DefaultOption;
 
+/* The key of a sealed image, encrypted for one public key. Both are in base 64. */
+typedef struct {
+    char* name;
+    char* box;
+} Recipient;
+
 typedef struct {
     uint64_t version;
     char* generation;
@@ -145,6 +153,12 @@ typedef struct {
     Label* metrics;
     DefaultOption* options;
     size_t listener_count, label_count, metric_count, option_count;
+
+    Recipient* recipients;  /* if there are any, it has only these, the generation and the parts */
+    size_t recipient_count;
+
+    /* Not stored: how the parts are read, or NULL if they are the generation's files as they are. */
+    struct ImageAccess* access;
 } Manifest;
 
 /* Fills a zeroed manifest, which must be freed even if this fails. */

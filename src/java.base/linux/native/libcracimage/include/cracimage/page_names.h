@@ -24,6 +24,11 @@ char* unpacked_name(const char* part);
 
 /* The name of a packed part's entry in a cache. To the next dump it looks like plain pages. */
 char* cached_name(uint64_t checksum, uint64_t size);
+
+/* The name of the entry for a whole image from a store, by the checksum of its manifest. */
+char* downloaded_name(uint64_t checksum, uint64_t size);
+
+/* Whether it is either. */
 bool is_cached_name(const char* name);
 
 #endif

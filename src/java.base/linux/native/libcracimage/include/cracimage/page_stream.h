@@ -41,11 +41,17 @@ typedef struct PageSink {
     bool (*finish)(struct PageSink* sink, bool complete);
 } PageSink;
 
+/* The piece_at of a source that knows nothing about its bytes. */
+Piece pages_all_raw(const PageSource* source, uint64_t offset);
+
 /* Reads a section of any length. */
 bool pages_read(const PageSource* source, Section section, char* out);
 
 /* Copies on all cores, and finishes the sink. */
 bool pages_copy(const PageSource* source, PageSink* sink);
+
+/* As checksum_file, but it leaves a problem. */
+bool pages_checksum(const PageSource* source, Section section, uint64_t* sum);
 
 /* Reads it all, to find damage. */
 bool pages_check(const PageSource* source);

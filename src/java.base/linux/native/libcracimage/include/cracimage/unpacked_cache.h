@@ -26,10 +26,17 @@ typedef struct {
 bool cache_open(UnpackedCache* cache, const char* path, bool create);
 
 /* Opens the entry for a packed part of the generation, or returns -1. */
-int cache_find(const UnpackedCache* cache, int generation, const FileRecord* part);
+int cache_find(const UnpackedCache* cache, int generation, const Manifest* manifest, const FileRecord* part);
 
 /* Adds that entry, and removes those that were used longest ago to stay within the limit. Fails while another process adds one. */
-bool cache_add(const UnpackedCache* cache, int generation, const FileRecord* part, uint64_t limit);
+bool cache_add(const UnpackedCache* cache, int generation, const Manifest* manifest, const FileRecord* part, uint64_t limit);
+
+/* The same steps for any other entry, such as a download. Both return a descriptor, or -1. */
+int cache_open_entry(const UnpackedCache* cache, const char* name, uint64_t size);
+int cache_begin_entry(const UnpackedCache* cache, uint64_t size, uint64_t limit);
+
+/* The file has no name until it is whole and on disk, so nothing remains of a failure. */
+bool cache_finish_entry(const UnpackedCache* cache, int fd, const char* name);
 
 /* The entries, the last used first. */
 bool cache_list(const UnpackedCache* cache, CacheEntry** entries, size_t* count);

@@ -3,6 +3,8 @@
 #ifndef CRAC_WORKING_SET_H
 #define CRAC_WORKING_SET_H
 
+#include "file_io.h"
+#include "laziness.h"
 #include "manifest.h"
 
 /* The pages that a copy touched in training. The format is described in doc/image-format.md. */
@@ -29,5 +31,11 @@ typedef struct {
 bool working_set_read(WorkingSet* set, int generation, const Manifest* manifest);
 
 uint64_t working_set_bytes(const WorkingSet* set);
+
+/* Whether a range or span is only unpacked once the JVM runs. */
+bool pages_are_lazy(const Range* range, Laziness laziness);
+
+/* What must be unpacked of the memory part before that. */
+Section* working_set_eager(const WorkingSet* set, const Manifest* manifest, Laziness laziness, size_t* count);
 
 #endif

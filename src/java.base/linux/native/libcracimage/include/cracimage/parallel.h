@@ -14,4 +14,7 @@ typedef bool (*Task)(size_t number, void* context);
  */
 bool parallel_run(size_t count, Task task, void* context);
 
+/* The same on so many threads, for tasks that mostly wait. */
+bool parallel_run_on(size_t threads, size_t count, Task task, void* context);
+
 #endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PLACE_H
+#define CRAC_PLACE_H
+
+#include "cracimage.h"
+
+/* Where an image is in an object store or on a web server, and who asks. */
+typedef struct {
+    const char* url;        /* as the user gave it */
+    char* bucket;           /* its URL, ending with a slash; NULL unless the user gave s3:// */
+    char* prefix;           /* of the image's keys: empty, or ending with a slash */
+    char* base;             /* the URL that an object's escaped name follows */
+    char* signing;          /* for CURLOPT_AWS_SIGV4, or NULL if there are no credentials */
+    const char *key_id, *secret, *token, *authorities;
+    int timeout_seconds;
+} Place;
+
+/* Takes the rest from the AWS_ variables. */
+bool place_parse(Place* place, const char* url, int timeout_seconds);
+
+/* For a URL. */
+char* escaped(const char* text);
+char* escaped_path(const char* path);
+
+#endif

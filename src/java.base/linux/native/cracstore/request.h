@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_REQUEST_H
+#define CRAC_REQUEST_H
+
+#include "place.h"
+
+/* How many are sent at once. */
+#define PARALLEL_REQUESTS 8
+
+typedef struct {
+    const char* method;
+    const char* name;       /* of an object of the image; NULL for the bucket */
+    const char* query;      /* escaped and in order, or NULL */
+    Section range;          /* empty for all of the object */
+    const char* body;
+    size_t body_length;
+    /* The answer. */
+    long status;
+    char* bytes;
+    size_t length;
+    uint64_t object_size;
+    char tag[256];
+} Request;
+
+/*
+ * Sends it again while the protocol allows that and there is time, and follows no redirection.
+ * Returns whether the status says success. Free the bytes in any case. Any thread may call it.
+ */
+bool request_send(Request* request, const Place* place);
+
+/* Gets exactly that range of an object of that size. Returns its bytes, or NULL. */
+char* request_range(const Place* place, const char* name, uint64_t object_size, Section range);
+
+/* Gets the image's manifest, and returns a file with its text, or -1. */
+int request_manifest(const Place* place, Manifest* manifest);
+
+/* The name of the object that holds a file of the image's generation. */
+char* object_name(const Manifest* manifest, const char* file);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_STORE_COMMANDS_H
+#define CRAC_STORE_COMMANDS_H
+
+#include "place.h"
+
+/* What crac_protocol.h describes. The last argument of a fetch and of a push may be NULL. */
+bool fetch(const Place* place, int channel, uint64_t cache_limit, const char* cache_path);
+bool push(const Place* place, const char* directory, const char* key_file);
+bool pull(const Place* place, const char* directory);
+
+/* Removes the generations under a place that nobody can need any more. These two are kept. */
+bool prune(const Place* place, const char* published, const char* previous);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_SIGNATURE_H
+#define CRAC_SIGNATURE_H
+
+#include "keys.h"
+#include "manifest.h"
+#include "page_stream.h"
+
+/* A signature covers the manifest, and a hash of each block of each part. doc/image-format.md describes it. */
+
+/* One that a trusted key has made. */
+typedef struct {
+    Manifest manifest;      /* as it was signed */
+    uint8_t* hashes;
+} Signature;
+
+/* Writes one for the files of a generation into an empty file. */
+bool signature_write(int generation, const Manifest* manifest, const SecretKey* key, int fd);
+
+/* Fails unless one of the keys has signed this very manifest. */
+bool signature_read(Signature* signature, const PageSource* stored, const Manifest* manifest, const PublicKeys* trusted);
+
+/* The name of the key that claims to have made it, or NULL. */
+char* signature_claimant(const PageSource* stored);
+
+/* Gives only bytes that were signed. Owns the other source, which may be NULL. Returns NULL if it fails. */
+PageSource* signed_source(const Signature* signature, const char* part, PageSource* stored);
+
+#endif
