@@ -23,14 +23,14 @@ def load(*places: Path) -> None:
             pass
 
 
-def touch_free_memory() -> None:
+def touch_free_memory(least: int = 0) -> None:
     """A virtual machine gives its free pages back to its host, and their next use is slow.
 
     That would double the time of a side that allocates much, in some rounds and not in others.
     Small and huge pages come from different free lists.
     """
-    small = mmap.mmap(-1, GIB, mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
-    with small, mmap.mmap(-1, GIB // 2, mmap.MAP_PRIVATE) as huge, suppress(OSError):
+    small = mmap.mmap(-1, max(least, GIB), mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
+    with small, mmap.mmap(-1, max(least, GIB // 2), mmap.MAP_PRIVATE) as huge, suppress(OSError):
         huge.madvise(mmap.MADV_HUGEPAGE)
         huge.madvise(_MADV_POPULATE_WRITE)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`make bench-vm`: `python -m thawvm [--guest NAME] [--jvm NAME] [--jobs N]`."""
+"""`make bench-vm`: `python -m thawvm [--replay] [--guest NAME] [--jvm NAME] [--jobs N]`."""
 
 import argparse
 import os
@@ -10,7 +10,8 @@ from thaw import process
 from thawbench import report
 from thawlab import products
 from thawlab.errors import exit_status
-from thawvm import machine, sizes, system
+from thawlab.lab import Lab
+from thawvm import machine, replay, sizes, system
 from thawvm.sizes import GUESTS, JVMS, Sizes
 
 _TARGET = 0.40
@@ -20,6 +21,10 @@ def main() -> int:
     options = _parse()
     guest_system = system.build()
     _describe()
+    if options.replay:
+        with Lab() as lab:
+            replay.run(lab, guest_system)
+        return 0
     rows = [(guest, jvm) for guest in options.guest or GUESTS for jvm in options.jvm or JVMS]
     pool = ThreadPoolExecutor(options.jobs)
     try:
@@ -38,6 +43,7 @@ def _parse() -> argparse.Namespace:
         epilog="$THAW_JDK names a JDK other than build/jdk. "
         "Snapshots go to $TMPDIR, else /var/tmp.",
     )
+    parser.add_argument("--replay", action="store_true", help="measure jcrac vm instead")
     parser.add_argument("--guest", action="append", choices=GUESTS, help="only these guests")
     parser.add_argument("--jvm", action="append", choices=JVMS, help="only these JVMs")
     parser.add_argument(

@@ -44,18 +44,18 @@ def measure(system: System, guest: str, jvm: str) -> Sizes:
     scratch = os.environ.get("TMPDIR", "/var/tmp")
     with tempfile.TemporaryDirectory(prefix="thaw-vm-", dir=scratch) as folder:
         with machine.boot(settings) as original:
-            _prepare(App(original), guest, jvm)
+            prepare(App(original), guest, jvm)
             rss_before = procfs.rss(original.pid)
             snapshot = original.snapshot(Path(folder, "snapshot"))
         on_disk = procfs.allocated_size(snapshot.folder)
         with machine.clone(snapshot) as clone:
-            _first_answer(App(clone), jvm)
+            first_answer(App(clone), jvm)
             rss_of_clone = procfs.rss(clone.pid)
     report.progress(f"{guest}, {jvm} took {time.monotonic() - start:.0f} s")
     return Sizes(snapshot.non_zero, on_disk, rss_before, rss_of_clone)
 
 
-def _prepare(app: App, guest: str, jvm: str) -> None:
+def prepare(app: App, guest: str, jvm: str) -> None:
     heap = [f"-Xms{HEAP_MIB}m", f"-Xmx{HEAP_MIB}m"]
     app.start(*heap, *([] if jvm == "as-is" else [f"-XX:CRaCHeapRelease={jvm}"]))
     app.ask(f"churn {_PEAK_MIB}")
@@ -67,7 +67,7 @@ def _prepare(app: App, guest: str, jvm: str) -> None:
         balloon.await_reporting(app.machine)
 
 
-def _first_answer(app: App, jvm: str) -> None:
+def first_answer(app: App, jvm: str) -> None:
     app.set_clock()
     if jvm != "as-is":
         app.resume()

@@ -16,7 +16,7 @@ def benchmark(config: Config, arguments: list[str]) -> int:
 
 
 def virtual_machines(config: Config, arguments: list[str]) -> int:
-    packages.install(config, packages.VM)
+    packages.install(config, [*packages.VM, "time"])
     targets.build_jdk(config)
     return _run(config, [sys.executable, "-m", "thawvm", *arguments])
 

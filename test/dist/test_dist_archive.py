@@ -15,6 +15,7 @@ from thawlab.lab import Lab
 from thawlab.method import Image
 
 LIBRARIES = ("protobuf-c", "libnl3", "libnet", "util-linux", "xxhash", "lz4", "libzstd")
+LIBRARIES += ("expat", "jansson", "libsodium")
 
 
 @pytest.fixture(scope="module")

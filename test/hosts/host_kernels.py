@@ -36,15 +36,20 @@ class Kernel:
 
     def boot(self, lab, disk, drivers=(), **hardware):
         """The guest has loaded the drivers, and has the disk at /disk."""
-        initrd, modules = lab.new_path("initrd"), self.modules()
-        wanted = self._unpacked(lab, ["virtio_pci", "virtio_blk", "ext4", *drivers])
-        system.write_initrd(wanted, initrd, lab.new_path("tree"))
-        vmlinuz = modules / "vmlinuz"
-        if not vmlinuz.exists():
-            vmlinuz = modules.parents[2] / f"boot/vmlinuz-{modules.name}"
         # Switching page tables at each system call is very slow under emulation.
-        hardware |= {"cpu": _CPU, "kernel_options": "mitigations=off"}
-        return machine.boot(machine.Settings(system.System(vmlinuz, initrd, disk), **hardware))
+        hardware = {"cpu": _CPU, "kernel_options": "mitigations=off", **hardware}
+        guest = system.System(self.vmlinuz(), self.initrd(lab, ["virtio_pci", *drivers]), disk)
+        return machine.boot(machine.Settings(guest, **hardware))
+
+    def initrd(self, lab, drivers):
+        initrd, wanted = lab.new_path("initrd"), [*drivers, "virtio_blk", "ext4"]
+        system.write_initrd(self._unpacked(lab, wanted), initrd, lab.new_path("tree"))
+        return initrd
+
+    def vmlinuz(self):
+        modules = self.modules()
+        beside = modules / "vmlinuz"
+        return beside if beside.exists() else modules.parents[2] / f"boot/vmlinuz-{modules.name}"
 
     def check(self, release):
         assert release.startswith(f"{self.series}.")

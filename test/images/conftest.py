@@ -2,7 +2,7 @@
 from pathlib import Path
 
 import pytest
-from keeper_image import Image
+from keeper_image import Image, Keys
 
 
 @pytest.fixture(scope="module")
@@ -25,3 +25,13 @@ def image(original):
 def packed(image):
     image.jcrac("pack")
     return image
+
+
+@pytest.fixture(scope="module")
+def keys(module_lab):
+    return Keys(module_lab, "host")
+
+
+@pytest.fixture(scope="module")
+def signer(module_lab):
+    return Keys(module_lab, "builder")

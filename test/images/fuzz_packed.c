@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "checksum.h"
-#include "page_stream.h"
+#include "packed_file.h"
 
 uint64_t checksum_bytes(const void* bytes, size_t length) {
     return 0;
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     static char out[PAGES_BATCH];
     int fd = memfd_create("input", 0);
     bool ok = write_at(fd, data, size, 0);
-    PageSource* source = packed_source(fd, "the input");
+    PageSource* source = packed_source(plain_source(fd, "the input"));
     for (uint64_t offset = 0; ok && source != NULL && offset < source->size; offset += source->unit) {
         ok = source->read(source, (Section) { offset, MIN(source->unit, source->size - offset) }, out);
     }

@@ -3,15 +3,12 @@
 
 import ctypes
 import json
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 
 from thawlab.crac import CHECKPOINTED
 from thawlab.lab import Lab
-
-HEADER = struct.Struct("<8sIIQQQQ")
-ENTRY = struct.Struct("<QI")
+from thawlab.packed import damage_chunk
 
 
 @dataclass
@@ -77,14 +74,8 @@ class Image:
 
     def damage_chunk(self, kind):
         """Flips a bit in the middle of the packed memory of that kind."""
-        data = self.memory.read_bytes()
-        _, _, _, chunk_size, size, _, _ = HEADER.unpack_from(data)
-        count = -(-size // chunk_size)
-        stored = [length for _, length in ENTRY.iter_unpack(data[-count * ENTRY.size :])]
         span = self.longest_span(kind)
-        middle = span[len(span) // 2] // chunk_size
-        chunk = next(number for number in range(middle, count) if stored[number])
-        flip(self.memory, HEADER.size + sum(stored[:chunk]))
+        damage_chunk(self.memory, span[len(span) // 2])
 
     def edit_manifest(self, old, new):
         """Replaces some text, and puts the checksum right."""
@@ -98,7 +89,11 @@ class Image:
         return [words[1:] for words in lines if words[0] == key]
 
 
-def flip(path, offset):
-    data = bytearray(path.read_bytes())
-    data[offset] ^= 4
-    path.write_bytes(data)
+class Keys:
+    def __init__(self, lab, name):
+        stem = lab.new_path(f"{name}'s pair")
+        lab.run([lab.tool("jcrac"), "keygen", stem])
+        self.secret, self.public = Path(f"{stem}.key"), Path(f"{stem}.pub")
+        self.opens = f"-XX:CRaCEngineOptions=key_file={self.secret}"
+        self.seals = f"-XX:CRaCEngineOptions=encrypt_to={self.public}"
+        self.trusts = f"-XX:CRaCEngineOptions=trust={self.public}"

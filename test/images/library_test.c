@@ -9,11 +9,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "page_stream.h"
+#include "packed_file.h"
 #include "problem.h"
 
 #define CASES     40
 #define MUTATIONS 25
+#define MANY_GROUPS (8 << 20)
 
 #define CHECK(condition) \
     do { \
@@ -40,7 +41,7 @@ static void invent(char* data, size_t size) {
 /* Whether the file can be read. If it can, it must have the data. */
 static bool reads_back(int fd, const char* data, size_t size) {
     static char out[PAGES_BATCH];
-    PageSource* source = packed_source(dup(fd), "the file");
+    PageSource* source = packed_source(plain_source(dup(fd), "the file"));
     bool ok = source != NULL;
     CHECK(!ok || source->size == size);
     for (uint64_t offset = 0, length; ok && offset < size; offset += length) {
@@ -82,21 +83,22 @@ static void try_case(size_t size) {
     invent(data, size);
     int plain = memfd_create("plain", 0), packed = memfd_create("packed", 0);
     CHECK(ftruncate(plain, (off_t) size) == 0 && write_sparse_at(plain, data, size, 0));
-    Codec codec = below(2) ? CODEC_LZ4 : CODEC_ZSTD;
-    copy(plain_source(dup(plain), "plain"), packed_sink(dup(packed), size, codec, PACKED_MIN_CHUNK << below(7)), data);
+    PackedOptions options = { .codec = below(2) ? CODEC_LZ4 : CODEC_ZSTD, .chunk_size = PACKED_MIN_CHUNK << (size > MANY_GROUPS ? 0 : below(7)),
+                              .raw_above = (uint32_t) below(101) };
+    copy(plain_source(dup(plain), "plain"), packed_sink(dup(packed), size, &options), data);
     CHECK(reads_back(packed, data, size));
 
     char* unpacked = allocate(size);
     CHECK(ftruncate(plain, 0) == 0);
-    copy(packed_source(dup(packed), "packed"), plain_sink(dup(plain), "plain", size), data);
+    copy(packed_source(plain_source(dup(packed), "packed")), plain_sink(dup(plain), "plain", size), data);
     CHECK(read_at(plain, unpacked, size, 0) && memcmp(unpacked, data, size) == 0);
     free(unpacked);
 
     size_t length = (size_t) lseek(packed, 0, SEEK_END);
-    CHECK(length <= 48 + size + 12 * howmany(size, PACKED_MIN_CHUNK));
+    CHECK(length <= 128 + size + 12 * howmany(size, PACKED_MIN_CHUNK));
     for (int i = 0; i < MUTATIONS; i++) {
         /* The header and the index are a small part, and get their share. */
-        size_t offsets[] = { below(48), length - 1 - below(MIN(length, 100)), below(length) };
+        size_t offsets[] = { below(MIN(length, 100)), length - 1 - below(MIN(length, 100)), below(length) };
         int bit = (int) below(8);
         flip(packed, offsets[i % 3], bit);
         CHECK(!reads_back(packed, data, size));
@@ -112,7 +114,7 @@ int main(int argc, char** argv) {
     CHECK(argc == 2);
     srandom((unsigned) atoi(argv[1]));
     for (size_t i = 0; i < CASES; i++) {
-        try_case(i < 4 ? i * PAGE_BYTES : below(1 << 20));
+        try_case(i < 4 ? i * PAGE_BYTES : i == 4 ? MANY_GROUPS + below(1 << 20) : below(1 << 20));
     }
     printf("%d cases\n", CASES);
     return 0;

@@ -10,7 +10,8 @@ from keeper_image import Image
 from thaw import config, releases
 from thawlab import products
 
-SAMPLES = sorted(Path(__file__).with_name("formats").iterdir())
+FORMATS = Path(__file__).with_name("formats")
+SAMPLES = sorted(FORMATS.glob("[12]-*"))
 MEMORY_SHA256 = "6efd78e399abc03dce437b27bf55b6890226487f85524abf0d55ee68b5e3c720"
 
 
@@ -32,6 +33,14 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
     assert image.inspect()["format"] == int(version)
 
 
+def test_the_sealed_and_signed_sample_opens_whole(lab):
+    image = Image(lab, lab.copy_in(FORMATS / "3-sealed"))
+    keys = ["--key", image.folder / "sample.key", "--trust", image.folder / "sample.pub"]
+    assert "the image is whole, but" in image.jcrac("verify", *keys, status=1)
+    options = f"-XX:CRaCEngineOptions=key_file={keys[1]},trust={keys[3]},verify"
+    assert "it needs /opt/thaw/an\nold.jar" in image.output(options, status=1)
+
+
 def test_a_record_from_a_later_release_is_skipped_only_if_it_says_so(image):
     image.edit_manifest("\npid ", "\n?colour blue\npid ")
     image.assert_restores()
@@ -41,8 +50,8 @@ def test_a_record_from_a_later_release_is_skipped_only_if_it_says_so(image):
 
 
 def test_a_later_version_is_refused(image):
-    image.edit_manifest("image 2", "image 3")
-    assert "it has format version 3" in image.output(status=1)
+    image.edit_manifest("image 2", "image 4")
+    assert "it has format version 4" in image.output(status=1)
 
 
 @pytest.fixture(

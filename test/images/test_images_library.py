@@ -6,10 +6,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from keeper_image import ENTRY, HEADER
+
+from thawlab.packed import ENTRY, HEADER, PAIR, tables
 
 HERE = Path(__file__).parent
 LIBRARY = HERE.parents[1] / "src/java.base/linux/native/libcracimage"
+STORE = LIBRARY.with_name("cracstore")
+VM = HERE.parents[1] / "src/jdk.crac/linux/native/jcrac/vm"
 FUZZ_SECONDS = 60
 # A worker thread's compression context lasts as long as the process.
 ENVIRONMENT = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
@@ -22,7 +25,9 @@ def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
     headers = [f"-I{LIBRARY}", f"-I{LIBRARY}/include/cracimage"]
     headers.append(f"-I{HERE.parents[1]}/src/hotspot/share/include")
-    command = [compiler, *strict, *checks, *headers, *sources, "-llz4", "-lzstd"]
+    headers += [f"-I{LIBRARY}/include", f"-I{STORE}", f"-I{VM}"]
+    command = [compiler, *strict, *checks, *headers, *sources, "-llz4", "-lzstd", "-lsodium"]
+    command += ["-ljansson", "-lexpat"]
     subprocess.run([*command, "-o", folder / "program"], check=True)
     return folder / "program"
 
@@ -30,7 +35,7 @@ def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
 @pytest.fixture(scope="module")
 def properties(tmp_path_factory):
     # None of these knows a manifest.
-    parts = ["packed_source", "packed_sink", "plain_file", "page_stream"]
+    parts = ["packed_source", "packed_index", "packed_sink", "plain_file", "page_stream"]
     parts += ["codec", "parallel", "progress", "checksum"]
     return build("gcc", tmp_path_factory.mktemp("library"), "library_test.c", *parts)
 
@@ -63,13 +68,15 @@ def test_the_features_are_those_that_the_kernel_lists(tmp_path):
         assert (name in ours) == (flag in kernel), name
 
 
-def fuzz(folder, source, parts, seeds):
+def fuzz(folder, source, parts, seeds, environment=None):
     program = build("clang", folder, source, *parts, sanitizers="fuzzer,address,undefined")
     (corpus := folder / "corpus").mkdir()
     for number, seed in enumerate(seeds):
         (corpus / str(number)).write_bytes(seed)
     limits = [f"-max_total_time={FUZZ_SECONDS}", "-timeout=10", "-malloc_limit_mb=16"]
-    run = subprocess.run([program, *limits, corpus], cwd=folder, capture_output=True, text=True)
+    run = subprocess.run(
+        [program, *limits, corpus], cwd=folder, env=environment, capture_output=True, text=True
+    )
     print(run.stderr[-3000:])
     assert run.returncode == 0
     assert len(os.listdir(corpus)) > len(seeds)
@@ -86,9 +93,45 @@ def test_fuzz_the_manifest(tmp_path):
 def test_fuzz_the_packed_file(tmp_path):
     def without_checksums(data):
         *fields, _, _ = HEADER.unpack_from(data)
-        index = -(-fields[4] // fields[3]) * ENTRY.size
-        entries = (ENTRY.pack(0, stored) for _, stored in ENTRY.iter_unpack(data[-index:]))
-        return HEADER.pack(*fields, 0, 0) + data[HEADER.size : -index] + b"".join(entries)
+        result = bytearray(HEADER.pack(*fields, 0, 0) + data[HEADER.size :])
+        index = range(len(data) - -(-fields[4] // fields[3]) * ENTRY.size, len(data))
+        for place, table in tables(data) if fields[1] > 1 else [(None, index)]:
+            if place:
+                PAIR.pack_into(result, place, table.start, 0)
+            for entry in table[:: ENTRY.size]:
+                result[entry : entry + 8] = bytes(8)
+        return result
 
     seeds = [without_checksums(path.read_bytes()) for path in HERE.glob("formats/*/*/*.packed")]
-    fuzz(tmp_path, "fuzz_packed.c", ["packed_source", "codec"], seeds)
+    fuzz(
+        tmp_path,
+        "fuzz_packed.c",
+        [
+            "packed_source",
+            "packed_index",
+            "plain_file",
+            "page_stream",
+            "parallel",
+            "progress",
+            "codec",
+        ],
+        seeds,
+    )
+
+
+@pytest.mark.slow
+def test_fuzz_seals_signatures_and_keys(tmp_path):
+    parts = (
+        "keys sealing signature block_source manifest page_names plain_file page_stream parallel"
+    )
+    seeds = [b"\0", b"\1", b"\2thaw-secret-key-1 " + b"A" * 96]
+    # What a restore reads once, it keeps until it becomes the JVM.
+    fuzz(tmp_path, "fuzz_protected.c", [*parts.split(), "progress", "checksum"], seeds, ENVIRONMENT)
+
+
+@pytest.mark.slow
+def test_fuzz_heads_answers_and_handshakes(tmp_path):
+    parts = [STORE / "head", STORE / "xml", VM / "handshake", "descriptor_passing"]
+    region = b'{"base_host_virt_addr": 4096, "size": 8192, "offset": 0, "page_size": 4096}'
+    head = b"ThawHed1" + PAIR.pack(1, 0) + PAIR.pack(512, 1024)
+    fuzz(tmp_path, "fuzz_peers.c", parts, [b"[%s]" % region, head, b"<E><Code>x</Code></E>"])

@@ -6,10 +6,11 @@ import pty
 import subprocess
 
 import pytest
-from keeper_image import Image, flip
+from keeper_image import Image
 
 from thawlab import procfs
 from thawlab.crac import CHECKPOINTED
+from thawlab.packed import flip
 
 COMMANDS = ["inspect", "verify", "train", "pack", "unpack", "doctor"]
 

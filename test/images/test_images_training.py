@@ -5,11 +5,11 @@ import os
 import stat
 
 import pytest
-from keeper_image import flip
 
 from thawlab import procfs
 from thawlab.crac import CHECKPOINTED
 from thawlab.lab import is_root
+from thawlab.packed import flip
 
 AWAIT_TOLD = "until rm told 2>/dev/null; do sleep 0.01; done"
 

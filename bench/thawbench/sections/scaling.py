@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from statistics import median
 
-from thawbench import peak, report
+from thawbench import page_cache, peak, report
 from thawbench.occupant import Occupant
 from thawbench.plan import Plan, interleave
 from thawbench.report import Target
@@ -43,6 +43,7 @@ def run(lab: Lab, plan: Plan) -> None:
         folder = lab.new_path("image")
         heap = ["-XX:+UseG1GC", f"-Xms{2 * live}m", f"-Xmx{2 * live}m"]
         jvm = occupant.start(*heap, *crac.flags(folder), live_mib=live)
+        page_cache.touch_free_memory(live * MIB)
         before[live].append(procfs.rss(jvm.pid))
         with peak.adopting_orphans():
             jcmd = lab.jcmd(jvm, "JDK.checkpoint")
@@ -51,6 +52,7 @@ def run(lab: Lab, plan: Plan) -> None:
         times[live].append(image.seconds)
         sizes[live].append(procfs.allocated_size(folder))
         image.remove()
+        page_cache.touch_free_memory(live * MIB)
         writes[live].append(_write_and_sync(lab, live))
 
     report.paragraph(

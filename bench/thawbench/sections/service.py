@@ -118,7 +118,7 @@ def run(lab: Lab, plan: Plan) -> None:
     with criu.stock(lab) as stock:
         methods: list[Method] = [stock, Crac(lab)] if stock else [Crac(lab)]
         sides = [(method, heap) for heap in _HEAPS for method in methods]
-        for method, heap in interleave(plan.slow_rounds, sides):
+        for method, heap in interleave(plan.rounds, sides):
             report.progress(f"cold start and checkpoint: {method.name}, {heap}")
             measurement.checkpoint(method, heap)
         report.progress("restoring")

@@ -4,7 +4,7 @@
 import os
 import re
 
-from thawbench import criu, report, workload
+from thawbench import criu, page_cache, report, workload
 from thawbench.plan import Plan
 from thawbench.report import Target
 from thawbench.workload import Workload
@@ -20,6 +20,7 @@ def _thaw(load: Workload, rounds: int) -> tuple[list[float], list[float]]:
     jvm = load.start(*Crac(lab).flags(lab.new_path("image")), *flags)
     for _ in range(rounds):
         load.warm(jvm)
+        page_cache.touch_free_memory()
         before = len(jvm.output())
         jcmd = lab.jcmd(jvm, "JDK.checkpoint")
         jcmd.expect_exit()
@@ -29,11 +30,12 @@ def _thaw(load: Workload, rounds: int) -> tuple[list[float], list[float]]:
     return wholes, pauses
 
 
-def _stock(load: Workload, rounds: int, stock: criu.Criu) -> list[float]:
+def stock_dumps(load: Workload, rounds: int, stock: criu.Criu) -> list[float]:
     dumps = []
     jvm = load.start(*stock.flags(load.lab.folder), privileged=True)
     for _ in range(rounds):
         load.warm(jvm)
+        page_cache.touch_free_memory()
         dumps.append(stock.dump(jvm, load.lab.new_path("image"), "--leave-running"))
         os.sync()
     jvm.kill()
@@ -44,7 +46,7 @@ def run(lab: Lab, plan: Plan) -> None:
     load = workload.example(lab)
     wholes, pauses = _thaw(load, plan.rounds)
     with criu.stock(lab) as stock:
-        dumps = _stock(load, plan.rounds, stock) if stock else []
+        dumps = stock_dumps(load, plan.rounds, stock) if stock else []
     report.paragraph("The example, with `keep_running`. It stands still at its safepoints.")
     report.table(
         ["", "Checkpoint", "Standing still"],

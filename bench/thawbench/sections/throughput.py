@@ -11,7 +11,6 @@ from thawlab import procfs, web
 from thawlab.crac import Crac
 from thawlab.errors import LabError
 from thawlab.lab import Lab
-from thawlab.process import Process
 from thawlab.service import FIRST_REQUEST, HEAP, Service
 
 # The compilers have settled when they take less than this share of the JVM's time.
@@ -19,7 +18,7 @@ _SETTLED = 0.02
 _MAX_WARM_UP_ROUNDS = 30
 
 
-def _rate(lab: Lab, port: int, seconds: int) -> float:
+def rate(lab: Lab, port: int, seconds: int) -> float:
     url = f"http://{web.HOST}:{port}{FIRST_REQUEST}"
     output = lab.run(["wrk", "--threads=1", "--connections=4", f"--duration={seconds}s", url])
     found = re.search(r"Requests/sec: +([\d.]+)", output)
@@ -28,12 +27,12 @@ def _rate(lab: Lab, port: int, seconds: int) -> float:
     return float(found[1])
 
 
-def _settle(lab: Lab, jvm: Process, port: int) -> None:
+def settle(lab: Lab, pid: int, port: int) -> None:
     for _ in range(_MAX_WARM_UP_ROUNDS):
-        before = procfs.cpu_ticks(jvm.pid, "C2 "), procfs.cpu_ticks(jvm.pid)
-        _rate(lab, port, 3)
-        compiling = procfs.cpu_ticks(jvm.pid, "C2 ") - before[0]
-        if compiling < _SETTLED * (procfs.cpu_ticks(jvm.pid) - before[1]):
+        before = procfs.cpu_ticks(pid, "C2 "), procfs.cpu_ticks(pid)
+        rate(lab, port, 3)
+        compiling = procfs.cpu_ticks(pid, "C2 ") - before[0]
+        if compiling < _SETTLED * (procfs.cpu_ticks(pid) - before[1]):
             return
 
 
@@ -44,10 +43,10 @@ def run(lab: Lab, plan: Plan) -> None:
     plain.warm(jvms[plain])
     for service, jvm in jvms.items():
         report.progress("warming up")
-        _settle(lab, jvm, service.port)
+        settle(lab, jvm.pid, service.port)
     rates: dict[Service, list[float]] = {plain: [], saved: []}
     for service in interleave(3 * plan.rounds, [plain, saved]):
-        rates[service].append(_rate(lab, service.port, 1))
+        rates[service].append(rate(lab, service.port, 1))
 
     report.paragraph(f"`GET {FIRST_REQUEST}` on 4 connections, in turns of a second.")
     report.table(

@@ -109,6 +109,15 @@ static bool open_descriptors(const Manifest* manifest, const Ingredients* ingred
     return true;
 }
 
+/* A thread that was in a system call goes on with it even in a dry run, and would take a client from an inherited socket. */
+static bool drop_sockets(const Manifest* manifest) {
+    bool ok = true, failed;
+    for (const Descriptor* each = manifest->descriptors; ok && each < manifest->descriptors + manifest->descriptor_count; each++) {
+        ok = !recipe_is_socket(each->recipe) || move_descriptor(recipe_open(RECIPE_CLOSED, NULL, &failed), each->fd);
+    }
+    return ok;
+}
+
 bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options,
                    const Listeners* listeners) {
     int* carried = allocate(manifest->carried_count * sizeof(int));
@@ -120,5 +129,5 @@ bool provide_files(Handover* handover, int generation, const Manifest* manifest,
     return check_and_put_back(generation, manifest, options)
         && open_deleted_files(handover, generation, manifest, carried)
         && open_descriptors(manifest, &ingredients, false, handover->message) && guards_check(manifest, &(PathSet) { 0 }, true)
-        && open_descriptors(manifest, &ingredients, true, handover->message);
+        && open_descriptors(manifest, &ingredients, true, handover->message) && (!options->dry_run || drop_sockets(manifest));
 }

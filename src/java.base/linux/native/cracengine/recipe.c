@@ -48,7 +48,7 @@ const char* recipe_lease_directory(const char* recipe) {
 }
 
 char* recipe_to_detach(int fd) {
-    return format_text("%s", is_socket(fd) ? "closed-socket" : "null");
+    return format_text("%s", is_socket(fd) ? RECIPE_CLOSED : "null");
 }
 
 /* Opening a named pipe would wait for its other end. */
@@ -156,7 +156,7 @@ int recipe_open(const char* recipe, const Ingredients* ingredients, bool* failed
     *failed = false;
     if (strcmp(recipe, "null") == 0) {
         fd = open("/dev/null", O_RDWR);
-    } else if (strcmp(recipe, "closed-socket") == 0 || strcmp(recipe, RECIPE_RESET) == 0) {
+    } else if (strcmp(recipe, RECIPE_CLOSED) == 0 || strcmp(recipe, RECIPE_RESET) == 0) {
         fd = open_closed_socket(strcmp(recipe, RECIPE_RESET) == 0);
     } else if (strcmp(recipe, "inotify") == 0) {
         fd = inotify_init1(IN_NONBLOCK);

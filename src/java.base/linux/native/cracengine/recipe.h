@@ -28,7 +28,8 @@ const char* recipe_lease_directory(const char* recipe);
 
 /* The recipe for a harmless stand-in. */
 char* recipe_to_detach(int fd);
-#define RECIPE_RESET "reset-socket"
+#define RECIPE_CLOSED "closed-socket"
+#define RECIPE_RESET  "reset-socket"
 
 /* What recipes refer to. */
 typedef struct {

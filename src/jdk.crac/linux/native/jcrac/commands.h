@@ -58,7 +58,7 @@ typedef struct {
 bool unlock_image(Image* image, const Request* request);
 
 /* The option that gives that key to a restore. */
-char* key_option(const Request* request);
+char* key_option(const char* key_file);
 
 /* Each prints its result, or returns false with a problem. */
 bool inspect(Image* image, const Request* request);

@@ -138,7 +138,7 @@ static bool add_image(RootTree* tree, const Image* image, const char* directory)
                   || system_problem("cannot write %s", path));
 }
 
-static bool write_recipe(const char* path, const Manifest* manifest, const char* jdk, const char* image) {
+static bool write_recipe(const char* path, const Manifest* manifest, const char* jdk, const char* image, const char* key) {
     FILE* out = fopen(path, "wxe");
     if (out == NULL) {
         return system_problem("cannot write %s", path);
@@ -150,9 +150,11 @@ static bool write_recipe(const char* path, const Manifest* manifest, const char*
         }
     }
     if (manifest->tool != NULL) {
-        fprintf(out, "ENTRYPOINT [%s, \"run\", %s]\n", json_quoted(format_text("%s/bin/jcrac", jdk)), json_quoted(image));
+        fprintf(out, "ENTRYPOINT [%s, \"run\", %s%s]\n", json_quoted(format_text("%s/bin/jcrac", jdk)),
+                key != NULL ? format_text("\"--key\", %s, ", json_quoted(key)) : "", json_quoted(image));
     } else {
-        fprintf(out, "ENTRYPOINT [%s, %s]\n", json_quoted(format_text("%s/bin/java", jdk)),
+        fprintf(out, "ENTRYPOINT [%s, %s%s]\n", json_quoted(format_text("%s/bin/java", jdk)),
+                key != NULL ? format_text("%s, ", json_quoted(key_option(key))) : "",
                 json_quoted(format_text("-XX:CRaCRestoreFrom=%s", image)));
     }
     return fclose(out) == 0 || system_problem("cannot write %s", path);
@@ -180,6 +182,12 @@ bool export(Image* image, const Request* request) {
     char *context = realpath(request->destination, NULL), *directory = realpath(image->directory, NULL), *jdk = find_jdk(manifest);
     RootTree tree = { .path = format_text("%s/" ROOT_NAME, context) };
     path_set_add(&tree.left_out, context, 0);
+    /* A directory that is copied whole may hold the key. */
+    const char* key = image_was_sealed(manifest) ? realpath(request->key_file, NULL) : NULL;
+    if (key != NULL) {
+        path_set_add(&tree.left_out, key, 0);
+        printf("The key is left out. Mount it at %s.\n", key);
+    }
     bool ok = (mkdir(tree.path, 0755) == 0 || system_problem("cannot create %s", tree.path))
            && add_image(&tree, image, directory) && add_runtime(&tree, jdk) && add_application(&tree, manifest);
     path_set_add(&tree.left_out, directory, 0);
@@ -188,8 +196,8 @@ bool export(Image* image, const Request* request) {
         ok = root_tree_add(&tree, *path == '/' ? path : format_text("%s/%s", get_current_dir_name(), path), true);
     }
     /* It comes last, so that no tool builds a context that is incomplete. Docker knows only the second name. */
-    if (!ok || !write_recipe(format_text("%s/Containerfile", context), manifest, jdk, directory)
-            || !write_recipe(format_text("%s/Dockerfile", context), manifest, jdk, directory)) {
+    if (!ok || !write_recipe(format_text("%s/Containerfile", context), manifest, jdk, directory, key)
+            || !write_recipe(format_text("%s/Dockerfile", context), manifest, jdk, directory, key)) {
         return false;
     }
     for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {

@@ -122,8 +122,8 @@ bool unlock_image(Image* image, const Request* request) {
         && (image->manifest.recipient_count == 0 || request->key_file == NULL || image_unseal(image->generation, &image->manifest, request->key_file));
 }
 
-char* key_option(const Request* request) {
-    return format_text("-XX:CRaCEngineOptions=key_file=%s", request->key_file);
+char* key_option(const char* key_file) {
+    return format_text("-XX:CRaCEngineOptions=key_file=%s", key_file);
 }
 
 static bool open_for(const Command* command, Image* image, const Request* request) {

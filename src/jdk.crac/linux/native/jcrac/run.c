@@ -13,7 +13,7 @@ bool run(Image* image, const Request* request) {
     char** options = NULL;
     size_t count = 0;
     if (request->key_file != NULL) {
-        *APPEND(options, count) = key_option(request);
+        *APPEND(options, count) = key_option(request->key_file);
     }
     *APPEND(options, count) = CRAC_TOOL_MAIN;
     for (char** argument = request->command; (*APPEND(options, count) = *argument) != NULL; argument++) {

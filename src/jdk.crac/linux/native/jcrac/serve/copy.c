@@ -25,7 +25,7 @@ _Noreturn static void become_copy(const Origin* origin, int socket, bool is_tria
     size_t count = 0;
     *APPEND(options, count) = "-XX:+CRaCExitOnRestoreFailure";
     if (origin->request->key_file != NULL) {
-        *APPEND(options, count) = key_option(origin->request);
+        *APPEND(options, count) = key_option(origin->request->key_file);
     }
     if (is_trial) {
         *APPEND(options, count) = "-XX:CRaCEngineOptions=dry_run";

@@ -207,17 +207,21 @@ static void await_event(Server* server, int signals) {
 }
 
 static bool check(const Image* image, const Request* request) {
+    bool names_recipient = false;
     for (char** option = request->java_options; *option != NULL; option++) {
         if (strstr(*option, "-XX:CRaCRestoreFrom=") == *option
                 || (request->hibernate != NULL && strstr(*option, "-XX:CRaCCheckpointTo=") == *option)) {
             return problem("serve sets that option itself: %s", *option);
         }
         bool is_for_engine = strstr(*option, "-XX:CRaCEngineOptions=") == *option;
+        names_recipient |= is_for_engine && strstr(*option, "encrypt_to=") != NULL;
         if (request->hibernate != NULL && is_for_engine && strstr(*option, "trust=") != NULL) {
             return problem("trust does not go with --hibernate, since nobody signs the state; check the image with jcrac verify --trust");
         }
     }
-    if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
+    if (request->hibernate != NULL && request->key_file != NULL && !names_recipient) {
+        return problem("say how the state is sealed: -XX:CRaCEngineOptions=encrypt_to=PUBLIC_KEY, or encrypt_to=none");
+    } else if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
         service_log("once a copy has changed %s, no other will start; --hibernate avoids that", guarded_file(&image->manifest));
     }
     return !image->manifest.keep_pids || problem("an image that keeps its pids cannot be served");

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -81,7 +82,9 @@ static bool serve_memory(Machine* machine) {
     guest_open(&guest);
     bool ok = (record_fd < 0 || record(machine, &guest, record_fd)) && guest_serve(&guest, machine->ended, handler->stop, -1);
     if (ok && !handler->is_quiet) {
-        service_log("done with process %d, after %" PRIu64 " faults", machine->pid, guest.fault_count);
+        bool has_ended = poll(&(struct pollfd) { .fd = machine->ended, .events = POLLIN }, 1, 0) > 0;
+        service_log(has_ended ? "process %d has ended, after %" PRIu64 " faults" : "ending process %d with this one, after %" PRIu64 " faults",
+                    machine->pid, guest.fault_count);
     }
     guest_close(&guest);
     return ok;

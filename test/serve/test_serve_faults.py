@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""jcrac serve beside crashes, other supervisors and bad use."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from counter_site import Site
+
+from thawlab import procfs, web
+from thawlab.lab import is_root
+
+
+def has_ended(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as stat:
+            return stat.read().rpartition(")")[2].split()[0] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_a_crashed_copy_is_started_again_after_longer_and_longer(site):
+    served = site.serve()
+    site.ask()
+    for wakes in (1, 2, 3):
+        served.process.wait_for("waking", lambda wakes=wakes: len(served.pids()) == wakes)
+        os.kill(served.pids()[-1], signal.SIGKILL)
+    served.process.wait_for("waking", lambda: len(served.pids()) == 4)
+    assert re.findall(r"status 137; no copy starts for (\d+)", served.process.output()) == [
+        "100",
+        "200",
+        "400",
+    ]
+    assert site.ask().pid == served.pids()[-1]
+
+
+def test_a_killed_serve_leaves_no_copy_even_if_that_is_stopped(site):
+    served = site.serve()
+    pid = site.ask().pid
+    copy = os.pidfd_open(pid)
+    signal.pidfd_send_signal(copy, signal.SIGSTOP)
+    served.process.terminate(signal.SIGKILL)
+    waiting = site.lab.start(["sleep", "20"])
+    waiting.wait_for("the copy's end", lambda: has_ended(pid))
+    os.close(copy)
+
+
+@pytest.mark.parametrize("kind", ["blocking", "selector", "rebinding"])
+def test_a_failed_hibernation_leaves_the_copy_serving_and_the_state_whole(lab, classes, kind):
+    site = Site(lab, classes, kind).saved()
+    served = site.serve("--idle=0.2", "--hibernate", site.state)
+    site.ask()
+    served.await_sleeps(1)
+    refuse = lab.write("refuse", "")
+    pid = site.ask().pid
+    served.process.wait_for_output("told to refuse")
+    assert site.ask()[:2] == (3, pid)
+    served.stop(status=1)
+    assert "what the last copy has changed is not in" in served.process.output()
+
+    refuse.unlink()
+    served = site.serve("--hibernate", site.state)
+    assert site.ask().count == 2
+
+
+def test_more_copies_start_for_more_requests_and_all_sleep(site):
+    served = site.serve("--copies=3", "--idle=1")
+    pids = set()
+    with ThreadPoolExecutor(8) as threads:
+        while len(pids) < 3:
+            pids |= {answer.pid for answer in threads.map(site.ask, [300] * 8)}
+            assert len(procfs.descendants(served.process.pid)) <= 3
+    served.await_sleeps(len(served.pids()))
+    assert procfs.descendants(served.process.pid) == []
+    assert site.ask().count == 1
+
+
+def test_a_socket_from_systemd_outlives_serve(site):
+    with socket.create_server((web.HOST, web.free_port())) as listener:
+        port, lab = listener.getsockname()[1], site.lab
+        script = 'exec 3<&0 </dev/null; LISTEN_PID=$$ LISTEN_FDS=1 exec "$@"'
+        command = ["sh", "-c", script, "sh", lab.tool("jcrac"), "serve", site.image]
+        command += ["--hibernate", site.state, f"-XX:CRaCListen={site.port}={port}"]
+        user = lab.folder.stat()
+        identity = {"user": user.st_uid, "group": user.st_gid} if is_root() else {}
+        for count in (1, 2):
+            with subprocess.Popen(command, stdin=listener, cwd=lab.folder, **identity) as serve:
+                try:
+                    assert site.ask(port=port).count == count
+                finally:
+                    serve.terminate()
+            assert serve.returncode == 0
+
+
+@pytest.mark.skipif(not is_root(), reason="needs root for a pid namespace")
+def test_it_runs_as_the_first_process(site):
+    lab = site.lab
+    drop = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    serve = [lab.tool("jcrac"), "serve", site.image, "--hibernate", site.state]
+    for count in (1, 2):
+        box = lab.start(
+            ["unshare", "--pid", "--fork", "--mount-proc", *drop, *serve], privileged=True
+        )
+        box.wait_for_output("listening")
+        assert site.ask().count == count
+        os.kill(procfs.descendants(box.pid)[0], signal.SIGTERM)
+        box.expect_exit()
+
+
+def test_asleep_it_is_never_scheduled(site):
+    served = site.serve("--idle=0.05")
+    site.ask()
+    served.await_sleeps(1)
+
+    def switches():
+        site.lab.run(["sleep", "0.5"])
+        with open(f"/proc/{served.process.pid}/status") as status:
+            return re.findall(r"ctxt_switches:\s+(\d+)", status.read())
+
+    assert switches() == switches()
+
+
+def test_bad_use_is_refused_and_loses_nothing(site, classes):
+    lab, serve = site.lab, ["serve", site.image]
+    served = site.serve("--hibernate", site.state)
+    site.ask()
+    assert f"cannot listen on port {site.port}: Address already in use" in site.refusal(*serve)
+    assert "another jcrac serve uses it" in site.refusal(*serve, "--hibernate", site.state)
+    served.stop()
+
+    silent = Site(lab, classes, "silent").saved()
+    assert "has no listener" in site.refusal("serve", silent.image)
+    assert "not a state of this one" in site.refusal(
+        "serve", silent.image, "--hibernate", site.state
+    )
+    assert "not a state of this one" in site.refusal(*serve, "--hibernate", site.image)
+    assert "not restore-settable" in site.refusal(*serve, "-XX:+UseZGC")
+    assert "sets that option itself" in site.refusal(*serve, "-XX:CRaCRestoreFrom=other")
+    for options, text in (
+        (["--idle", "soon"], "number of seconds"),
+        (["--idle", "-1"], "number of seconds"),
+        (["--idel", "5"], "no option --idel"),
+        (["--copies", "0"], "from 1 to"),
+        (["--copies=2", "--hibernate=x"], "without state"),
+    ):
+        assert text in site.refusal(*serve, *options, status=2)
+
+    site.serve("--hibernate", site.state)
+    assert site.ask().count == 2

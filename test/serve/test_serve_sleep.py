@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""No client may notice that a copy falls asleep or wakes."""
+
+import http.client
+import random
+import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from counter_site import KeepAlive, Site
+
+from thawlab import procfs, web
+from thawlab.crac import Crac
+from thawlab.service import FIRST_REQUEST, HEAP, Service
+from thawlab.serving import Served
+from thawlab.unchanged import SERVERS
+
+KINDS = ["blocking", "selector", "rebinding", "virtual"]
+IDLE = 0.02
+
+
+def bursts(site, count, clients=4, size=25):
+    """Each burst starts about when the copy decides to sleep. Returns the answers."""
+    pauses = random.Random(count)
+    start = threading.Barrier(clients, lambda: time.sleep(pauses.uniform(0.5, 3) * IDLE))
+
+    def client():
+        answers = []
+        for _ in range(count):
+            start.wait(120)
+            answers += [site.ask() for _ in range(size)]
+        return answers
+
+    with ThreadPoolExecutor(clients) as threads:
+        return [
+            a for each in [threads.submit(client) for _ in range(clients)] for a in each.result()
+        ]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_thousands_of_requests_across_hibernations_are_each_counted_once(lab, classes, kind):
+    site = Site(lab, classes, kind).saved()
+    served = site.serve(f"--idle={IDLE}", "--hibernate", site.state)
+    answers = []
+    while len(answers) < 2000 or served.sleeps() < 5:
+        answers += bursts(site, 5)
+    served.stop()
+    assert sorted(answer.count for answer in answers) == list(range(1, len(answers) + 1))
+    assert "Warning" not in served.process.output()
+
+    lab.run(["find", lab.temporary, "-mindepth", "1", "-delete"])
+    site.serve("--hibernate", site.state)
+    assert site.ask().count == len(answers) + 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_copies_that_end_have_counted_every_answer(lab, classes, kind):
+    site = Site(lab, classes, kind).saved()
+    served = site.serve(f"--idle={IDLE}")
+    answers = []
+    while len(answers) < 2000 or served.sleeps() < 8:
+        answers += bursts(site, 10, size=12)
+    served.stop()
+    counts = re.findall(r"HOOK (\d+)", served.process.output())
+    assert sum(map(int, counts)) == len(answers)
+    assert len({answer.random for answer in answers}) == len(answers)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "reading"])
+def test_an_idle_connection_is_closed_and_a_slow_request_is_not(lab, classes, kind):
+    site = Site(lab, classes, kind).saved()
+    served = site.serve("--idle=0.4")
+    idle, busy = KeepAlive(site.port), KeepAlive(site.port)
+    first = idle.ask()
+    for _ in range(20):
+        busy.ask()
+    assert busy.ask(2000).pid == first.pid
+    served.await_sleeps(1)
+    assert idle.connection.sock.recv(1) == b""
+    assert "CUT" not in served.process.output()
+    assert procfs.descendants(served.process.pid) == []
+    assert site.ask().count == 1
+
+
+def test_requests_on_one_connection_keep_it_awake(site):
+    served = site.serve("--idle=2")
+    client = KeepAlive(site.port)
+    for _ in range(40):
+        client.ask()
+        time.sleep(0.1)
+    assert served.sleeps() == 0
+
+
+def test_sigterm_awaits_a_request_and_hibernates_beside_a_client_that_never_pauses(site):
+    served = site.serve("--hibernate", site.state)
+    slow, restless, answers = KeepAlive(site.port), KeepAlive(site.port), []
+    slow.ask()
+    restless.ask()
+    slow.send(1500)
+
+    def ask_until_closed():
+        with pytest.raises((ConnectionError, http.client.HTTPException)):
+            while True:
+                answers.append(restless.ask())
+
+    with ThreadPoolExecutor() as threads:
+        asking = threads.submit(ask_until_closed)
+        served.process.wait_for("some answers", lambda: answers)
+        served.stop()
+        asking.result()
+    assert slow.receive().count > 2
+    site.serve("--hibernate", site.state)
+    assert site.ask().count >= len(answers) + 4
+
+
+def test_spring_boot_binds_again_and_keeps_its_data(lab):
+    service = Service(lab)
+    image = service.checkpoint(Crac(lab), HEAP)
+    served = Served(lab, image.folder, "--idle=0.3", "--hibernate", lab.new_path("state"))
+    for sleeps in (1, 2):
+        client = http.client.HTTPConnection(web.HOST, service.port)
+        client.request("GET", FIRST_REQUEST)
+        assert client.getresponse().read()
+        service.send(served.process, service.port, 20)
+        served.await_sleeps(sleeps)
+    assert web.request(service.port, FIRST_REQUEST).status == 200
+    served.stop()
+    assert served.process.output().count("has hibernated") == len(served.pids()) >= 3
+
+
+@pytest.mark.parametrize("name", ["Tomcat", "Jetty", "Vert.x"])
+def test_an_unchanged_server_sleeps_in_both_ways_at_once(lab, name):
+    image, other = lab.new_path("image"), web.free_port()
+    with SERVERS[name](lab) as server:
+        options = ["--url", server.url, "--warm-seconds=0"]
+        lab.run([lab.tool("jcrac"), "build", image, *options, "--", *server.command])
+        moved = [f"-XX:CRaCListen={server.port}={other}", "--hibernate", lab.new_path("state")]
+        both = {
+            server.port: Served(lab, image, "--idle=0.3"),
+            other: Served(lab, image, "--idle=0.3", *moved),
+        }
+        for sleeps in (1, 2, 3):
+            for port, served in both.items():
+                client = http.client.HTTPConnection(web.HOST, port)
+                client.request("GET", server.path)
+                assert server.text in client.getresponse().read().decode()
+                served.await_sleeps(sleeps)
+        for served in both.values():
+            served.stop()
+            assert "status" not in served.process.output()

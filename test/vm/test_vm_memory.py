@@ -1,0 +1,267 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""jcrac vm, on invented memory and with a stand-in for the monitor."""
+
+import filecmp
+import hashlib
+import json
+import os
+import random
+import signal
+import socket
+from pathlib import Path
+
+import pytest
+
+from thawlab.lab import is_root
+from thawlab.packed import damage_chunk, flip, tables
+from thawlab.procfs import MIB
+from thawvm import handler
+from thawvm.handler import PAGE, Handler, write_offsets
+
+SIZE = 24 * MIB
+HUGE = 2 * MIB
+KILLED = 128 + signal.SIGKILL
+SURPLUS_PAGES = Path("/proc/sys/vm/nr_overcommit_hugepages")
+
+
+def invent(seed, size=SIZE):
+    """Runs of zeros, of text and of noise."""
+    draw, data = random.Random(seed), bytearray()
+    while len(data) < size:
+        length = draw.randint(1, 12) * PAGE
+        text = (b"%d" % len(data) * length)[:length]
+        data += draw.choice([bytes(length), text, draw.randbytes(length)])
+    return data[:size]
+
+
+class Files:
+    def __init__(self, lab, stand_in):
+        self.lab, self._stand_in = lab, stand_in
+        self.memory = self.file("my memory", invent(1))
+        self.packed = self.pack(self.memory)
+
+    def file(self, name, data):
+        path = self.lab.write(name, "")
+        path.write_bytes(data)
+        return path
+
+    def vm(self, *arguments, status=0):
+        tool = self.lab.start([self.lab.tool("jcrac"), "vm", *arguments])
+        tool.expect_exit(status)
+        return tool.output()
+
+    def pack(self, memory, *options):
+        self.vm("pack", *options, memory, packed := self.lab.new_path("packed"))
+        return packed
+
+    def inspect(self, packed):
+        return json.loads(self.vm("inspect", "--json", packed))
+
+    def assert_unpacks(self, packed, memory):
+        self.vm("unpack", packed, result := self.lab.new_path("unpacked"))
+        assert filecmp.cmp(result, memory, shallow=False)
+
+    def serve(self, *options, packed=None):
+        return Handler(self.lab, self._stand_in, packed or self.packed, SIZE, *options)
+
+    def layer(self, parent, memory, seed):
+        """Returns a layer, and the memory that it stands for. A third of its pages are zeros."""
+        draw, data, diff = (
+            random.Random(seed),
+            bytearray(memory.read_bytes()),
+            self.file("diff", b""),
+        )
+        with diff.open("r+b") as file:
+            file.truncate(SIZE)
+            for offset in draw.sample(range(0, SIZE, PAGE), 90):
+                data[offset : offset + PAGE] = page = (
+                    draw.randbytes(PAGE) if offset % 3 else bytes(PAGE)
+                )
+                os.pwrite(file.fileno(), page, offset)
+        return self.pack(diff, "--parent", parent), self.file(f"memory {seed}", data)
+
+
+@pytest.fixture(scope="module")
+def stand_in(module_lab):
+    return handler.build(module_lab, "stand_in")
+
+
+@pytest.fixture
+def files(lab, stand_in):
+    return Files(lab, stand_in)
+
+
+@pytest.mark.parametrize("size", [0, 1, PAGE + 1, 8 * MIB, 8 * MIB + PAGE])
+@pytest.mark.parametrize("options", [[], ["--compression=zstd", "--chunk-size=256"]])
+def test_any_length_comes_back(files, size, options):
+    memory = files.file("other", invent(2, size))
+    files.assert_unpacks(files.pack(memory, *options), memory)
+
+
+def test_the_shares_follow_the_threshold(files):
+    usual, raw = (
+        files.inspect(files.packed),
+        files.inspect(files.pack(files.memory, "--raw-above=0")),
+    )
+    assert usual["chunkSize"] == 8192
+    assert sum(usual[kind]["memory"] for kind in ("zero", "raw", "compressed")) == SIZE
+    assert all(usual[kind]["memory"] > SIZE / 5 for kind in ("zero", "raw", "compressed"))
+    assert (raw["compressed"]["memory"], raw["zero"]) == (0, usual["zero"])
+    assert "compressed" in files.vm("inspect", files.packed)
+
+
+def test_verify_finds_a_bad_chunk_and_a_bad_table(files):
+    assert "is whole" in files.vm("verify", files.packed)
+    other = files.pack(files.memory)
+    flip(other, tables(other.read_bytes())[2][1].start)
+    assert "bad index" in files.vm("verify", other, status=1)
+    assert "bad index" in files.vm("inspect", other, status=1)
+    damage_chunk(files.packed, SIZE // 2)
+    assert "bad chunk" in files.vm("verify", files.packed, status=1)
+    assert "bad chunk" in files.vm("unpack", files.packed, files.memory, status=1)
+    assert files.memory.read_bytes() == invent(1)
+
+
+def test_bad_operands_cost_no_file(files):
+    memory, packed = files.memory, files.packed
+    assert "packed already" in files.vm("pack", packed, memory, status=1)
+    assert "is not a packed file" in files.vm("pack", memory, memory, status=1)
+    assert "is not a packed file" in files.vm("unpack", memory, packed, status=1)
+    assert "is not a memory file" in files.vm("unpack", packed, packed, status=1)
+    assert "as a parent" in files.vm("pack", "--parent", packed, memory, packed, status=1)
+    assert "Address already in use" in files.vm("serve", packed, "--socket", memory, status=1)
+    assert "needs --socket" in files.vm("serve", packed, status=2)
+    assert "no recording" in files.vm("bench", packed, status=1)
+    files.assert_unpacks(packed, memory)
+    assert not list(files.lab.folder.glob(".jcrac*"))
+
+
+def test_clones_with_pages_of_both_sizes_and_with_balloons_share_one_handler(files):
+    served, same = files.serve(), f"compare={files.memory}"
+    machines = [
+        served.machine("shake", *steps, same, page=page)
+        for page in (PAGE, HUGE)
+        for steps in ([], ["close"], [f"inflate={files.memory}"])
+    ]
+    for machine in machines:
+        machine.expect_exit()
+    removal = f"remove={write_offsets(files.lab, range(0, SIZE, 3 * PAGE))}"
+    served.machine("shake", same, removal, same).expect_exit()
+    assert "ending" not in served.process.output()
+
+
+@pytest.mark.skipif(not is_root(), reason="needs root to allow huge pages")
+def test_hugetlb(files):
+    before = SURPLUS_PAGES.read_text()
+    SURPLUS_PAGES.write_text(str(int(before) + SIZE // HUGE))
+    try:
+        steps = [f"inflate={files.memory}", f"compare={files.memory}"]
+        files.serve().machine("hugetlb", "shake", *steps, page=HUGE).expect_exit()
+    finally:
+        SURPLUS_PAGES.write_text(before)
+
+
+def test_a_bad_chunk_or_handshake_ends_only_its_machine(files):
+    damage_chunk(files.packed, SIZE // 2)
+    served, lab = files.serve(), files.lab
+    sound = served.machine("shake", "until=go", f"touch={write_offsets(lab, range(0, MIB, PAGE))}")
+    region = '[{"base_host_virt_addr": 4096, "size": %s, "offset": 0, "page_size": %s}]'
+    cases = {
+        "bad chunk": ["shake", f"compare={files.memory}"],
+        "no JSON": ["send=GET / HTTP/1.1"],
+        "no list of regions": ["send=[]"],
+        "is malformed": ['send=[{"size": 4096}]'],
+        "has pages of 8192 bytes": ["send=" + region % (8192, 8192)],
+        "another snapshot's file": ["send=" + region % (2 * SIZE, PAGE)],
+        "outside of the regions": ["send=" + region % (PAGE, PAGE), f"compare={files.memory}"],
+        "no userfaultfd": ["shake=with-another-descriptor"],
+        "ends too soon": ['send=[{"size": 4', "close"],
+        "longer than 64 KiB": ["send=[" + " " * 70000],
+        "in 10 seconds": [],
+    }
+    machines = {text: served.machine(*steps, "until=never") for text, steps in cases.items()}
+    for text, machine in machines.items():
+        machine.expect_exit(KILLED)
+        (line,) = (
+            each
+            for each in served.process.output().splitlines()
+            if f"ending process {machine.pid}:" in each
+        )
+        assert text in line
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.connect(str(served.socket))
+    lab.write("go", "")
+    sound.expect_exit()
+
+
+@pytest.mark.skipif(not is_root(), reason="needs a monitor of another user")
+def test_a_machine_that_cannot_be_killed_gets_sigbus(files):
+    if tuple(map(int, os.uname().release.split(".")[:2])) < (6, 6):
+        pytest.skip("the kernel cannot poison a page")
+    damage_chunk(files.packed, 0)
+    machine = files.serve().machine("shake", f"compare={files.memory}", privileged=True)
+    machine.expect_exit(128 + signal.SIGBUS)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_machine_outlives_its_handler(files, number):
+    served = files.serve()
+    machine = served.machine("shake", "until=never")
+    served.process.wait_for_output("serving process")
+    assert "Address already in use" in files.vm(
+        "serve", files.packed, "--socket", served.socket, status=1
+    )
+    served.process.terminate(number)
+    machine.expect_exit(KILLED)
+    again = files.lab.start(
+        [files.lab.tool("jcrac"), "vm", "serve", files.packed, "--socket", served.socket]
+    )
+    again.wait_for_output("listening on")
+
+
+def test_recorded_pages_come_unasked_unless_they_were_removed(files):
+    layer, memory = files.layer(files.packed, files.memory, 5)
+    order = write_offsets(files.lab, random.Random(3).sample(range(0, SIZE, PAGE), 3000))
+    recorder = files.serve("--record")
+    recorder.machine("shake", f"touch={order}").expect_exit()
+    recorder.process.wait_for_output("recorded 3000 pages")
+    assert files.inspect(files.packed)["recordedPages"] == 3000
+    for served in (recorder, files.serve()):
+        served.machine("shake", f"await={order}", f"compare={files.memory}").expect_exit()
+        served.machine("shake", f"remove={order}", f"compare={files.memory}").expect_exit()
+    assert "Replayed 3000 pages" in files.vm("bench", files.packed)
+    files.assert_unpacks(layer, memory)
+
+    flip(files.packed, -1)
+    assert "recording is damaged" in files.vm("verify", files.packed, status=1)
+    files.serve().machine("shake", f"compare={files.memory}").expect_exit()
+
+
+def test_layers_cost_what_they_change_and_move_with_their_parents(files):
+    first, memory = files.layer(files.packed, files.memory, 1)
+    second, memory = files.layer(first, memory, 2)
+    assert second.stat().st_size < 90 * 2 * PAGE + 40_000
+    assert files.inspect(second)["inherited"]["memory"] >= SIZE - 90 * 2 * PAGE
+
+    moved = files.lab.new_folder("moved")
+    base, first, second = (path.rename(moved / path.name) for path in (files.packed, first, second))
+    files.assert_unpacks(second, memory)
+    files.serve(packed=second).machine("shake", f"compare={memory}").expect_exit()
+
+    files.vm("pack", memory, base)
+    assert f"{base} has changed" in files.vm("serve", second, "--socket=s", status=1)
+    base.unlink()
+    assert f"cannot open {base}" in files.vm("verify", second, status=1)
+    short = files.file("short", bytes(PAGE))
+    assert "has 4096 bytes" in files.vm(
+        "pack", "--parent", files.pack(memory), short, "out", status=1
+    )
+
+
+def test_the_sample_of_a_recorded_layer_opens_whole(files):
+    """The files in formats/ are never changed: a new version adds its own."""
+    layer = files.lab.copy_in(Path(__file__).with_name("formats")) / "layer"
+    assert files.inspect(layer)["recordedPages"] == 3
+    files.vm("unpack", layer, result := files.lab.new_path("unpacked"))
+    expected = "0f9c4902a2bd0ca539827f2e4fd00b7459536d87dd0b3b036bb335794a2a7ac2"
+    assert hashlib.sha256(result.read_bytes()).hexdigest() == expected
