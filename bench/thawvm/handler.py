@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thaw import process
 from thawlab.lab import Lab
-from thawlab.process import Process
+from thawlab.process import Command, Process
 
 PAGE = 4096
 
@@ -24,11 +24,13 @@ def write_offsets(lab: Lab, offsets: Iterable[int]) -> Path:
 
 
 class Handler:
-    def __init__(self, lab: Lab, stand_in: Path, packed: Path, size: int, *options: str) -> None:
+    def __init__(
+        self, lab: Lab, stand_in: Path, packed: Path, size: int, *options: str, under: Command = ()
+    ) -> None:
         self._lab, self._stand_in, self._size = lab, stand_in, size
         self.socket = lab.new_path("socket")
         serve: list[str | Path] = [lab.tool("jcrac"), "vm", "serve", packed]
-        self.process = lab.start([*serve, "--socket", self.socket, *options])
+        self.process = lab.start([*under, *serve, "--socket", self.socket, *options])
         self.process.wait_for_output("listening on")
 
     def machine(self, *steps: str, page: int = PAGE, privileged: bool = False) -> Process:

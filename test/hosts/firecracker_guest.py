@@ -17,6 +17,8 @@ from thawlab.procfs import GIB
 from thawvm import system
 
 MEMORY_MIB = 384
+# The inner shell ends its answers as the outer one does.
+_SHOW = "grep -v @status"
 _DECOMPRESSORS = {b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ\x00": "xz", b"\x02\x21\x4c\x18": "lz4"}
 # The sizes of XSAVE that emulated KVM reports stop Linux 7 at its start.
 _OPTIONS = "console=ttyS0 quiet reboot=k panic=1 pci=off mitigations=off no_timer_check noxsave"
@@ -56,7 +58,9 @@ class Machine:
 
     def __init__(self, guest, name):
         self._guest, self._name = guest, name
-        start = f"firecracker --no-seccomp --api-sock {name}.api >{name}.log 2>&1 &"
+        # Its own lines would end up in the middle of the machine's.
+        options = f"--no-seccomp --api-sock {name}.api --log-path {name}.own.log --level Error"
+        start = f"touch {name}.own.log; firecracker {options} >{name}.log 2>&1 &"
         self._pid = guest.run(f"{start} echo $!")
         guest.run(f"until [ -S {name}.api ]; do kill -0 {self._pid} || break; sleep 0.2; done")
 
@@ -106,12 +110,12 @@ class Machine:
         )
 
     def output(self):
-        return self._guest.run(f"cat {self._name}.log")
+        return self._guest.run(f"{_SHOW} {self._name}.log")
 
     def await_line(self, text):
         find = f"grep -m1 {shlex.quote(text)} {self._name}.log"
         wait = f"until {find} >/dev/null; do kill -0 {self._pid} || break; sleep 1; done"
-        return self._guest.run(f"{wait}; {find} || {{ cat *.log; false; }}")
+        return self._guest.run(f"{wait}; {find} || {{ {_SHOW} *.log; false; }}")
 
     def kill(self):
         self._guest.run(f"kill -9 {self._pid}; wait {self._pid}; true")

@@ -19,7 +19,7 @@ COMMANDS = [
     f'su app -c "{HOLD}"',
     "chmod a+r /dev/vmclock0",
     f'su app -c "{HOLD}" || reboot -f',
-    "ask_app draw; ask_app state",
+    "ask_app draw; until ask_app state | grep after; do sleep 1; done",
     "while ask_app verify; do sleep 3; done",
 ]
 

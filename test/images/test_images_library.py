@@ -20,12 +20,16 @@ ENVIRONMENT = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
 def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
     sources = [HERE / source, *(LIBRARY / f"{part}.c" for part in parts)]
-    sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io", "platform_x86_64")]
+    sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io")]
     strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
     headers = [f"-I{LIBRARY}", f"-I{LIBRARY}/include/cracimage"]
     headers.append(f"-I{HERE.parents[1]}/src/hotspot/share/include")
     headers += [f"-I{LIBRARY}/include", f"-I{STORE}", f"-I{VM}"]
+    # Only GCC has names for all of the CPU's features.
+    platform = [LIBRARY / "platform_x86_64.c", "-c", "-o", folder / "platform.o"]
+    subprocess.run(["gcc", *strict, *headers, *platform], check=True)
+    sources.append(folder / "platform.o")
     command = [compiler, *strict, *checks, *headers, *sources, "-llz4", "-lzstd", "-lsodium"]
     command += ["-ljansson", "-lexpat"]
     subprocess.run([*command, "-o", folder / "program"], check=True)

@@ -12,7 +12,9 @@ from thawlab import procfs
 from thawlab.crac import CHECKPOINTED
 from thawlab.packed import flip
 
-COMMANDS = ["inspect", "verify", "train", "pack", "unpack", "doctor"]
+COMMANDS = ["inspect", "verify", "train", "pack", "unpack", "doctor", "serve", "clone"]
+COMMANDS += ["keygen", "seal", "sign", "push", "pull"]
+COMMANDS += [f"vm {name}" for name in ("pack", "unpack", "inspect", "verify", "serve", "bench")]
 
 
 def jcrac(lab, *arguments, status=0):
@@ -24,7 +26,7 @@ def jcrac(lab, *arguments, status=0):
 def test_the_help_and_the_manual_page_have_every_command(lab):
     page = (lab.jdk / "man/man1/jcrac.1").read_text()
     for command in COMMANDS:
-        assert f"\n  {command} " in jcrac(lab, command, "--help")
+        assert f"\n  {command} " in jcrac(lab, *command.split(), "--help")
         assert f".B {command}\n" in page
     assert jcrac(lab, "--version").startswith("25.")
 

@@ -8,6 +8,7 @@ from counter_site import Answer, KeepAlive, Site
 
 from thawlab import procfs, web
 from thawlab.crac import Crac
+from thawlab.lab import is_root
 from thawlab.service import FIRST_REQUEST, HEAP, Service
 
 
@@ -36,7 +37,7 @@ def test_clones_go_on_from_the_original_which_keeps_its_connections(lab, classes
         answers.append(Answer.of(web.first_response(copy, port, "/0")))
         assert answers[-1].pid == copy.pid
         await_empty(copy, scratch)
-        assert procfs.descendants(copy.pid) == []
+        copy.wait_for("reaping", lambda pid=copy.pid: not procfs.descendants(pid))
         parent = copy
     answers.append(client.ask())
     assert [answer.count for answer in answers] == [2, 2, 3, 2]
@@ -90,3 +91,35 @@ def test_what_cannot_be_cloned_is_left_alone(lab, classes):
         assert process.is_running()
     assert "no such process" in site.refusal("clone", "2147483647")
     assert "is not a pid" in site.refusal("clone", "me", status=2)
+
+
+@pytest.mark.skipif(not is_root(), reason="needs root for a pid namespace")
+def test_the_first_process_of_a_container_is_cloned_again_and_again(lab, classes):
+    drop = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    java = [
+        lab.tool("java"),
+        "-XX:CRaCCheckpointTo=unused",
+        "-cp",
+        classes,
+        "Counter",
+        "0",
+        "blocking",
+    ]
+    box = lab.start(["unshare", "--pid", "--fork", "--mount-proc", *drop, *java], privileged=True)
+    box.wait_for_output("LISTENING")
+    (jvm,) = procfs.descendants(box.pid)
+    enter = [
+        "nsenter",
+        f"--target={jvm}",
+        "--pid",
+        "--mount",
+        *drop,
+        lab.tool("jcrac"),
+        "clone",
+        "1",
+    ]
+    lab.start([*enter, "-XX:+UseZGC"], privileged=True).expect_exit(1)
+    for _ in range(2):
+        copy = lab.start([*enter, "-XX:CRaCEngineOptions=verify", "-Xlog:crac"], privileged=True)
+        copy.wait_for_output("application callbacks")
+    assert procfs.descendants(jvm) == []

@@ -151,3 +151,30 @@ def test_bad_use_is_refused_and_loses_nothing(site, classes):
 
     site.serve("--hibernate", site.state)
     assert site.ask().count == 2
+
+
+def test_a_copy_that_is_stuck_is_killed_and_replaced(site):
+    served = site.serve("--idle=3", "--timeout=2")
+    os.kill(stuck := site.ask().pid, signal.SIGSTOP)
+    served.process.wait_for_output(f"killing process {stuck}")
+    assert site.ask().pid != stuck
+
+
+def test_a_sealed_image_hibernates_only_into_a_state_that_it_can_open(site):
+    lab, hibernate = site.lab, ["--hibernate", site.state]
+    for name in ("ours", "other"):
+        lab.run([lab.tool("jcrac"), "keygen", name])
+    ours, other = (
+        f"-XX:CRaCEngineOptions=encrypt_to={lab.folder}/{n}.pub" for n in ("ours", "other")
+    )
+    serve = ["serve", site.image, *hibernate]
+    assert "no copy could open" in site.refusal(*serve, ours)
+    lab.run([lab.tool("jcrac"), "seal", site.image, "--to=ours.pub"])
+    assert "needs --key" in site.refusal(*serve, ours)
+    assert "say how the state is sealed" in site.refusal(*serve, "--key=ours.key")
+    assert "no copy could open" in site.refusal(*serve, "--key=ours.key", other)
+    for count in (1, 2, 3):
+        served = site.serve(*hibernate, "--key=ours.key", ours)
+        assert site.ask().count == count
+        served.stop()
+    assert list(site.state.glob("*/crac-manifest.sealed"))

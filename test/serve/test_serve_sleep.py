@@ -21,6 +21,12 @@ KINDS = ["blocking", "selector", "rebinding", "virtual"]
 IDLE = 0.02
 
 
+def assert_stays_asleep(served, wakes):
+    """Tomcat connects to itself when it stops."""
+    time.sleep(1)
+    assert len(served.pids()) == wakes
+
+
 def bursts(site, count, clients=4, size=25):
     """Each burst starts about when the copy decides to sleep. Returns the answers."""
     pauses = random.Random(count)
@@ -125,6 +131,7 @@ def test_spring_boot_binds_again_and_keeps_its_data(lab):
         assert client.getresponse().read()
         service.send(served.process, service.port, 20)
         served.await_sleeps(sleeps)
+        assert_stays_asleep(served, sleeps)
     assert web.request(service.port, FIRST_REQUEST).status == 200
     served.stop()
     assert served.process.output().count("has hibernated") == len(served.pids()) >= 3
@@ -148,5 +155,6 @@ def test_an_unchanged_server_sleeps_in_both_ways_at_once(lab, name):
                 assert server.text in client.getresponse().read().decode()
                 served.await_sleeps(sleeps)
         for served in both.values():
+            assert_stays_asleep(served, 3)
             served.stop()
             assert "status" not in served.process.output()

@@ -61,8 +61,8 @@ class Files:
         self.vm("unpack", packed, result := self.lab.new_path("unpacked"))
         assert filecmp.cmp(result, memory, shallow=False)
 
-    def serve(self, *options, packed=None):
-        return Handler(self.lab, self._stand_in, packed or self.packed, SIZE, *options)
+    def serve(self, *options, packed=None, under=()):
+        return Handler(self.lab, self._stand_in, packed or self.packed, SIZE, *options, under=under)
 
     def layer(self, parent, memory, seed):
         """Returns a layer, and the memory that it stands for. A third of its pages are zeros."""
@@ -265,3 +265,12 @@ def test_the_sample_of_a_recorded_layer_opens_whole(files):
     files.vm("unpack", layer, result := files.lab.new_path("unpacked"))
     expected = "0f9c4902a2bd0ca539827f2e4fd00b7459536d87dd0b3b036bb335794a2a7ac2"
     assert hashlib.sha256(result.read_bytes()).hexdigest() == expected
+
+
+@pytest.mark.skipif(not is_root(), reason="needs root for a pid namespace")
+def test_a_monitor_in_another_namespace_is_served_after_it_has_closed_its_connection(files):
+    served = files.serve(under=["unshare", "--map-current-user", "--pid", "--fork"])
+    machine = served.machine("shake", "close", "until=go", f"compare={files.memory}")
+    files.lab.run(["sh", "-c", "sleep 2; touch go"])
+    machine.expect_exit()
+    served.process.wait_for_output("process 0 has ended")

@@ -91,6 +91,7 @@
   KEY(SUPERVISED,       "supervised",       "engine",      "vm",          "true if the JVM must end with its parent") \
   KEY(CLOSE,            "close",            "engine",      "vm",          "a descriptor that only CRIU needed") \
   KEY(HELPER,           "helper",           "engine vm",   "engine vm",   "the pid of a child that the JVM reaps") \
+  KEY(KEEPER,           "keeper",           "engine",      "engine",      "the pid of the helper that removes the image of a clone") \
   KEY(ADVICE,           "advice",           "engine",      "vm",          "a descriptor of a file of CracAdvice") \
   KEY(FAULTS,           "faults",           "engine",      "vm",          "a descriptor of the userfaultfd") \
   KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "a pipe from the page server: a zero byte, or an error") \
@@ -257,9 +258,12 @@ typedef struct {
 /* From jcrac to the engine: the descriptor on which a copy in training says that it is ready. */
 #define CRAC_TRAINER_VARIABLE "JDK_CRAC_TRAINER"
 
-/* From jcrac to the engine: the descriptor of the socket to jcrac serve, and one to close when the image has been read. */
-#define CRAC_SERVE_VARIABLE   "JDK_CRAC_SERVE"
+/* From jcrac serve to the engine: the descriptor of its socket. */
+#define CRAC_SERVE_VARIABLE "JDK_CRAC_SERVE"
+/* From jcrac clone to the engine: a child that removes the image, when that descriptor is closed or it gets that signal. */
+#define CRAC_KEEPER_VARIABLE  "JDK_CRAC_KEEPER"
 #define CRAC_RELEASE_VARIABLE "JDK_CRAC_RELEASE"
+#define CRAC_RELEASE_SIGNAL   SIGUSR1
 /* From jcrac build to the JVMs of its command: the image directory, and how often a tool's main runs before it. */
 #define CRAC_BUILD_VARIABLE "JDK_CRAC_BUILD"
 #define CRAC_RUNS_VARIABLE  "JDK_CRAC_BUILD_RUNS"

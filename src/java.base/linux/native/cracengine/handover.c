@@ -69,7 +69,7 @@ void handover_end_helpers(const Message* message) {
     for (size_t i = 0; (helper = message_next(message, CRAC_KEY_HELPER, &i)) != NULL; ) {
         /* Only a child that is not yet reaped still has its pid. */
         if (waitpid(atoi(helper), NULL, WNOHANG) == 0) {
-            kill(atoi(helper), SIGKILL);
+            kill(atoi(helper), atoi(helper) == message_number(message, CRAC_KEY_KEEPER) ? CRAC_RELEASE_SIGNAL : SIGKILL);
             waitpid(atoi(helper), NULL, 0);
         }
     }

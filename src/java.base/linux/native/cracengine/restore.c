@@ -201,6 +201,11 @@ void restore(int command) {
     close(command);
     fill_stdio();
     Passed passed = { take_passed(CRAC_TRAINER_VARIABLE), take_passed(CRAC_SERVE_VARIABLE), take_passed(CRAC_RELEASE_VARIABLE) };
+    int keeper = take_passed(CRAC_KEEPER_VARIABLE);
+    if (keeper > 0) {
+        message_add(&message, CRAC_KEY_HELPER, "%d", keeper);
+        message_add(&message, CRAC_KEY_KEEPER, "%d", keeper);
+    }
     message_add(&message, CRAC_KEY_IGNORED_SIGNALS, "%" PRIx64, ignored_signals());
     mode_t mask = umask(0);
     umask(mask);

@@ -44,10 +44,6 @@ static bool touch(const PageSource* source, Section section) {
 }
 
 static bool touch_main_part(const PageSource* source, const Manifest* manifest, const WorkingSet* set) {
-    /* That loads all of its index. */
-    for (uint64_t offset = 0; offset < source->size; offset += PAGES_BATCH) {
-        source->piece_at(source, offset);
-    }
     size_t count;
     const Section* eager = working_set_eager(set, manifest, LAZY_USER_FAULTS, &count);
     bool ok = true;

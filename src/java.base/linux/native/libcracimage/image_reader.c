@@ -101,7 +101,16 @@ int image_open(const char* path, Manifest* manifest) {
 
 PageSource* image_open_pages(int generation, const Manifest* manifest, const char* part) {
     PageSource* stored = image_open_part(generation, manifest, part);
-    return unpacked_name(part) != NULL ? packed_source(stored) : stored;
+    if (unpacked_name(part) == NULL) {
+        return stored;
+    }
+    /* Damage that is found now refuses a restore, and later it would end the copy. */
+    PageSource* source = packed_source(stored);
+    if (source != NULL && !packed_load_index(source)) {
+        source->close(source);
+        return NULL;
+    }
+    return source;
 }
 
 bool image_check_parts(int generation, const Manifest* manifest) {
@@ -127,7 +136,9 @@ bool image_verify_part(int generation, const Manifest* manifest, const FileRecor
     }
     bool read = pages_checksum(source, (Section) { 0, part->size }, &checksum);
     source->close(source);
-    return read && (checksum == part->checksum || problem("the image is damaged: %s is not as it was written", part->path));
+    /* The memory of a transient image has no checksum. */
+    return read && (checksum == part->checksum || (part->checksum == 0 && holds_memory(part->path))
+                    || problem("the image is damaged: %s is not as it was written", part->path));
 }
 
 bool image_is_small_part(const char* part) {

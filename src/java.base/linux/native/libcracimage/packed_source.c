@@ -124,6 +124,15 @@ void packed_set_parent(PageSource* layer, PageSource* parent) {
     ((PackedFile*) layer)->parent = (PackedFile*) parent;
 }
 
+bool packed_load_index(const PageSource* source) {
+    const PackedIndex* index = &((const PackedFile*) source)->index;
+    bool ok = true;
+    for (uint64_t group = 0; ok && group < index->group_count; group++) {
+        ok = packed_index_find(index, group * GROUP_CHUNKS, &(Chunk) { 0 });
+    }
+    return ok;
+}
+
 bool packed_inherits(const PageSource* source, uint64_t offset) {
     Chunk chunk;
     return packed_index_find(&((const PackedFile*) source)->index, offset / source->unit, &chunk) && chunk.is_inherited;

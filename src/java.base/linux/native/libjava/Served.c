@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,6 +19,8 @@
 #define PAUSE_MS 5
 /* When serve insists, a client that asks again after each answer is not awaited for longer. */
 #define STREAM_PATIENCE_MS 5000
+/* And a longer pause in an answer is taken for its end. */
+#define LONGEST_PAUSE_MS   1000
 
 static void answer(int socket, CracServeState state, Clients clients, const char *cause) {
     CracServeAnswer packet = { state, clients.requests, clients.quiet_millis, "" };
@@ -33,7 +36,8 @@ static bool is_idle(const CracServeRequest *request) {
 static bool close_if_idle(const CracServeRequest *request) {
     if (!is_idle(request)) {
         return false;
-    } else if (served_stop_accepting() && is_idle(request) && served_close_idle_clients(request->patience_millis).requests == 0) {
+    } else if (served_stop_accepting() && is_idle(request)
+               && served_close_idle_clients(request->patience_millis, request->idle_millis).requests == 0) {
         return true;
     }
     served_accept_again();
@@ -43,7 +47,7 @@ static bool close_if_idle(const CracServeRequest *request) {
 static bool close_when_idle(const CracServeRequest *request) {
     served_stop_accepting();
     for (int waited = 0; waited < request->patience_millis; waited += PAUSE_MS) {
-        Clients left = served_close_idle_clients(request->patience_millis);
+        Clients left = served_close_idle_clients(request->patience_millis, MIN(request->idle_millis, LONGEST_PAUSE_MS));
         if (left.requests == (waited < STREAM_PATIENCE_MS ? 0 : left.streams)) {
             break;
         }

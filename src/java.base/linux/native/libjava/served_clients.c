@@ -180,7 +180,8 @@ static bool close_unless_asked(int number, const struct tcp_info* judged) {
     return is_idle;
 }
 
-static Clients examine(int patience_millis, bool close_idle) {
+/* It closes nothing if the idle time is negative. */
+static Clients examine(int patience_millis, int idle_millis) {
     Survey survey = { 0 };
     served_for_each("/proc/self/fd", note_client, &survey);
     if (survey.count > 0) {
@@ -191,7 +192,8 @@ static Clients examine(int patience_millis, bool close_idle) {
     for (const Client* client = survey.clients; client < survey.clients + survey.count; client++) {
         struct tcp_info info = info_of(client->fd);
         bool is_open = info.tcpi_state == STATE_ESTABLISHED;
-        if (is_in_progress(client, &info, patience_millis) || (close_idle && is_open && !close_unless_asked(client->fd, &info))) {
+        if (is_in_progress(client, &info, patience_millis)
+                || (idle_millis >= 0 && is_open && (quiet_millis(&info) < idle_millis || !close_unless_asked(client->fd, &info)))) {
             all.requests++;
             all.streams += MAX(info.tcpi_last_data_recv, info.tcpi_last_data_sent) < SETTLED_MS;
         }
@@ -202,9 +204,9 @@ static Clients examine(int patience_millis, bool close_idle) {
 }
 
 Clients served_look_at_clients(int patience_millis) {
-    return examine(patience_millis, false);
+    return examine(patience_millis, -1);
 }
 
-Clients served_close_idle_clients(int patience_millis) {
-    return examine(patience_millis, true);
+Clients served_close_idle_clients(int patience_millis, int idle_millis) {
+    return examine(patience_millis, idle_millis);
 }

@@ -16,7 +16,7 @@ typedef struct {
 /* What only may be a request in progress counts until it has been silent for the patience. */
 Clients served_look_at_clients(int patience_millis);
 
-/* Closes those without a request in progress, and tells of the others. */
-Clients served_close_idle_clients(int patience_millis);
+/* Closes those that have no request in progress and have been quiet for so long. The others count as requests. */
+Clients served_close_idle_clients(int patience_millis, int idle_millis);
 
 #endif

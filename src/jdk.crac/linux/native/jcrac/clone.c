@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,9 @@
 #include "children.h"
 #include "commands.h"
 #include "crac_protocol.h"
+
+static void wake_up(int signal) {
+}
 
 /*
  * Has the image written, answers with its directory or with a problem, and removes it once the
@@ -30,8 +34,9 @@ _Noreturn static void keep_image(pid_t jvm, const char* parent, int command) {
     bool made = mkdtemp(directory) != NULL || system_problem("cannot write to %s", parent);
     bool written = made && attach_execute(jvm, format_text("JDK.checkpoint resources=auto clone=\"%s\"", directory));
     dprintf(command, "%d%s%c", written, written ? directory : problem_text(), '\0');
-    for (char byte; read(command, &byte, 1) > 0; ) {
-    }
+    sigdelset(&all, CRAC_RELEASE_SIGNAL);
+    signal(CRAC_RELEASE_SIGNAL, wake_up);
+    ppoll(&(struct pollfd) { .fd = command, .events = POLLIN }, 1, NULL, &all);
     if (made) {
         remove_tree(directory);
     }
@@ -47,23 +52,25 @@ bool clone_jvm(Image* process, const Request* request) {
     } else if (strpbrk(parent, "\"\\\n") != NULL) {
         return problem("no JVM can be told a path with a quote, a backslash or a newline; choose another TMPDIR");
     }
-    /* A child would refuse the copy's own checkpoints, so the keeper is an orphan. */
-    pid_t child = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 ? fork() : -1;
-    if (child < 0) {
+    /* The copy reaps it. An orphan could become a child of the JVM, if that is a container's first process. */
+    pid_t keeper = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 ? fork() : -1;
+    if (keeper < 0) {
         return system_problem("cannot start a process");
-    } else if (child == 0 && fork() == 0) {
+    } else if (keeper == 0) {
         close(ends[0]);
         keep_image(request->pid, parent, ends[1]);
-    } else if (child == 0) {
-        _exit(0);
     }
-    waitpid(child, NULL, 0);
     close(ends[1]);
 
     char* answer = NULL;
     if (getdelim(&answer, &(size_t) { 0 }, '\0', allocated(fdopen(ends[0], "r"))) <= 0 || *answer != '1') {
-        return problem("%s", answer != NULL && *answer == '0' ? answer + 1 : "cannot start a process");
+        problem("%s", answer != NULL && *answer == '0' ? answer + 1 : "the process that asks for the image has died");
+    } else {
+        setenv(CRAC_KEEPER_VARIABLE, format_text("%d", keeper), true);
+        setenv(CRAC_RELEASE_VARIABLE, format_text("%d", ends[0]), true);
+        become_restore(answer + 1, request->java_options);
     }
-    setenv(CRAC_RELEASE_VARIABLE, format_text("%d", ends[0]), true);
-    return become_restore(answer + 1, request->java_options);
+    close(ends[0]);
+    waitpid(keeper, NULL, 0);
+    return false;
 }

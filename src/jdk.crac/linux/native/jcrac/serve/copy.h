@@ -32,6 +32,7 @@ typedef struct {
     Lifeline lifeline;
     int requests;           /* in progress at the last look */
     int64_t started, asked, last_traffic;
+    int64_t deadline;       /* for its next word or its end */
 } Copy;
 
 bool copy_start(Copy* copy, const Origin* origin);

@@ -48,11 +48,16 @@ static int64_t back_off(BackOff* pause) {
     return pause->millis;
 }
 
+static int64_t deadline(const Server* server, int timeouts) {
+    return now_millis() + timeouts * server->request->timeout_seconds * INT64_C(1000);
+}
+
 static void wake(Server* server) {
     FOR_EACH_COPY(copy, server) {
         if (copy->phase != COPY_NONE) {
             continue;
         } else if (copy_start(copy, &server->origin)) {
+            copy->deadline = deadline(server, 1);
             server->running++;
             server->must_restart = false;
             server->last_full = copy->started;
@@ -72,9 +77,12 @@ static void ask(const Server* server, Copy* copy, bool to_sleep) {
     send(copy->socket, &request, sizeof(request), MSG_NOSIGNAL);
     copy->phase = to_sleep ? COPY_CLOSING : COPY_LOOKING;
     copy->asked = now_millis();
+    /* Its clients may take one of them. */
+    copy->deadline = deadline(server, to_sleep ? 2 : 1);
 }
 
-static void end(Copy* copy) {
+static void end(const Server* server, Copy* copy) {
+    copy->deadline = deadline(server, 1);
     kill(copy->pid, SIGTERM);
     copy->phase = COPY_ENDING;
 }
@@ -97,7 +105,7 @@ static void hear(Server* server, Copy* copy) {
         copy->phase = copy->phase == COPY_CLOSING || copy->phase == COPY_ENDING ? COPY_ENDING : COPY_DEAF;
     } else if (answer.state == CRAC_SERVE_CLOSED) {
         ports_widen(&server->origin.ports);
-        end(copy);
+        end(server, copy);
     } else if (answer.state == CRAC_SERVE_FAILED) {
         answer.cause[sizeof(answer.cause) - 1] = '\0';
         service_log("process %d could not hibernate, and %s: %s", copy->pid, server->is_ending ? "ends" : "stays awake", answer.cause);
@@ -105,7 +113,7 @@ static void hear(Server* server, Copy* copy) {
         copy->phase = COPY_AWAKE;
         copy->last_traffic = now;
         if (server->is_ending) {
-            end(copy);
+            end(server, copy);
         }
     } else {
         if (copy->phase == COPY_WAKING) {
@@ -166,10 +174,12 @@ static void look(Server* server) {
             ask(server, copy, server->is_ending);
         } else if (copy->phase == COPY_DEAF && server->is_ending) {
             copy->asked = now;
-            end(copy);
-        } else if ((copy->phase == COPY_WAKING || copy->phase == COPY_ENDING)
-                   && now - MAX(copy->started, copy->asked) >= request->timeout_seconds * INT64_C(1000)) {
+            end(server, copy);
+        } else if (copy->phase != COPY_NONE && copy->phase != COPY_AWAKE && copy->phase != COPY_DEAF && now >= copy->deadline) {
+            service_log("killing process %d, which has not %s in time; --timeout gives more", copy->pid,
+                        copy->phase == COPY_WAKING ? "woken" : copy->phase == COPY_LOOKING ? "answered" : "fallen asleep");
             kill(copy->pid, SIGKILL);
+            copy->deadline = INT64_MAX;
         }
     }
     server->last_full = demand >= server->running ? now : server->last_full;
@@ -207,21 +217,13 @@ static void await_event(Server* server, int signals) {
 }
 
 static bool check(const Image* image, const Request* request) {
-    bool names_recipient = false;
     for (char** option = request->java_options; *option != NULL; option++) {
         if (strstr(*option, "-XX:CRaCRestoreFrom=") == *option
                 || (request->hibernate != NULL && strstr(*option, "-XX:CRaCCheckpointTo=") == *option)) {
             return problem("serve sets that option itself: %s", *option);
         }
-        bool is_for_engine = strstr(*option, "-XX:CRaCEngineOptions=") == *option;
-        names_recipient |= is_for_engine && strstr(*option, "encrypt_to=") != NULL;
-        if (request->hibernate != NULL && is_for_engine && strstr(*option, "trust=") != NULL) {
-            return problem("trust does not go with --hibernate, since nobody signs the state; check the image with jcrac verify --trust");
-        }
     }
-    if (request->hibernate != NULL && request->key_file != NULL && !names_recipient) {
-        return problem("say how the state is sealed: -XX:CRaCEngineOptions=encrypt_to=PUBLIC_KEY, or encrypt_to=none");
-    } else if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
+    if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
         service_log("once a copy has changed %s, no other will start; --hibernate avoids that", guarded_file(&image->manifest));
     }
     return !image->manifest.keep_pids || problem("an image that keeps its pids cannot be served");

@@ -17,6 +17,9 @@
 #define AHEAD_STEP 16
 /* The chunks of so much memory lie close together in the file. */
 #define NEIGHBOURHOOD (128 << 10)
+/* For a monitor in another pid namespace, whose end no descriptor tells. */
+#define PROBE_INTERVAL_MS 1000
+#define UNUSED_ADDRESS    (1 << 20)
 
 #ifndef UFFDIO_POISON
 struct uffdio_poison {
@@ -190,12 +193,25 @@ static Outcome load_ahead(Guest* guest) {
     return FILLED;
 }
 
-bool guest_serve(Guest* guest, int first, int second, int64_t until_millis) {
+/* The kernel looks for the process before it finds that this range is none of its regions. */
+bool guest_has_ended(const Handshake* handshake) {
+    struct uffdio_zeropage nowhere = { .range = { UNUSED_ADDRESS, PAGE_BYTES } };
+    return region_at(handshake, UNUSED_ADDRESS, true) == NULL && ioctl(handshake->faults, UFFDIO_ZEROPAGE, &nowhere) != 0 && errno == ESRCH;
+}
+
+/* The events are those of the userfaultfd, of the monitor and of stop. Returns false if the service is over. */
+static bool await_events(const Handshake* handshake, struct pollfd* events, int millis) {
+    bool must_probe = events[1].fd < 0 && (millis < 0 || millis > PROBE_INTERVAL_MS);
+    bool is_quiet = poll(events, 3, must_probe ? PROBE_INTERVAL_MS : millis) == 0;
+    return events[1].revents == 0 && events[2].revents == 0 && !(must_probe && is_quiet && guest_has_ended(handshake));
+}
+
+bool guest_serve(Guest* guest, int monitor, int stop, int64_t until_millis) {
     for (Outcome outcome = FILLED; outcome != FAILED; ) {
-        struct pollfd events[] = { { guest->handshake->faults, POLLIN, 0 }, { first, POLLIN, 0 }, { second, POLLIN, 0 } };
+        struct pollfd events[] = { { guest->handshake->faults, POLLIN, 0 }, { monitor, POLLIN, 0 }, { stop, POLLIN, 0 } };
         int left = until_millis < 0 ? -1 : (int) MAX(until_millis - now_millis(), 0);
-        poll(events, COUNT(events), outcome == LATER ? 1 : guest->loaded_ahead < guest->ahead->count ? 0 : left);
-        if (events[1].revents != 0 || events[2].revents != 0 || (left == 0 && outcome != LATER)) {
+        if (!await_events(guest->handshake, events, outcome == LATER ? 1 : guest->loaded_ahead < guest->ahead->count ? 0 : left)
+                || (left == 0 && outcome != LATER)) {
             return true;
         }
         outcome = events[0].revents != 0 && !read_events(guest) ? FAILED : resolve_waiting(guest);
@@ -204,12 +220,12 @@ bool guest_serve(Guest* guest, int first, int second, int64_t until_millis) {
     return false;
 }
 
-void guest_poison(const Handshake* handshake, int first, int second) {
-    struct pollfd events[] = { { handshake->faults, POLLIN, 0 }, { first, POLLIN, 0 }, { second, POLLIN, 0 } };
+void guest_poison(const Handshake* handshake, int monitor, int stop) {
+    struct pollfd events[] = { { handshake->faults, POLLIN, 0 }, { monitor, POLLIN, 0 }, { stop, POLLIN, 0 } };
     for (const Region* region = handshake->regions; region < handshake->regions + handshake->count; region++) {
         ioctl(handshake->faults, UFFDIO_WAKE, &(struct uffdio_range) { region->base, region->size });
     }
-    for (struct uffd_msg event; poll(events, COUNT(events), -1) == 1 && events[0].revents == POLLIN; ) {
+    for (struct uffd_msg event; await_events(handshake, events, -1) && events[0].revents <= POLLIN; ) {
         if (read(handshake->faults, &event, sizeof(event)) == sizeof(event) && event.event == UFFD_EVENT_PAGEFAULT) {
             const Region* region = region_at(handshake, event.arg.pagefault.address, true);
             uint64_t size = region != NULL ? region->page_size : PAGE_BYTES;

@@ -23,11 +23,17 @@ typedef struct {
 void guest_open(Guest* guest);
 void guest_close(Guest* guest);
 
-/* Returns true when one of two descriptors can be read, or when the time, which may be -1, is up. */
-bool guest_serve(Guest* guest, int first, int second, int64_t until_millis);
+/* Whether the monitor's memory is gone. */
+bool guest_has_ended(const Handshake* handshake);
+
+/*
+ * Returns true when the monitor has ended, when stop can be read, or when the time is up.
+ * The time and the monitor's pidfd may be -1.
+ */
+bool guest_serve(Guest* guest, int monitor, int stop, int64_t until_millis);
 
 /* For a machine that cannot be killed: until then, each of its faults gets SIGBUS, where the kernel can do that. */
-void guest_poison(const Handshake* handshake, int first, int second);
+void guest_poison(const Handshake* handshake, int monitor, int stop);
 
 /* Has the kernel read what a recording needs of the file. */
 void guest_read_ahead(const PageSource* source, const Recording* recording);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -21,7 +20,7 @@ typedef struct {
     Handler* handler;
     int connection;
     pid_t pid;              /* the monitor's; 0 if it is in another namespace */
-    int ended;              /* readable once that has ended */
+    int ended;              /* its pidfd, or -1 */
     Lifeline lifeline;
     bool can_kill;
     Handshake handshake;
@@ -82,7 +81,7 @@ static bool serve_memory(Machine* machine) {
     guest_open(&guest);
     bool ok = (record_fd < 0 || record(machine, &guest, record_fd)) && guest_serve(&guest, machine->ended, handler->stop, -1);
     if (ok && !handler->is_quiet) {
-        bool has_ended = poll(&(struct pollfd) { .fd = machine->ended, .events = POLLIN }, 1, 0) > 0;
+        bool has_ended = guest_has_ended(&machine->handshake);
         service_log(has_ended ? "process %d has ended, after %" PRIu64 " faults" : "ending process %d with this one, after %" PRIu64 " faults",
                     machine->pid, guest.fault_count);
     }
@@ -93,9 +92,7 @@ static bool serve_memory(Machine* machine) {
 static void release(Machine* machine) {
     lifeline_cut(&machine->lifeline);
     handshake_close(&machine->handshake);
-    if (machine->ended != machine->connection) {
-        close(machine->ended);
-    }
+    close(machine->ended);
     close(machine->connection);
     free(machine);
 }
@@ -125,7 +122,7 @@ void handler_add(Handler* handler, int connection) {
     Machine* machine = allocate(sizeof(*machine));
     /* A monitor may close its connection, and run on. */
     int process = (int) syscall(SYS_pidfd_open, peer.pid, 0);
-    *machine = (Machine) { .handler = handler, .connection = connection, .pid = peer.pid, .ended = process >= 0 ? process : connection,
+    *machine = (Machine) { .handler = handler, .connection = connection, .pid = peer.pid, .ended = process,
                            .lifeline = { { -1, -1 } }, .can_kill = peer.pid > 0 && kill(peer.pid, 0) == 0, .handshake.faults = -1 };
     if (!lifeline_open(&machine->lifeline) || (machine->can_kill && !lifeline_tie(&machine->lifeline, peer.pid))
             || !start_thread(serve_machine, machine)) {

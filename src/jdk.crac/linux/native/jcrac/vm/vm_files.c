@@ -101,14 +101,16 @@ typedef struct {
 } Share;
 
 static bool count_chunks(const PageSource* source, Share* shares) {
-    problem("%s", "");
-    for (uint64_t offset = 0; offset < source->size && *problem_text() == '\0'; offset += source->unit) {
+    if (!packed_load_index(source)) {
+        return false;
+    }
+    for (uint64_t offset = 0; offset < source->size; offset += source->unit) {
         Piece piece = source->piece_at(source, offset);
         int kind = packed_inherits(source, offset) ? INHERITED : piece.stored == 0 ? ZERO : piece.stored == piece.length ? RAW : COMPRESSED;
         shares[kind].memory += piece.length;
         shares[kind].stored += kind == INHERITED ? 0 : piece.stored;
     }
-    return *problem_text() == '\0';
+    return true;
 }
 
 static void print_json(const PageSource* source, const Share* shares, const Recording* recording) {

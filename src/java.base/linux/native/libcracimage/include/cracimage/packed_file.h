@@ -50,6 +50,9 @@ const PackedFacts* packed_facts(const PageSource* source);
 /* Gives a layer the parent that it reads through, and then owns. */
 void packed_set_parent(PageSource* layer, PageSource* parent);
 
+/* Reads all of the index now, instead of each part when it is needed. */
+bool packed_load_index(const PageSource* source);
+
 bool packed_inherits(const PageSource* source, uint64_t offset);
 
 /* Has the kernel read the stored form of a chunk, and what lies around it. */
