@@ -5,13 +5,19 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "cracimage.h"
 #include "prefetch.h"
 
 /* Reading across a gap of this size is cheaper than another request to the disk. */
-#define READ_GAP (256 << 10)
+#define READ_GAP (16 << 10)
+/* What lies this close to the working set is what the next requests touch. It is read after a pause, in which the first is answered. */
+#define NEAR_GAP      (256 << 10)
+#define NEAR_PAUSE_MS 50
+/* A file is taken to be cached if so many of its runs are. */
+#define SAMPLES 32
 
 /* The kernel maps this much around a page that is read. */
 #define FAULT_AROUND (64 << 10)
@@ -33,18 +39,52 @@ static int by_place(const void* first, const void* second) {
     return a->source != b->source ? a->source - b->source : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* Returns the first run of the next source. */
-static const PageRun* read_runs(int fd, const PageRun* run, const PageRun* limit) {
+static void read_runs(int fd, const PageRun* run, const PageRun* limit, uint64_t gap) {
     uint64_t start = 0, end = 0;
-    for (uint16_t source = run->source; run < limit && run->source == source; run++) {
-        if (run->offset > end + READ_GAP) {
+    for (; run < limit; run++) {
+        if (run->offset > end + gap) {
             read_ahead(fd, start, end);
             start = run->offset;
         }
         end = MAX(end, run->offset + run->pages * (uint64_t) PAGE_BYTES);
     }
     read_ahead(fd, start, end);
-    return run;
+}
+
+static bool read_byte(int fd, const PageRun* run, int flags) {
+    char byte;
+    return preadv2(fd, &(struct iovec) { &byte, 1 }, 1, (off_t) run->offset, flags) >= 0;
+}
+
+/* Asking for pages that are there would take a core from CRIU. */
+static bool is_in_cache(int fd, const PageRun* runs, size_t count) {
+    bool cached = true;
+    for (size_t i = 0; cached && i < count; i += howmany(count, SAMPLES)) {
+        cached = read_byte(fd, &runs[i], RWF_NOWAIT);
+    }
+    return cached;
+}
+
+static void read_working_set(int memory, const Manifest* manifest, const WorkingSet* set) {
+    const PageRun *cold = NULL, *cold_end = NULL;
+    qsort(set->runs, set->count, sizeof(PageRun), by_place);
+    for (const PageRun *run = set->runs, *end = run; run < set->runs + set->count; run = end) {
+        while (end < set->runs + set->count && end->source == run->source) {
+            end++;
+        }
+        int fd = run->source == SOURCE_NONE ? -1 : run->source == SOURCE_MEMORY ? dup(memory)
+               : open(manifest->needs[run->source - SOURCE_FIRST_NEED].path, O_RDONLY | O_NONBLOCK);
+        if (fd >= 0 && !is_in_cache(fd, run, (size_t) (end - run))) {
+            read_runs(fd, run, end, READ_GAP);
+            cold = run->source == SOURCE_MEMORY ? run : cold;
+            cold_end = run->source == SOURCE_MEMORY ? end : cold_end;
+        }
+        close(fd);
+    }
+    if (cold != NULL && read_byte(memory, cold_end - 1, 0)) {
+        usleep(NEAR_PAUSE_MS * 1000);
+        read_runs(memory, cold, cold_end, NEAR_GAP);
+    }
 }
 
 /* First what CRIU reads, and then what the JVM touches. */
@@ -67,13 +107,7 @@ static void read_image(int generation, const Manifest* manifest, const CachedPar
         }
     }
 
-    qsort(set->runs, set->count, sizeof(PageRun), by_place);
-    for (const PageRun* run = set->runs; run < set->runs + set->count; ) {
-        int fd = run->source == SOURCE_NONE ? -1 : run->source == SOURCE_MEMORY ? memory
-               : open(manifest->needs[run->source - SOURCE_FIRST_NEED].path, O_RDONLY | O_NONBLOCK);
-        run = read_runs(fd, run, set->runs + set->count);
-        close(fd);
-    }
+    read_working_set(memory, manifest, set);
 }
 
 void prefetch_from_disk(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,

@@ -87,7 +87,8 @@ static bool read_whole_index(PackedIndex* index) {
     bool ok = has_checksum(index, entries, length, index->header.index_checksum);
     index->tables = ok ? allocate(index->group_count * sizeof(*index->tables)) : NULL;
     for (uint64_t group = 0; ok && group < index->group_count; group++) {
-        ok = (index->tables[group] = make_table(index, group, entries + group * GROUP_CHUNKS, end, &end)) != NULL;
+        index->tables[group] = make_table(index, group, entries + group * GROUP_CHUNKS, end, &end);
+        ok = index->tables[group] != NULL;
     }
     free(entries);
     index->facts.end = index->stored->size;
