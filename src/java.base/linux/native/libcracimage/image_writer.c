@@ -20,6 +20,7 @@
 #include "image_writer.h"
 #include "packed_file.h"
 #include "page_names.h"
+#include "parallel.h"
 #include "problem.h"
 #include "sealing.h"
 
@@ -312,11 +313,16 @@ static bool finish_part(int generation, const char* name, void* context) {
     return ok;
 }
 
+/* Sending a large file on its way takes nearly as long as writing it, and its checksum can be taken meanwhile. */
+static bool finish_side_by_side(size_t task, void* context) {
+    const Finishing* finishing = context;
+    return task == 0 ? image_start_writeback(finishing->writer) : for_each_entry(finishing->writer->generation, finish_part, context);
+}
+
 bool image_publish(ImageWriter* writer, Manifest* manifest) {
     Finishing finishing = { .writer = writer, .manifest = manifest };
     manifest->generation = format_text("%s", writer->name);
-    if ((writer->recipients.count > 0 && !seal(&finishing)) || !image_start_writeback(writer)
-            || !for_each_entry(writer->generation, finish_part, &finishing)) {
+    if ((writer->recipients.count > 0 && !seal(&finishing)) || !parallel_run_on(2, 2, finish_side_by_side, &finishing)) {
         return false;
     }
     char* text = format_within_limit(finishing.manifest);
