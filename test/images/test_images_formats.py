@@ -49,6 +49,20 @@ def test_a_record_from_a_later_release_is_skipped_only_if_it_says_so(image):
     assert "the record 'colour', which this JDK does not know" in image.output(status=1)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("architecture x86_64", "architecture aarch64", "aarch64 with pages of 4 KiB"),
+        ("page-size 4096", "page-size 65536", "x86_64 with pages of 64 KiB"),
+    ],
+)
+def test_an_image_for_another_machine_is_refused(image, old, new, named):
+    image.edit_manifest(old, new)
+    message = f"it is for {named}, and this host is x86_64 with pages of 4 KiB"
+    assert message in image.output("-XX:CheckCPUFeatures=skip", status=1)
+    assert message in image.jcrac("verify", status=1)
+
+
 def test_a_later_version_is_refused(image):
     image.edit_manifest("image 2", "image 4")
     assert "it has format version 4" in image.output(status=1)

@@ -62,7 +62,7 @@ bool CracArguments::check(outputStream* error) {
       && check_choice("CRaCHeapRelease", CRaCHeapRelease, "auto unmap zero none", error)
       && check_choice("CRaCResources", CRaCResources, "strict auto", error)
       && check_choice("CRaCWorkingDirectory", CRaCWorkingDirectory, "image command", error)
-      && check_choice("CPUFeatures", level.base(), "native generic " CRAC_CPU_LEVEL_NAMES " ignore", error)
+      && check_choice("CPUFeatures", level.base(), "native " CRAC_CPU_LEVEL_NAMES " ignore", error)
       && CracCpu::check_additions(error)
       && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error)
       && (!is_configured() || CracImagePath::check_pattern(error));

@@ -4,6 +4,7 @@
 #include "crac/cracCpu.hpp"
 #include "crac_cpu_features.h"
 #include "crac_protocol.h"
+#include "utilities/formatBuffer.hpp"
 #include "utilities/ostream.hpp"
 
 static bool is_limited() {
@@ -12,7 +13,7 @@ static bool is_limited() {
 
 bool CracCpu::check_libc(outputStream* error) {
   const char* const obeyed = ::getenv(CRAC_CPU_VARIABLE);
-  if (!is_limited() || (obeyed != nullptr && strcmp(obeyed, CPUFeatures) == 0)) {
+  if (!is_limited() || !CRAC_LIBC_TAKES_LIMITS || (obeyed != nullptr && strcmp(obeyed, CPUFeatures) == 0)) {
     return true;
   }
   error->print("-XX:CPUFeatures=%s needs the java launcher, which limits the C library before it is loaded", CPUFeatures);
@@ -33,6 +34,14 @@ bool CracCpu::check_additions(outputStream* error) {
     }
   }
   return true;
+}
+
+int CracCpu::level_of(const char* name_in_hotspot) {
+  const char* const feature = stands_for(name_in_hotspot);
+#define RETURN_IF_NAMED(level, since, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return level;
+  CRAC_CPU_FEATURES(RETURN_IF_NAMED)
+#undef RETURN_IF_NAMED
+  return strstr(CRAC_CPU_BASELINE, FormatBuffer<>(" %s ", feature)) != nullptr ? 1 : unknown;
 }
 
 static const char* name_in_table(const char* feature) {

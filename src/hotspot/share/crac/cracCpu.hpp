@@ -12,6 +12,9 @@ class outputStream;
 // All that a checkpoint has to know about the architecture. The launcher applies
 // -XX:CPUFeatures to the C library, and this class applies it to generated code.
 class CracCpu : AllStatic {
+  // The feature that this one is a part of, or else itself.
+  static const char* stands_for(const char* feature);
+
 public:
   // Whether the C library obeys the flag.
   static bool check_libc(outputStream* error);
@@ -22,6 +25,9 @@ public:
   static const int unknown = 99;
   static int level_of(const char* feature);
   static bool allows(const char* feature) NOT_CRAC_RETURN_(true);
+
+  // What generated code relies on beyond the flag, as additions to it.
+  static void print_additions(outputStream* out);
 
   // Bits that are not part of a machine's snapshot, and so differ between its clones.
   static uint64_t noise();

@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __x86_64__
+#if defined(__x86_64__)
 #include "../../cpu/x86/crac/crac_cpu_features_x86.h"
+#elif defined(__aarch64__)
+#include "../../cpu/aarch64/crac/crac_cpu_features_aarch64.h"
 #else
 #error "CRaC has no table of features for this CPU"
 #endif

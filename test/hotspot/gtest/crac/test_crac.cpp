@@ -65,9 +65,9 @@ TEST_VM(CracPauseEngine, parses_restore_arguments) {
 
 // An image that uses a feature which the table lacks would pass the check of any CPU.
 TEST(CracCpu, knows_all_that_hotspot_knows) {
-#define EXPECT_KNOWN(id, name, bit) EXPECT_LT(CracCpu::level_of(name), (int)CracCpu::unknown) << name;
+#define EXPECT_KNOWN(id, name, bit) EXPECT_LT(CracCpu::level_of(X86_ONLY(name) NOT_X86(#name)), (int)CracCpu::unknown) << #id;
   CPU_FEATURE_FLAGS(EXPECT_KNOWN)
 #undef EXPECT_KNOWN
   EXPECT_EQ((int)CracCpu::unknown, CracCpu::level_of("avx11"));
-  EXPECT_EQ(3, CracCpu::level_of("vzeroupper"));
+  X86_ONLY(EXPECT_EQ(3, CracCpu::level_of("vzeroupper"));)
 }

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracCpu.hpp"
-#include "crac_cpu_features.h"
-#include "utilities/formatBuffer.hpp"
 
 #include <cpuid.h>
+#include <string.h>
 
-int CracCpu::level_of(const char* feature) {
-#define RETURN_IF_NAMED(level, since, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return level;
-  CRAC_CPU_FEATURES(RETURN_IF_NAMED)
-#undef RETURN_IF_NAMED
-  // This one is an instruction, but part of AVX.
-  return strcmp(feature, "vzeroupper") == 0 ? level_of("avx")
-       : strstr(CRAC_CPU_BASELINE, FormatBuffer<>(" %s ", feature)) != nullptr ? 1 : unknown;
+// This one is an instruction, but part of AVX.
+const char* CracCpu::stands_for(const char* feature) {
+  return strcmp(feature, "vzeroupper") == 0 ? "avx" : feature;
+}
+
+void CracCpu::print_additions(outputStream* out) {
 }
 
 static bool has_rdrand() {

@@ -3,11 +3,18 @@
 #ifndef CRAC_CPU_FEATURES_X86_H
 #define CRAC_CPU_FEATURES_X86_H
 
+#include <gnu/libc-version.h>
+
 /* The levels of the x86-64 psABI. The first is called generic, and native is above them all. */
 #define CRAC_CPU_ARCHITECTURE "x86-64"
+#define CRAC_CPU_MACHINE      "x86_64"
 #define CRAC_CPU_LEVEL_PREFIX "x86-64-v"
-#define CRAC_CPU_LEVEL_NAMES  "x86-64-v2 x86-64-v3 x86-64-v4"
+#define CRAC_CPU_LEVEL_NAMES  "generic x86-64-v2 x86-64-v3 x86-64-v4"
 #define CRAC_NATIVE_LEVEL     5
+#define CRAC_CPU_ADVICE       ", or with -XX:CPUFeatures=x86-64-v2 or another level that both have"
+
+/* Before this version the tunable has other names, and cannot hide XSAVE. */
+#define CRAC_LIBC_TAKES_LIMITS (strverscmp(gnu_get_libc_version(), "2.33") >= 0)
 
 /* By these, glibc would still choose a function that needs a higher level. */
 #define CRAC_LIBC_PREFERENCES(f) f(3, "AVX_Fast_Unaligned_Load") f(2, "Fast_Copy_Backward")

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracClock.hpp"
+#include "crac/cracCpu.hpp"
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracImagePath.hpp"
@@ -166,7 +167,9 @@ void EngineSession::describe(CracMessage* message) const {
   message->add(CRAC_KEY_JDK, "%s %s", VM_Version::vm_vendor(), VM_Version::vm_release());
   message->add(CRAC_KEY_OPTIONS, "%s", CRaCEngineOptions == nullptr ? "" : CRaCEngineOptions);
   message->add(CRAC_KEY_COMPRESSION, "%s", BOOL_TO_STR(CRaCImageCompression));
-  message->add(CRAC_KEY_CPU_FEATURES, "%s", CPUFeatures);
+  stringStream additions;
+  CracCpu::print_additions(&additions);
+  message->add(CRAC_KEY_CPU_FEATURES, "%s%s", CPUFeatures, additions.base());
   message->add(CRAC_KEY_ORIGIN, "%s", CracImagePath::origin());
   message->add(CRAC_KEY_SIGNAL_FLAG, "%zu", CracEndingSignals::flag_address());
   message->add_encoded(_request.options.encoded(), _request.options.size());

@@ -2,6 +2,7 @@
 
 #include "crac/cracLoader.hpp"
 #include "crac/cracMessage.hpp"
+#include "crac_madvise.h"
 #include "os_posix.hpp"
 #include "runtime/atomic.hpp"
 #include "runtime/os.hpp"

@@ -3,6 +3,8 @@
 #include "crac/cracRanges.hpp"
 #include "crac/mallocHeaps.hpp"
 #include "crac/memoryMap.hpp"
+#include "crac_madvise.h"
+#include "os_linux.hpp"
 #include "runtime/os.hpp"
 #include "runtime/safefetch.hpp"
 #include "utilities/permitForbiddenFunctions.hpp"
@@ -88,17 +90,25 @@ static void sort_own_arena() {
   }
 }
 
+// Before glibc 2.33 the sums wrap around at 4 GiB.
+static os::Linux::glibc_mallinfo malloc_info() {
+  os::Linux::glibc_mallinfo info;
+  bool might_have_wrapped;
+  os::Linux::get_mallinfo(&info, &might_have_wrapped);
+  return info;
+}
+
 static size_t footprint() {
-  const struct mallinfo2 info = mallinfo2();
+  const os::Linux::glibc_mallinfo info = malloc_info();
   return info.arena + info.hblkhd;
 }
 
 // Takes free chunks of the calling thread's arena, large ones first, for as long as that does not grow it.
 static void zero_own_arena() {
-  // mallinfo2 walks all free chunks.
+  // mallinfo walks all free chunks.
   const int chunks_between_checks = 8;
   // Another allocator that takes the place of malloc may never be seen to grow.
-  size_t free_bytes = mallinfo2().fordblks;
+  size_t free_bytes = malloc_info().fordblks;
   void* taken = nullptr;
   for (size_t size = 64 * K; size >= 4 * K; size /= 2) {
     const size_t before = footprint();

@@ -15,6 +15,7 @@
 
 #include "carry.h"
 #include "checkpoint.h"
+#include "crac_cpu_features.h"
 #include "cracimage.h"
 #include "criu.h"
 #include "dump_obstacles.h"
@@ -45,6 +46,8 @@ static bool choose_options(Options* options, const Message* request, bool is_clo
 static bool describe(Manifest* manifest, const Message* request, const Options* options) {
     manifest->version = MANIFEST_VERSION;
     manifest->jdk = format_text("%s", message_last(request, CRAC_KEY_JDK, ""));
+    manifest->architecture = format_text("%s", CRAC_CPU_MACHINE);
+    manifest->page_size = PAGE_BYTES;
     manifest->cpu_features = cpu_features(message_last(request, CRAC_KEY_CPU_FEATURES, "native"));
     manifest->pid = (uint64_t) message_number(request, CRAC_KEY_PID);
     manifest->created = (uint64_t) time(NULL);

@@ -29,7 +29,7 @@ static bool undo_restore(const Message* message) {
         signal(number, (ignored >> (number - 1)) & 1 ? SIG_IGN : SIG_DFL);
     }
     umask((mode_t) strtoul(message_last(message, CRAC_KEY_UMASK, "22"), NULL, 8));
-    closefrom(listeners_give_back(message));
+    close_from(listeners_give_back(message));
     return chdir(message_last(message, CRAC_KEY_CWD, "")) == 0;
 }
 

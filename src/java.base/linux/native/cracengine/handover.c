@@ -43,7 +43,7 @@ static void close_others(const int* kept, size_t count) {
             close(fd);
         }
     }
-    closefrom(highest + 1);
+    close_from(highest + 1);
 }
 
 pid_t handover_fork(Handover* handover, const int* kept, size_t kept_count) {

@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cracimage.h"
@@ -20,9 +22,13 @@ typedef struct {
 
 bool libc_add_layout(Strings* criu_command) {
     const Field* field = dlsym(RTLD_DEFAULT, "_thread_db_pthread_tid");
+    if (field == NULL && strverscmp(gnu_get_libc_version(), "2.34") < 0) {
+        /* Those versions do not export it. They keep the id in the word that the kernel clears, where CRIU looks anyway. */
+        return true;
+    }
     bool plausible = field != NULL && field->bits == sizeof(pid_t) * CHAR_BIT && field->offset < OFFSET_LIMIT;
     const char* id = plausible ? (const char*) pthread_self() + field->offset : NULL;
-    if (id == NULL || *(const pid_t*) id != gettid()) {
+    if (id == NULL || *(const pid_t*) id != syscall(SYS_gettid)) {
         return problem("this JDK cannot find where the C library (glibc %s) keeps the ids of threads, so a copy "
                        "would have stale ones", gnu_get_libc_version());
     }

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cracimage.h"
@@ -94,7 +95,7 @@ static void* fill_ahead(void* argument) {
     }
     if (server->set->count > 0) {
         usleep(BACKGROUND_DELAY_MS * 1000);
-        setpriority(PRIO_PROCESS, (id_t) gettid(), BACKGROUND_NICENESS);
+        setpriority(PRIO_PROCESS, (id_t) syscall(SYS_gettid), BACKGROUND_NICENESS);
     }
     or_give_up(server, unpacker_fill(server->unpacker, (Section) { 0, server->unpacker->source->size }));
     return NULL;

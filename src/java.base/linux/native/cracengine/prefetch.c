@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "crac_madvise.h"
 #include "cracimage.h"
 #include "prefetch.h"
 

@@ -181,7 +181,7 @@ static void run_criu(Manifest* manifest, const Options* options, int image, Pass
     if (manifest->brk_unused) {
         strings_add(&command, "--brk-unused");
     }
-    if (libc_add_layout(&command)) {
+    if (libc_add_layout(&command) && platform_prepare(manifest->cpu_features)) {
         criu_exec(&command, options);
     }
 }
@@ -229,7 +229,7 @@ void restore(int command) {
 
     int image = opening_image(directory, &options, &manifest, &message);
     options = parse_options(&message, &manifest);
-    if (image >= 0 && check_cpu(&manifest, &message)
+    if (image >= 0 && manifest_check_machine(&manifest) && check_cpu(&manifest, &message)
                && labels_check(&manifest, &message) && code_check_class_path(&manifest, &message)
                && (!options.dry_run || manifest.version > 1 || problem("its JVM is too old for the engine option dry_run"))
                && (options.verify ? image_verify(image, &manifest) : manifest.access != NULL || image_verify_small_parts(image, &manifest))) {

@@ -17,6 +17,10 @@
 #include "multicast_recipe.h"
 #include "socket_recipe.h"
 
+#ifndef IPV6_MULTICAST_ALL
+#define IPV6_MULTICAST_ALL 29
+#endif
+
 /* Those that Java can set on a server socket or a datagram socket. A socket that lacks one skips it. */
 static const struct {
     int level, name;

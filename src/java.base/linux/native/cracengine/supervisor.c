@@ -30,7 +30,7 @@ void supervise(Strings* command, const Options* options, pid_t jvm) {
     if (!criu_run(command, options)) {
         return;
     }
-    closefrom(STDIN_FILENO);
+    close_from(STDIN_FILENO);
 
     for (;;) {
         siginfo_t info;

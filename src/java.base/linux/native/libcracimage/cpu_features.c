@@ -39,18 +39,19 @@ static char* difference(const char* words, const char* others) {
 
 bool cpu_features_check(const char* needed, uint64_t version, bool exact) {
     char* present = platform_cpu_features("native", version);
-    char* missing = difference(needed, present);
+    char* possible = platform_cpu_features(NULL, version);
+    char* missing = difference(needed, possible);
     char* extra = difference(present, needed);
     bool ok = true;
     if (*missing != '\0') {
-        ok = problem("this CPU lacks%s; take the checkpoint on a CPU like this one, or with "
-                     "-XX:CPUFeatures=" CRAC_CPU_LEVEL_PREFIX "2 or another level that both have", missing);
+        ok = problem("this CPU lacks%s; take the checkpoint on a CPU like this one" CRAC_CPU_ADVICE, missing);
     } else if (!platform_tolerates(needed, extra)) {
         ok = false;
     } else if (exact && *extra != '\0') {
         ok = problem("this CPU also has%s, and -XX:CheckCPUFeatures=exact is set", extra);
     }
     free(present);
+    free(possible);
     free(missing);
     free(extra);
     return ok;

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "file_io.h"
@@ -66,6 +69,20 @@ bool has_data(int fd, Section section) {
 bool is_same_file(const char* first, const char* second) {
     struct stat a, b;
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* glibc has closefrom only since 2.34. Some sandboxes lack the system call. */
+void close_from(int lowest) {
+    DIR* folder = syscall(__NR_close_range, lowest, ~0u, 0) != 0 ? opendir("/proc/self/fd") : NULL;
+    if (folder != NULL) {
+        for (const struct dirent* entry; (entry = readdir(folder)) != NULL; ) {
+            int fd = *entry->d_name != '.' ? atoi(entry->d_name) : -1;
+            if (fd >= lowest && fd != dirfd(folder)) {
+                close(fd);
+            }
+        }
+        closedir(folder);
+    }
 }
 
 void raise_descriptor_limit(void) {

@@ -7,9 +7,11 @@
 #include <sys/param.h>
 
 #include "checksum.h"
+#include "crac_cpu_features.h"
 #include "image_layout.h"
 #include "manifest.h"
 #include "page_names.h"
+#include "platform.h"
 #include "problem.h"
 
 #define CHECKSUM_FORMAT "checksum %016" PRIx64 "\n"
@@ -57,6 +59,8 @@ typedef struct {
 static const Record RECORDS[] = {
     SINGLE("generation", 1, 't', generation),
     SINGLE("jdk", 1, 't', jdk),
+    SINGLE("architecture", 2, 't', architecture),
+    SINGLE("page-size", 2, 'd', page_size),
     SINGLE("cpu", 1, 't', cpu_features),
     SINGLE("memory", 1, 't', memory),
     SINGLE("cwd", 2, 't', cwd),
@@ -235,6 +239,20 @@ bool manifest_is_packed(const Manifest* manifest) {
     return manifest_find_part(manifest, manifest->memory) == NULL;
 }
 
+const char* manifest_architecture(const Manifest* manifest) {
+    return manifest->architecture != NULL ? manifest->architecture : "x86_64";
+}
+
+static uint64_t page_size(const Manifest* manifest) {
+    return manifest->page_size != 0 ? manifest->page_size : 4096;
+}
+
+bool manifest_check_machine(const Manifest* manifest) {
+    return (strcmp(manifest_architecture(manifest), CRAC_CPU_MACHINE) == 0 && page_size(manifest) == PAGE_BYTES)
+        || problem("it is for %.16s with pages of %" PRIu64 " KiB, and this host is %s with pages of %" PRIu32 " KiB",
+                   manifest_architecture(manifest), page_size(manifest) >> 10, CRAC_CPU_MACHINE, PAGE_BYTES >> 10);
+}
+
 static bool parse_line(Manifest* manifest, char* line, int number) {
     const char* key = strsep(&line, " ");
     const Record* record = find_record(key, manifest->version);
@@ -283,7 +301,10 @@ static bool parse_body(Manifest* manifest, char* lines) {
             return false;
         }
     }
-    return is_consistent(manifest) || problem("its manifest is incomplete");
+    if (!is_consistent(manifest)) {
+        return problem("its manifest is incomplete");
+    }
+    return manifest->recipient_count > 0 || page_size(manifest) == PAGE_BYTES || manifest_check_machine(manifest);
 }
 
 bool manifest_parse(Manifest* manifest, const char* text, size_t length) {

@@ -8,7 +8,6 @@
 #include "platform.h"
 #include "problem.h"
 
-const uint32_t PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20;
 const uintptr_t HIGH_ADDRESS = 0x7FFFFFF00000;
 
 enum { EAX, EBX, ECX, EDX };
@@ -36,15 +35,7 @@ static unsigned saved_components(void) {
 #define SAVED_BY_KERNEL(component)           (KNOWN_TO_GCC("avx") && ((saved_components() >> (component)) & 1))
 #define AVX10_VERSION (KNOWN_TO_GCC("avx512f") && CPUID_BIT(7, 1, EDX, 19) ? cpuid(0x24, 0, EBX) & 0xFF : 0)
 
-#define SPACED(level, since, name, hotspot, libc, present) name " "
-#define ADD_IF_PRESENT(level, since, name, hotspot, libc, present) \
-    if (crac_cpu_allows(limit, level, name) && since <= version && (present)) { strcat(list, name " "); }
-
-char* platform_cpu_features(const char* limit, uint64_t version) {
-    char list[sizeof(CRAC_CPU_FEATURES(SPACED))] = "";
-    CRAC_CPU_FEATURES(ADD_IF_PRESENT)
-    return format_text("%.*s", (int) strlen(list) - 1, list);
-}
+#include "platform_list.h"
 
 static bool has(const char* list, const char* spaced_word) {
     char* spaced = format_text(" %s ", list);
@@ -61,4 +52,8 @@ bool platform_tolerates(const char* needed, const char* extra) {
     return !has(needed, " xsave ") || has(needed, " xsavec ") || !(has(extra, " xsavec ") || has(extra, " avx512f "))
         || problem("the image's CPU lacked xsavec, so its C library may have no room for the registers of this one; "
                    "take the checkpoint on a CPU like this one, or with -XX:CPUFeatures=x86-64-v3 or a lower level");
+}
+
+bool platform_prepare(const char* needed) {
+    return true;
 }

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "crac_madvise.h"
 #include "parallel.h"
 #include "problem.h"
 #include "unpacker.h"
@@ -14,16 +15,17 @@
 /* What one thread takes on at a time. */
 #define TASK_SIZE HUGE_PAGE_BYTES
 
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25
-#endif
+/* A page is present as soon as any of it is written, so it is filled whole. */
+static uint64_t unit_of(const PageSource* source) {
+    return MAX(source->unit, PAGE_BYTES);
+}
 
 bool unpacker_open(Unpacker* unpacker, PageSource* source, int target) {
     *unpacker = (Unpacker) { .source = source, .target = target };
     if (source == NULL) {
         return false;
     }
-    unpacker->done = allocate(howmany(source->size, source->unit) * sizeof(*unpacker->done));
+    unpacker->done = allocate(howmany(source->size, unit_of(source)) * sizeof(*unpacker->done));
     return ftruncate(target, (off_t) source->size) == 0 || system_problem("cannot unpack %s", source->name);
 }
 
@@ -43,8 +45,8 @@ static void mark_done(Unpacker* unpacker, uint64_t first, uint64_t count) {
 static bool fill_units(Unpacker* unpacker, uint64_t first, uint64_t count, bool dense) {
     const PageSource* source = unpacker->source;
     char bytes[PAGES_BATCH];
-    uint64_t offset = first * source->unit;
-    size_t length = MIN(count * source->unit, source->size - offset);
+    uint64_t offset = first * unit_of(source);
+    size_t length = MIN(count * unit_of(source), source->size - offset);
     if (!source->read(source, (Section) { offset, length }, bytes)) {
         return false;
     }
@@ -57,10 +59,10 @@ static bool fill_units(Unpacker* unpacker, uint64_t first, uint64_t count, bool 
 
 bool unpacker_fill(Unpacker* unpacker, Section section) {
     const PageSource* source = unpacker->source;
-    uint64_t end = howmany(MIN(section.offset + section.length, source->size), source->unit);
-    for (uint64_t first = section.offset / source->unit; first < end; ) {
+    uint64_t end = howmany(MIN(section.offset + section.length, source->size), unit_of(source));
+    for (uint64_t first = section.offset / unit_of(source); first < end; ) {
         uint64_t count = 0;
-        while (first + count < end && count < PAGES_BATCH / source->unit && !unpacker->done[first + count]) {
+        while (first + count < end && count < PAGES_BATCH / unit_of(source) && !unpacker->done[first + count]) {
             count++;
         }
         if (count > 0 && !fill_units(unpacker, first, count, false)) {
@@ -73,7 +75,7 @@ bool unpacker_fill(Unpacker* unpacker, Section section) {
 
 bool unpacker_fill_page(Unpacker* unpacker, uint64_t offset) {
     const PageSource* source = unpacker->source;
-    return offset < source->size ? fill_units(unpacker, offset / source->unit, 1, true)
+    return offset < source->size ? fill_units(unpacker, offset / unit_of(source), 1, true)
                                  : problem("the image is damaged: %s is too short", source->name);
 }
 
@@ -119,7 +121,7 @@ static bool fill_task(size_t number, void* context) {
             return false;
         }
     }
-    mark_done(filling->unpacker, task.offset / source->unit, task.length / source->unit);
+    mark_done(filling->unpacker, task.offset / unit_of(source), task.length / unit_of(source));
     return true;
 }
 

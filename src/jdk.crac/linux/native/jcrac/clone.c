@@ -29,7 +29,7 @@ _Noreturn static void keep_image(pid_t jvm, const char* parent, int command) {
     setsid();
     /* A reader of the copy's output must not wait for this process. */
     command = dup2(command, STDIN_FILENO);
-    closefrom(STDOUT_FILENO);
+    close_from(STDOUT_FILENO);
     char* directory = format_text("%s/jcrac-clone-XXXXXX", parent);
     bool made = mkdtemp(directory) != NULL || system_problem("cannot write to %s", parent);
     bool written = made && attach_execute(jvm, format_text("JDK.checkpoint resources=auto clone=\"%s\"", directory));

@@ -11,6 +11,7 @@
 
 #include "children.h"
 #include "commands.h"
+#include "crac_madvise.h"
 #include "cracimage.h"
 
 #define CHECKPOINTED 137

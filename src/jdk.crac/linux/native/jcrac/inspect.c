@@ -33,7 +33,8 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
         printf("Trained:      no\n");
     }
     printf("Privileges:   %s\n", manifest->keep_pids ? "root, because it keeps its pids" : "none");
-    printf("CPU features: %s\n", *manifest->cpu_features != '\0' ? manifest->cpu_features : "none beyond x86-64");
+    printf("Machine:      %s, pages of %" PRIu32 " KiB\n", manifest_architecture(manifest), PAGE_BYTES >> 10);
+    printf("CPU features: %s\n", *manifest->cpu_features != '\0' ? manifest->cpu_features : "none beyond the architecture's");
     if (manifest->tool != NULL) {
         printf("Tool:         %s\n", manifest->tool);
     }
@@ -107,6 +108,7 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
     print_string(",\n  \"generation\": ", manifest->generation);
     print_string(",\n  \"jdk\": ", manifest->jdk);
     print_string(",\n  \"created\": ", created(manifest));
+    print_string(",\n  \"architecture\": ", manifest_architecture(manifest));
     print_string(",\n  \"cpuFeatures\": ", manifest->cpu_features);
     print_string(",\n  \"compression\": ", codec_name(sizes->codec));
     printf(",\n  \"chunkSize\": %" PRIu32 ",\n  \"pid\": %" PRIu64 ",\n  \"keepsPids\": %s,\n  \"onDisk\": %" PRIu64

@@ -26,7 +26,7 @@ static uint64_t bytes_to_read(const Image* image) {
 
 static bool fits_host(const Image* image) {
     const Manifest* manifest = &image->manifest;
-    return (cpu_features_check(manifest->cpu_features, manifest->version, false)
+    return (manifest_check_machine(manifest) && cpu_features_check(manifest->cpu_features, manifest->version, false)
             && host_verify(image->generation, manifest, true)
             && (!manifest->keep_pids || geteuid() == 0 || problem("it keeps its pids, which needs root")))
         || problem("the image is whole, but this host cannot restore it: %s", problem_text());

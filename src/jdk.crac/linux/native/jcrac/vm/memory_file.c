@@ -52,7 +52,7 @@ static bool check_holes(int fd, const struct stat* status, const PageSource* par
     if ((uint64_t) status->st_size != parent->size) {
         return problem("it has %" PRIu64 " bytes, and the memory of its parent %s has %" PRIu64,
                        (uint64_t) status->st_size, parent->name, parent->size);
-    } else if (status->st_blksize > PAGE_BYTES || (!shows_holes && status->st_blocks * 512 < status->st_size)) {
+    } else if ((uint64_t) status->st_blksize > PAGE_BYTES || (!shows_holes && status->st_blocks * 512 < status->st_size)) {
         return problem("its file system does not tell holes by the page; write the snapshot to ext4, XFS or tmpfs");
     } else if (!shows_holes) {
         fprintf(stderr, "Warning: the snapshot has no holes, so all of it counts as changed. A diff whose holes were filled is unusable\n");

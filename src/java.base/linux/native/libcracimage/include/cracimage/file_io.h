@@ -30,6 +30,9 @@ bool has_data(int fd, Section section);
 /* Whether both paths lead to one file. */
 bool is_same_file(const char* first, const char* second);
 
+/* Closes that descriptor and all higher ones. */
+void close_from(int lowest);
+
 /* To the hard limit. */
 void raise_descriptor_limit(void);
 

@@ -117,6 +117,8 @@ typedef struct {
     uint64_t version;
     char* generation;
     char* jdk;
+    char* architecture;     /* NULL for x86_64 */
+    uint64_t page_size;     /* 0 for 4 KiB */
     char* cpu_features;
     char* memory;           /* the part that has the JVM's private memory, by its unpacked name */
     char* cwd;              /* NULL in version 1 */
@@ -179,5 +181,10 @@ bool manifest_is_packed(const Manifest* manifest);
 char* manifest_format(const Manifest* manifest);
 
 void manifest_free(Manifest* manifest);
+
+const char* manifest_architecture(const Manifest* manifest);
+
+/* Whether the image is for this architecture. One with other pages than this host's cannot even be read. */
+bool manifest_check_machine(const Manifest* manifest);
 
 #endif

@@ -5,18 +5,26 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <unistd.h>
+
+#define PAGE_BYTES      ((uint32_t) getpagesize())
+#define HUGE_PAGE_BYTES ((uint32_t) 2 << 20)
 
 /* All that depends on the CPU's architecture. One file implements it for each. */
 
-extern const uint32_t PAGE_BYTES, HUGE_PAGE_BYTES;
-
-/* Linux puts the first thread's stack just below this, so every image has memory there. */
+/* Every image has memory at or above this, such as the first thread's stack. */
 extern const uintptr_t HIGH_ADDRESS;
 
-/* This CPU's features up to a level, of those that a manifest of that version lists, separated by spaces. */
+/*
+ * This CPU's features, of those that a manifest of that version lists, separated by spaces.
+ * The limit is a value of -XX:CPUFeatures, or NULL for all that can be had.
+ */
 char* platform_cpu_features(const char* limit, uint64_t version);
 
 /* Whether a process from a CPU with the needed features can live with the extra ones. The problem says why not. */
 bool platform_tolerates(const char* needed, const char* extra);
+
+/* Sets the CPU up for the next program that this process runs, which restores an image with those needs. */
+bool platform_prepare(const char* needed);
 
 #endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_PLATFORM_LIST_H
+#define CRAC_PLATFORM_LIST_H
+
+/* Defines platform_cpu_features. An architecture's file includes this after the terms that its table uses. */
+
+#include <string.h>
+
+#include "crac_cpu_features.h"
+#include "platform.h"
+#include "problem.h"
+
+#define SPACED(level, since, name, hotspot, libc, present) name " "
+#define ADD_IF_PRESENT(level, since, name, hotspot, libc, present) \
+    if ((limit == NULL || crac_cpu_allows(limit, level, name) || (*libc != '\0' && !CRAC_LIBC_TAKES_LIMITS)) \
+        && since <= version && (present)) { strcat(list, name " "); }
+
+char* platform_cpu_features(const char* limit, uint64_t version) {
+    char list[sizeof(CRAC_CPU_FEATURES(SPACED))] = "";
+    CRAC_CPU_FEATURES(ADD_IF_PRESENT)
+    return format_text("%.*s", (int) strlen(list) - 1, list);
+}
+
+#endif
