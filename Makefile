@@ -5,7 +5,7 @@ THAW := PYTHONPATH=make python3 -m thaw
 
 PLAIN_TARGETS := jdk fastdebug criu criu-stock examples dist assemble test-zdtm lint demo
 TEST_TARGETS := test-jtreg test-gtest test-python test-slow test-soak test-cycles test-upstream
-TEST_TARGETS += test-hosts test-containers
+TEST_TARGETS += test-hosts test-containers test-arm64
 
 .PHONY: all $(PLAIN_TARGETS) $(TEST_TARGETS) test patches discard-edits bench bench-vm help clean
 .NOTPARALLEL:

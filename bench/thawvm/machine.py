@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from thaw.architecture import X86_64, Architecture
 from thawlab import procfs
 from thawlab.errors import LabError
 from thawvm import memory
@@ -31,6 +32,7 @@ class Settings:
     init_on_free: bool = False
     balloon: bool = False
     free_page_reporting: bool = False
+    architecture: Architecture = X86_64
     # qemu64 has no RDRAND, which leaves clones the least to differ by.
     cpu: str = "qemu64"
     shared_disk: Path | None = None
@@ -114,10 +116,13 @@ def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[M
     with ExitStack() as stack:
         log = Path(stack.enter_context(tempfile.NamedTemporaryFile(prefix="thaw-vm-")).name)
         qmp, shell = (stack.enter_context(closing(Channel(settings.timeout))) for _ in range(2))
-        command = [str(tool(QEMU)), *_hardware(settings, ram, guid, is_clone)]
+        command = [
+            str(tool(f"qemu-system-{settings.architecture.name}")),
+            *_hardware(settings, ram, guid, is_clone),
+        ]
         command += ["-chardev", f"socket,id=qmp,fd={qmp.far_end.fileno()}"]
         command += ["-chardev", f"socket,id=shell,fd={shell.far_end.fileno()}"]
-        command += ["-mon", "qmp,mode=control", "-serial", "stdio", "-serial", "chardev:shell"]
+        command += ["-mon", "qmp,mode=control"]
         with log.open("ab") as output, qmp.far_end, shell.far_end:
             inherited = [ram, qmp.far_end.fileno(), shell.far_end.fileno()]
             qemu = subprocess.Popen(
@@ -134,24 +139,33 @@ def _qemu(settings: Settings, ram: int, guid: str, is_clone: bool) -> Iterator[M
             raise LabError("\n  ".join([f"{error}\nThe console:", *lines])) from error
 
 
+def _board(architecture: Architecture, guid: str) -> tuple[list[str], str]:
+    """Returns QEMU's options, and the kernel's for the console and the shell."""
+    if architecture == X86_64:
+        options = f"-M q35 -serial stdio -serial chardev:shell -device vmgenid,guid={guid}"
+        return options.split(), "console=ttyS0"
+    options = "-M virt -serial stdio -device pci-serial,chardev=shell"
+    return options.split(), "console=ttyAMA0 commands=/dev/ttyS0 answers=/dev/ttyS0"
+
+
 def _hardware(settings: Settings, ram: int, guid: str, is_clone: bool) -> list[str]:
     system = settings.system
     backend = f"memory-backend-file,id=ram,size={settings.memory},mem-path=/proc/self/fd/{ram}"
+    options, ports = _board(settings.architecture, guid)
     # With a thread for each processor, QEMU 7 crashes a kernel that patches its own code.
-    options = f"-accel tcg,thread=single -M q35,memory-backend=ram -cpu {settings.cpu}".split()
+    options += f"-accel tcg,thread=single -M memory-backend=ram -cpu {settings.cpu}".split()
     options += ["-smp", str(settings.processors), "-m", f"{settings.memory}B"]
     options += "-nodefaults -nic none -display none -no-reboot -S".split()
     options += ["-object", f"{backend},share={'off' if is_clone else 'on'}"]
     options += ["-kernel", str(system.kernel), "-initrd", str(system.initrd)]
     # On a busy host, an emulated timer fails the kernel's check at boot.
-    kernel_options = f"console=ttyS0 quiet panic=-1 no_timer_check {settings.kernel_options}"
+    kernel_options = f"{ports} quiet panic=-1 no_timer_check {settings.kernel_options}"
     options += ["-append", f"{kernel_options} init_on_free={settings.init_on_free:d}"]
     options += ["-drive", f"file={system.disk},format=raw,if=virtio,readonly=on"]
     if settings.shared_disk:
         options += ["-drive", f"file={settings.shared_disk},format=raw,if=virtio"]
     for disk in settings.scratch_disks:
         options += ["-drive", f"file={disk},format=raw,if=virtio,snapshot=on"]
-    options += ["-device", f"vmgenid,guid={guid}"]
     if settings.balloon:
         reporting = "on" if settings.free_page_reporting else "off"
         options += ["-device", f"virtio-balloon,free-page-reporting={reporting}"]

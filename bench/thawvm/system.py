@@ -88,10 +88,12 @@ def _system_libraries(jdk: Path) -> list[Path]:
     return sorted(path for path in needed if not path.is_relative_to(jdk))
 
 
-def write_initrd(modules: list[Path], initrd: Path, tree: Path) -> None:
+def write_initrd(
+    modules: list[Path], initrd: Path, tree: Path, busybox: Path | None = None
+) -> None:
     """The modules are loaded in their order. `tree` is a place for the files."""
     files.write(tree / "init", (_SOURCES / "init").read_bytes(), executable=True)
-    files.write(tree / "bin/busybox", tool("busybox").read_bytes(), executable=True)
+    files.write(tree / "bin/busybox", (busybox or tool("busybox")).read_bytes(), executable=True)
     files.link(tree / "bin/sh", Path("busybox"))
     for position, module in enumerate(modules):
         shutil.copy(module, tree / f"{position:02}-{module.name}")

@@ -80,7 +80,7 @@ def _words(text: str) -> list[str]:
 def _run(config: Config, options: argparse.Namespace) -> int:
     match options.command:
         case "jdk":
-            targets.build_jdk(config)
+            targets.build_for_target(config)
         case "fastdebug":
             targets.build_jdk(config, "fastdebug")
         case "criu":
@@ -90,7 +90,7 @@ def _run(config: Config, options: argparse.Namespace) -> int:
         case "examples":
             maven.build_examples(config)
         case "dist":
-            targets.build_archive(config)
+            targets.build_archive(config, config.target)
         case "assemble":
             targets.assemble_trees(config)
         case "patches":

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from thaw import files
+from thaw import architecture, files
+from thaw.architecture import Architecture
 from thaw.report import BuildError
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -47,6 +48,17 @@ class Config:
     debian_mirror: str | None = None
     debian_security_mirror: str | None = None
     upstream_gtests: bool = False
+    openjdk_target: str | None = None
+    portable: Architecture | None = None
+    """Set in the configuration of a build against the sysroot of that architecture."""
+    build_jdk: Path | None = None
+    """The JDK that runs the tools of a cross build."""
+
+    @property
+    def target(self) -> Architecture:
+        """What `make` and `make dist` build for."""
+        triple = self.openjdk_target
+        return architecture.BY_TRIPLE[triple] if triple else architecture.host()
 
     @property
     def build(self) -> Path:
@@ -88,6 +100,11 @@ def parse(checkout: Path, arguments: list[str]) -> Config:
         action="store_true",
         help="also compile and run HotSpot's own GoogleTest tests",
     )
+    parser.add_argument(
+        "--openjdk-target",
+        choices=list(architecture.BY_TRIPLE),
+        help="the architecture that `make` and `make dist` build for (default: this machine's)",
+    )
     options = vars(parser.parse_args(arguments))
     paths = {name: _absolute(options[name]) for name in _PATH_OPTIONS if options[name]}
     for name, path in paths.items():
@@ -97,14 +114,19 @@ def parse(checkout: Path, arguments: list[str]) -> Config:
     for name, url in urls.items():
         if not re.fullmatch(r"[a-z+]+:/\S+", url):
             raise BuildError(f"{flags[name]}: '{url}' is not a URL. Write it as in apt's sources.")
-    chosen: dict[str, Any] = paths | urls
+    chosen: dict[str, Any] = paths | urls | {"openjdk_target": options["openjdk_target"]}
     return Config(checkout, upstream_gtests=options["with_upstream_gtests"], **chosen)
 
 
 def save(config: Config) -> None:
     paths = {name: str(path) for name in _PATH_OPTIONS if (path := getattr(config, name))}
     urls = {name: url for name in _URL_OPTIONS if (url := getattr(config, name))}
-    saved = {"paths": paths, "urls": urls, "upstream_gtests": config.upstream_gtests}
+    saved = {
+        "paths": paths,
+        "urls": urls,
+        "upstream_gtests": config.upstream_gtests,
+        "openjdk_target": config.openjdk_target,
+    }
     files.write(config.build / "config.json", (json.dumps(saved, indent=2) + "\n").encode())
 
 
@@ -116,7 +138,7 @@ def load(checkout: Path) -> Config:
     try:
         saved = json.loads(file.read_bytes())
         paths = {name: Path(path) for name, path in saved["paths"].items()}
-        chosen = paths | saved.get("urls", {})
+        chosen = paths | saved.get("urls", {}) | {"openjdk_target": saved.get("openjdk_target")}
         return Config(checkout, upstream_gtests=saved["upstream_gtests"], **chosen)
     except (ValueError, KeyError, TypeError) as error:
         raise BuildError(f"{file} is damaged ({error}). Run ./configure again.") from error

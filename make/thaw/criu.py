@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from thaw import assemble, compiler, files, packages, process
+from thaw import assemble, compiler, files, packages, process, toolchain
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.record import Record
@@ -65,11 +65,14 @@ def _build(tree: Tree) -> bytes:
     started.touch()
     lenience = [] if compiler.warnings_are_errors() else ["WERROR=0"]
     command = ["make", f"-j{len(os.sched_getaffinity(0))}", *_MAKE_VARIABLES, *lenience, "criu"]
+    if target := tree.config.portable:
+        command += [f"SUBARCH={target.name}", f"CROSS_COMPILE={target.triple}-"]
+        command.append(f"CC={toolchain.tool(tree.config, 'gcc')}")
     log = tree.config.log(tree.name)
-    process.step(f"Building {tree.name}", command, log, tree.root, _environment(_output(tree)))
+    process.step(f"Building {tree.name}", command, log, tree.root, _environment(tree))
     _check_needs_only_libc(tree.root / "criu/criu")
     stripped = binary.with_suffix(".new")
-    process.output(["strip", "-o", stripped, tree.root / "criu/criu"])
+    process.output([toolchain.tool(tree.config, "strip"), "-o", stripped, tree.root / "criu/criu"])
     files.write(binary, stripped.read_bytes(), executable=True)
     stripped.unlink()
 
@@ -92,9 +95,14 @@ def _remove_products(tree: Tree) -> None:
             (tree.root / name).unlink()
 
 
-def _environment(folder: Path) -> dict[str, str]:
+def _environment(tree: Tree) -> dict[str, str]:
     """Gives the linker a first folder with only archives, and pkg-config a short list."""
-    libraries = folder / "libraries"
+    if tree.config.portable:
+        root = toolchain.sysroot(tree.config)
+        return process.bare_environment(
+            PKG_CONFIG_LIBDIR=f"{root}/usr/lib64", PKG_CONFIG_SYSROOT_DIR=str(root)
+        )
+    libraries = _output(tree) / "libraries"
     files.remove_tree(libraries)
     for name in (f"lib{library}.a" for library in _STATIC_LIBRARIES):
         archive = Path(process.output(["gcc", f"-print-file-name={name}"]).strip())

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Downloads from Debian 13's archive with a private apt set-up, which verifies signatures."""
+"""Downloads from Debian's archive with a private apt set-up, which verifies signatures."""
 
 import fnmatch
 import re
@@ -10,12 +10,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from thaw import files, mirrors, packages, process
+from thaw import architecture, files, mirrors, packages, process
 from thaw.config import Config
 from thaw.report import BuildError, say
 
-_SUITES = {mirrors.MAIN: "trixie", mirrors.SECURITY: "trixie-security"}
+_SUFFIXES = {mirrors.MAIN: "", mirrors.SECURITY: "-security"}
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+@dataclass(frozen=True)
+class Release:
+    suite: str
+    architecture: str
+
+
+DEBIAN_13 = Release("trixie", architecture.host().debian)
 
 
 @dataclass(frozen=True)
@@ -64,26 +73,28 @@ def fetch(config: Config, pin: Pin) -> Path:
 
 
 @contextmanager
-def binary_packages(config: Config, names: Sequence[str]) -> Iterator[list[Path]]:
+def binary_packages(
+    config: Config, names: Sequence[str], release: Release = DEBIAN_13
+) -> Iterator[list[Path]]:
     """Yields the current .deb files of these packages, and removes them afterwards."""
-    options = _set_up_apt(config)
+    options = _set_up_apt(config, release)
     with tempfile.TemporaryDirectory(dir=config.work / "apt") as folder:
         command = ["apt-get", *options, "download", *names]
         process.step(f"Downloading {', '.join(names)}", command, config.log("fetch"), Path(folder))
         yield sorted(Path(folder).iterdir())
 
 
-def _set_up_apt(config: Config) -> list[str]:
-    """Returns the options that point apt at fresh lists of Debian 13, apart from the system's."""
+def _set_up_apt(config: Config, release: Release = DEBIAN_13) -> list[str]:
+    """Returns the options that point apt at fresh lists of the release, apart from the system's."""
     if not packages.have_apt():
         raise BuildError("this system has no apt.")
     addresses = mirrors.find(config)
     packages.install(config, packages.DEBIAN_KEYS)
-    root = config.work / "apt"
+    root = config.work / "apt" / ("" if release == DEBIAN_13 else release.suite)
     for folder in ("lists/partial", "cache/archives/partial", "empty"):
         (root / folder).mkdir(parents=True, exist_ok=True)
     sources = "".join(
-        f"{kind} [signed-by={_KEYRING}] {address} {_SUITES[label]} main\n"
+        f"{kind} [signed-by={_KEYRING}] {address} {release.suite}{_SUFFIXES[label]} main\n"
         for label, address in addresses.items()
         for kind in ("deb", "deb-src")
     )
@@ -97,6 +108,9 @@ Dir::State::Lists "{root}/lists";
 Dir::Cache "{root}/cache";
 Acquire::Languages "none";
 Acquire::Retries "3";
+APT::Architecture "{release.architecture}";
+#clear APT::Architectures;
+APT::Architectures {{ "{release.architecture}"; }};
 #clear APT::Default-Release;
 #clear APT::Update::Pre-Invoke;
 #clear APT::Update::Post-Invoke;

@@ -4,13 +4,13 @@
 import os
 from pathlib import Path
 
-from thaw import debian, files, packages, process
+from thaw import architecture, debian, files, packages, process
 from thaw.config import Config
 from thaw.report import say
 
 _PACKAGES = ("openjdk-25-jdk-headless", "openjdk-25-jre-headless", "libc6")
-_HOME = "usr/lib/jvm/java-25-openjdk-amd64"
-_LIBC = "usr/lib/x86_64-linux-gnu"
+_HOME = f"usr/lib/jvm/java-25-openjdk-{architecture.host().debian}"
+_LIBC = f"usr/lib/{architecture.host().triple}"
 
 
 def home(config: Config) -> Path:
@@ -50,6 +50,6 @@ def _keep_links_inside(root: Path) -> None:
 def _use_libc(program: Path, libc: Path) -> None:
     # Unlike a RUNPATH, a program's RPATH also serves the libraries that it loads. Unlike
     # LD_LIBRARY_PATH, it does not reach the system's programs that the JVM starts.
-    process.output(["patchelf", "--set-interpreter", libc / "ld-linux-x86-64.so.2", program])
+    process.output(["patchelf", "--set-interpreter", libc / architecture.host().loader, program])
     rpath = f"$ORIGIN:$ORIGIN/../lib:{libc}"
     process.output(["patchelf", "--force-rpath", "--set-rpath", rpath, program])

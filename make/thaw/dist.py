@@ -15,7 +15,7 @@ _BUILD_FOLDERS = ("criu-patches", "jdk-patches", "make", "src")
 _NOTE = """\
 # The source of Thaw JDK {thaw}
 
-It is OpenJDK and CRIU, changed by the files and patches in `source/`. Running `make` there,
+It is OpenJDK and CRIU, changed by the files and patches in `source/`. Running `make dist` there,
 on Debian 12, downloads the two and builds this JDK. `source/make/thaw/pins.py` has the names and
 checksums of the tarballs that it asks Debian's archive for.
 
@@ -25,9 +25,10 @@ checksums of the tarballs that it asks Debian's archive for.
 | OpenJDK | {java} | https://github.com/openjdk/jdk25u | `legal/`, by module |
 | CRIU, as `lib/criu` | {criu} | https://github.com/checkpoint-restore/criu | {notice} |
 
-These libraries are linked into `lib/criu`, `lib/cracengine`, `lib/cracstore` or `bin/jcrac`.
-Each is Debian's unchanged build, whose source
-`apt-get source PACKAGE=VERSION` fetches. Their licences are in {notice} too.
+These libraries are linked into its programs and libraries.
+Each is Debian's unchanged build or,
+where the version has no Debian revision, its unchanged upstream tarball. `apt-get source PACKAGE`
+fetches them. Their licences are in {notice} too.
 
 | Package | Version |
 |---|---|
@@ -36,22 +37,30 @@ Each is Debian's unchanged build, whose source
 
 def build(config: Config, image: Path, folder: Path) -> Path:
     """Writes the archive of `image` and its checksum file into `folder`, and returns the first."""
-    release = dict(re.findall(r'^(\w+)="(.*)"$', (image / "release").read_text(), re.MULTILINE))
-    name = f"thaw-jdk-{jdk.VERSION}-java{release['JAVA_VERSION']}-linux-{release['OS_ARCH']}"
+    facts = release(image)
+    name = f"thaw-jdk-{jdk.VERSION}-java{facts['JAVA_VERSION']}-linux-{facts['OS_ARCH']}"
     # OpenJDK's build gives this date to the files in its own archives.
-    date = datetime.fromisoformat(release["JAVA_VERSION_DATE"]).replace(tzinfo=UTC)
+    date = datetime.fromisoformat(facts["JAVA_VERSION_DATE"]).replace(tzinfo=UTC)
     libraries = licences.linked_libraries(config)
     members: archive.Members = {
         **{each: image / each for each in files.walk(image)},
         **{f"source/{each}": config.checkout / each for each in _own_source(config.checkout)},
-        "SOURCE.md": _note(config, release["JAVA_VERSION"], libraries).encode(),
+        "SOURCE.md": _note(config, facts["JAVA_VERSION"], libraries).encode(),
     }
     target = folder / f"{name}.tar.gz"
     say(f"Writing {target.name}")
     archive.write(target, name, members, int(date.timestamp()))
-    checksum = f"{files.digest_of_file(target)}  {target.name}\n"
-    files.write(folder / f"{target.name}.sha256", checksum.encode())
+    write_checksum(target)
     return target
+
+
+def release(image: Path) -> dict[str, str]:
+    return dict(re.findall(r'^(\w+)="(.*)"$', (image / "release").read_text(), re.MULTILINE))
+
+
+def write_checksum(file: Path) -> None:
+    line = f"{files.digest_of_file(file)}  {file.name}\n"
+    files.write(file.with_name(f"{file.name}.sha256"), line.encode())
 
 
 def _own_source(checkout: Path) -> list[str]:

@@ -4,7 +4,7 @@
 import time
 from pathlib import Path
 
-from thaw import bootjdk, compiler, files, jdkversion, process, spec, upstream
+from thaw import bootjdk, compiler, files, jdkversion, process, spec, toolchain, upstream
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import say
@@ -38,7 +38,7 @@ def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]
         f"--with-boot-jdk={boot_jdk}",
         f"--with-debug-level={level}",
         "--with-native-debug-symbols=none",
-        *([f"--with-gtest={config.work}/upstream/googletest"] if level == "release" else []),
+        *([f"--with-gtest={config.work}/upstream/googletest"] if _has_gtest(config, level) else []),
         *(f"--with-{library}=system" for library in _SYSTEM_LIBRARIES),
         "--with-vendor-name=Thaw",
         f"--with-vendor-version-string=Thaw-{VERSION}",
@@ -48,11 +48,40 @@ def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]
         "--with-source-date=version",
         "--with-build-user=thaw",
         f"--{'enable' if compiler.warnings_are_errors() else 'disable'}-warnings-as-errors",
+        *_portable_arguments(config),
     ]
 
 
+def _has_gtest(config: Config, level: str) -> bool:
+    return level == "release" and not config.portable
+
+
+def _portable_arguments(config: Config) -> list[str]:
+    if not config.portable:
+        return []
+    root = toolchain.sysroot(config)
+    headers = root / "usr/include"
+    arguments = [
+        f"--with-sysroot={root}",
+        f"CC={toolchain.tool(config, 'gcc')}",
+        f"CXX={toolchain.tool(config, 'g++')}",
+        f"--with-freetype-include={headers}/freetype2",
+        f"--with-freetype-lib={root}/usr/lib64",
+        f"HARFBUZZ_CFLAGS=-I{headers}/harfbuzz",
+        "HARFBUZZ_LIBS=-lharfbuzz",
+        f"LCMS_CFLAGS=-I{headers}",
+        "LCMS_LIBS=-llcms2",
+        f"PNG_CFLAGS=-I{headers}",
+        "PNG_LIBS=-lpng16",
+    ]
+    if config.build_jdk:
+        arguments.append(f"--openjdk-target={config.portable.triple}")
+        arguments.append(f"--with-build-jdk={config.build_jdk}")
+    return arguments
+
+
 def build(config: Config, level: str = "release") -> None:
-    if level == "release":
+    if _has_gtest(config, level):
         upstream.ensure(config, "googletest")
     folder = output(config, level)
     folder.mkdir(parents=True, exist_ok=True)
@@ -80,7 +109,8 @@ def build(config: Config, level: str = "release") -> None:
         process.bare_environment(),
         lambda: _hotspot_progress(folder, start),
     )
-    link = config.build / ("jdk" if level == "release" else f"jdk-{level}")
+    variant = config.portable.name if config.portable else level
+    link = config.build / ("jdk" if variant == "release" else f"jdk-{variant}")
     files.link(link, image(config, level))
     say(f"Built {link.relative_to(config.checkout)}")
 

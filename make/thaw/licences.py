@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The licences of CRIU, and of the libraries that are linked into it and into our own programs."""
 
+import json
 import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from thaw import criu, files, process
+from thaw import criu, files, process, toolchain
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import BuildError
 
+SYSROOT_LIBRARIES = "libraries.json"
+"""Where a sysroot has the version and the licence's file of each of its archives."""
 # Those of make/jdk that CRIU is not linked with too.
 _OWN_LIBRARIES = ("expat", "jansson", "sodium")
 # Debian's copyright files point to these in place of quoting them.
@@ -28,6 +31,10 @@ class Library:
 
 def linked_libraries(config: Config) -> list[Library]:
     """Returns the origin of each static archive that the builds offered to the linker."""
+    if config.portable:
+        root = toolchain.sysroot(config)
+        origins = json.loads((root / SYSROOT_LIBRARIES).read_bytes()).items()
+        return sorted(Library(name, version, root / text) for name, (version, text) in origins)
     folder = criu.executable(trees.criu(config)).with_name("libraries")
     if not (archives := sorted(folder.glob("*.a"))):
         raise BuildError(f"{folder} does not say what CRIU is linked with. Run `make criu`.")

@@ -25,6 +25,7 @@ JDK = """
     zlib1g-dev libgif-dev libpng-dev libjpeg-dev liblcms2-dev libharfbuzz-dev libpcsclite-dev
     libjansson-dev libsodium-dev libexpat1-dev libcurl4-openssl-dev
 """.split()
+PORTABLE = ["cmake"]
 MAVEN = ["maven"]
 VENV = ["python3-venv"]
 LINT = ["shellcheck"]

@@ -33,3 +33,35 @@ JTREG = Pin(
     successors="jtreg8_*.deb",
     elsewhere="Build jtreg at the tag jtreg-8.3+1, and run ./configure --with-jtreg=DIR.",
 )
+
+
+def _library(package: str, version: str, suffix: str, sha256: str) -> Pin:
+    file = f"{package}_{version}.orig.tar.{suffix}"
+    elsewhere = "Put a copy of that file into the work directory's downloads/."
+    return Pin(package, file, sha256, f"{package}_*.orig.tar.*", elsewhere)
+
+
+# A portable build compiles these: Debian has no archive of them that a shared library can take in.
+LIBRARIES = (
+    _library(
+        "harfbuzz",
+        "10.2.0",
+        "xz",
+        "620e3468faec2ea8685d32c46a58469b850ef63040b3565cde05959825b48227",
+    ),
+    _library(
+        "lcms2", "2.16", "gz", "d873d34ad8b9b4cea010631f1a6228d2087475e4dc5e763eb81acc23d9d45a51"
+    ),
+    _library(
+        "libjpeg-turbo",
+        "2.1.5",
+        "gz",
+        "254f3642b04e309fee775123133c6464181addc150499561020312ec61c1bf7c",
+    ),
+    _library(
+        "libpng1.6",
+        "1.6.48",
+        "gz",
+        "b17e99026055727e8cba99160c3a9a7f9af788e9f786daeadded5a42243f1dd0",
+    ),
+)

@@ -6,12 +6,23 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from thaw import files, jdk, jtreg, packages, process, regression, tally, targets, venv
+from thaw import (
+    architecture,
+    files,
+    jdk,
+    jtreg,
+    packages,
+    process,
+    regression,
+    tally,
+    targets,
+    venv,
+)
 from thaw.config import Config
 from thaw.report import BuildError, say
 from thaw.tally import Tally
 
-_QUICK = "not slow and not soak and not hosts and not containers"
+_QUICK = "not slow and not soak and not hosts and not containers and not arm64"
 _GUEST_TOOLS = ["btrfs-progs", "genext2fs", "kmod", "mmdebstrap"]
 
 
@@ -43,6 +54,18 @@ def _guests(config: Config, selection: list[str], marks: str) -> Tally:
     return _pytest(config, selection, marks)
 
 
+def _hosts(config: Config, selection: list[str]) -> Tally:
+    packages.install(config, ["buildah", "fonts-dejavu-core"])
+    targets.build_archive(config, architecture.host())
+    return _guests(config, selection, "hosts")
+
+
+def _arm64(config: Config, selection: list[str]) -> Tally:
+    packages.install(config, ["qemu-system-arm"])
+    targets.build_portable(config, architecture.AARCH64)
+    return _guests(config, selection, "arm64")
+
+
 def _cycles(config: Config, selection: list[str]) -> Tally:
     targets.build_jdk(config, "fastdebug")
     return jtreg.run(config, selection or ["test/hotspot/jtreg/crac/CyclesTest.java"], "fastdebug")
@@ -69,7 +92,8 @@ _SUITES: dict[str, Callable[[Config, list[str]], Tally]] = {
     "cycles": _cycles,
     "slow": _slow,
     "soak": lambda config, selection: _pytest(config, selection, marks="soak"),
-    "hosts": lambda config, selection: _guests(config, selection, "hosts"),
+    "hosts": _hosts,
+    "arm64": _arm64,
     "containers": lambda config, selection: _guests(config, selection, "containers"),
     "upstream": regression.run,
 }

@@ -1,7 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What each build target consists of. One of them runs at a time in a work directory."""
 
-from thaw import assemble, bootjdk, criu, dist, jdk, licences, maven, packages, tree, workdir
+from thaw import (
+    architecture,
+    assemble,
+    bootjdk,
+    criu,
+    deb,
+    dist,
+    jdk,
+    licences,
+    maven,
+    packages,
+    portable,
+    sysroot,
+    tree,
+    workdir,
+)
+from thaw.architecture import Architecture
 from thaw.config import Config
 from thaw.report import say
 
@@ -27,17 +43,37 @@ def build_jdk(config: Config, level: str = "release") -> None:
         # What may need a password, or the user's help, comes before what takes long.
         packages.install(config, [*packages.SOURCES, *packages.CRIU, *packages.JDK])
         bootjdk.find(config)
+        if config.portable:
+            sysroot.ensure(config, config.portable)
         _assemble(config)
         criu.build_bundled(config)
         licences.bundle(config)
         jdk.build(config, level)
 
 
-def build_archive(config: Config) -> None:
-    build_jdk(config)
-    with workdir.lock(config):
-        archive = dist.build(config, jdk.image(config), config.build / "dist")
-    say(f"Built {archive.relative_to(config.checkout)}")
+def build_for_target(config: Config) -> None:
+    if config.target == architecture.host():
+        build_jdk(config)
+    else:
+        build_portable(config, config.target)
+
+
+def build_portable(config: Config, target: Architecture) -> Config:
+    """Returns the configuration of that build."""
+    if target != architecture.host():
+        build_jdk(config)
+    own = portable.configuration(config, target)
+    build_jdk(own)
+    portable.check(jdk.image(own))
+    return own
+
+
+def build_archive(config: Config, target: Architecture) -> None:
+    own, folder = build_portable(config, target), config.build / "dist"
+    with workdir.lock(own):
+        archive = dist.build(own, jdk.image(own), folder)
+        package = deb.build(own, target, archive, folder)
+    say(f"Built {archive.relative_to(config.checkout)} and {package.name}")
 
 
 def build_companions(config: Config) -> None:

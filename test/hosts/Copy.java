@@ -22,6 +22,7 @@ import jdk.crac.Core;
 /**
  * Checkpoints itself. A copy waits for the others of its {@code -Dgroup}, prints one line of facts, and returns
  * from {@code main}. With {@code -Dclocks=true} from the start, the facts include what {@code clock_getres} says.
+ * With {@code -Dvectors=true}, a loop that a compiler can vectorize is hot before the checkpoint.
  */
 public final class Copy {
     private static final int CLOCK_MONOTONIC = 1;
@@ -92,6 +93,23 @@ public final class Copy {
         return bytes;
     }
 
+    private static void add(int[] sums, int[] terms) {
+        for (int i = 0; i < sums.length; i++) {
+            sums[i] += terms[i];
+        }
+    }
+
+    private static boolean addsUp(int rounds) {
+        int[] sums = new int[999];
+        int[] terms = new int[sums.length];
+        Arrays.setAll(terms, i -> i);
+        for (int i = 0; i < rounds; i++) {
+            add(sums, terms);
+        }
+        Arrays.setAll(terms, i -> i * rounds);
+        return Arrays.equals(sums, terms);
+    }
+
     public static void main(String[] args) throws Throwable {
         Map<String, Object> facts = new TreeMap<>();
         boolean clocks = Boolean.getBoolean("clocks");
@@ -103,6 +121,7 @@ public final class Copy {
         if (clocks) {
             describeClock(facts);
         }
+        boolean added = addsUp(Boolean.getBoolean("vectors") ? 6000 : 1);
         long before = System.nanoTime();
 
         Core.checkpointRestore();
@@ -114,7 +133,7 @@ public final class Copy {
         meet(System.getProperty("name"), System.getProperty("group").split(","));
         System.gc();
         facts.put("name", System.getProperty("name"));
-        facts.put("intact", Arrays.equals(data, pattern()));
+        facts.put("intact", Arrays.equals(data, pattern()) && added && addsUp(3));
         facts.put("random", random.nextLong());
         facts.put("pid", ProcessHandle.current().pid());
         facts.put("kernelPid", Files.readSymbolicLink(Path.of("/proc/self")));

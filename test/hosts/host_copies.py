@@ -13,7 +13,7 @@ import pytest
 from thawlab.crac import CHECKPOINTED
 
 # An emulated JVM should have little to do.
-_SMALL = "-Xmx32m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
+_SMALL = "-Xmx32m -XX:TieredStopAtLevel=1"
 # A copy that hangs must not take its guest, and the other cases, with it.
 _TIMEOUT = "timeout -s KILL 240"
 _EXPECTED = {"intact": "true", "monotonic": "true", "reader": "AsynchronousCloseException"}
@@ -21,15 +21,17 @@ _EXPECTED = {"intact": "true", "monotonic": "true", "reader": "AsynchronousClose
 plain_and_packed = pytest.mark.parametrize("packed", [False, True], ids=["plain", "packed"])
 
 
-def checkpoint(site, image, *flags):
-    options = f"{_SMALL} {' '.join(flags)} -XX:CRaCCheckpointTo={image} -cp {site.classes} Copy"
+def checkpoint(site, image, *flags, collector="Serial"):
+    options = f"{_SMALL} -XX:+Use{collector}GC {' '.join(flags)} -XX:CRaCCheckpointTo={image}"
+    options += f" -cp {site.classes} Copy"
     site.run(f"{_TIMEOUT} {site.jdk}/bin/java {options}; [ $? -eq {CHECKPOINTED} ]")
 
 
-def restore(site, image, count):
+def restore(site, image, count, *flags):
     """Runs that many copies at the same time, and returns the facts of each."""
     names = [uuid.uuid4().hex for _ in range(count)]
     java = f"{_TIMEOUT} {site.jdk}/bin/java -XX:CRaCRestoreFrom={image} -Dgroup={','.join(names)}"
+    java = " ".join([java, *flags])
     # A copy that fails early lets the others go on.
     one = f'{java} -Dname=$name; echo "status $?"; touch /tmp/$name'
     output = site.run(f"for name in {' '.join(names)}; do ({one}) & done; wait")
@@ -40,6 +42,12 @@ def restore(site, image, count):
         assert {name: copy[name] for name in _EXPECTED} == _EXPECTED
         assert copy["pid"] == copy["kernelPid"]
     return copies
+
+
+def refusal(site, image):
+    return site.run(
+        f"{_TIMEOUT} {site.jdk}/bin/java -XX:CRaCRestoreFrom={image} 2>&1; [ $? -eq 1 ]"
+    )
 
 
 def three_copies(site, image):

@@ -9,6 +9,7 @@ import pytest
 from host_cache import cached, settings
 
 from thaw import packages, process
+from thaw.architecture import X86_64
 
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 _NO_DOCUMENTS = [
@@ -16,14 +17,15 @@ _NO_DOCUMENTS = [
 ]
 
 
-def unpack(name, suite, wanted, follow=None):
+def unpack(name, suite, wanted, follow=None, architecture=X86_64):
     """Returns a tree with the packages' files. None of their scripts runs.
 
     With `follow`, the packages only lead the way: it is a pattern for the dependencies to take.
     """
 
     def write(tree):
-        options, log = _private_apt(suite, tree.parent), settings().log(f"hosts-{name}")
+        options = _private_apt(suite, architecture, tree.parent)
+        log = settings().log(f"hosts-{name}")
         process.step(f"Reading the index of {suite}", ["apt-get", *options, "update"], log)
         names = wanted
         if follow:
@@ -33,9 +35,13 @@ def unpack(name, suite, wanted, follow=None):
         process.step(f"Downloading {name}", download, log, tree.parent)
         for package in tree.parent.glob("*.deb"):
             process.output(["dpkg-deb", "--extract", package, tree])
-        _merge_usr(tree)
+        merge_usr(tree)
 
-    return cached(name, [suite, wanted, follow], write)
+    return cached(f"{name}-{architecture.debian}", [suite, wanted, follow], write)
+
+
+def busybox(architecture):
+    return unpack("busybox", "bookworm", ["busybox-static"], None, architecture) / "bin/busybox"
 
 
 def install(name, suite, form, wanted, script):
@@ -68,7 +74,7 @@ def _sources(suite):
     return lines or pytest.skip("apt knows no mirror of Debian")
 
 
-def _private_apt(suite, folder):
+def _private_apt(suite, architecture, folder):
     """Returns the options that show apt this release alone, and leave the system's lists be."""
     (folder / "sources.list").write_text("\n".join(_sources(suite)))
     (folder / "lists/partial").mkdir(parents=True)
@@ -77,6 +83,9 @@ Dir::Etc {{ SourceList "{folder}/sources.list"; SourceParts "/dev/null"; }};
 Dir::State {{ Lists "{folder}/lists"; status "/dev/null"; }};
 Dir::Cache "{folder}";
 Acquire {{ Languages "none"; Retries "3"; }};
+APT::Architecture "{architecture.debian}";
+#clear APT::Architectures;
+APT::Architectures {{ "{architecture.debian}"; }};
 #clear APT::Default-Release;
 #clear APT::Update;
 #clear Acquire::IndexTargets::deb::DEP-11;
@@ -84,7 +93,7 @@ Acquire {{ Languages "none"; Retries "3"; }};
     return ["-c", folder / "apt.conf"]
 
 
-def _merge_usr(tree):
+def merge_usr(tree):
     """Older releases have files in both /lib and /usr/lib, and newer ones rely on a link."""
     for name in ("bin", "sbin", "lib", "lib64"):
         old, new = tree / name, tree / "usr" / name

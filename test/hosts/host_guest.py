@@ -5,9 +5,8 @@ import shlex
 from contextlib import contextmanager
 from pathlib import Path
 
+import host_debian
 from host_runtime import gather, make_disk
-
-from thawvm import system
 
 # Each mounts its disk, and leaves the root at $root. The overlay is laid out as Docker's are.
 _MOUNTS = {
@@ -41,19 +40,22 @@ class Root:
         self._guest.run(f"rm -r {self._path}/tmp && mkdir -m 1777 {self._path}/tmp")
 
 
-def make_tree(lab, glibc, runtime):
+def make_tree(lab, glibc, runtime, bare=False):
     """Returns what goes on each disk."""
     classes = lab.compile(Path(__file__).with_name("Copy.java"))
-    parts = {"root": glibc.root(), "root/usr/bin/busybox": system.tool("busybox")}
+    parts = {
+        "root": glibc.bare_root() if bare else glibc.root(),
+        "root/usr/bin/busybox": host_debian.busybox(glibc.architecture),
+    }
     return gather(lab, parts | {f"root{Root.jdk}": runtime, f"root{Root.classes}": classes})
 
 
 @contextmanager
-def boot(lab, kernel, tree, file_systems, shared_disk=None):
+def boot(lab, kernel, tree, file_systems, shared_disk=None, **hardware):
     """Yields a root for each file system. SHARED in all of them outlives the guest on its disk."""
     kinds = ["btrfs" if name == "btrfs" else "ext4" for name in file_systems]
     disks = {kind: make_disk(lab, kind, "1G", tree) for kind in set(kinds)}
-    hardware = {
+    hardware |= {
         "shared_disk": shared_disk or make_disk(lab, "ext4", "8M"),
         "scratch_disks": tuple(disks[kind] for kind in kinds),
     }

@@ -8,12 +8,12 @@ from pathlib import Path
 import host_debian
 
 from thaw import process
+from thaw.architecture import AARCH64, X86_64, Architecture
 from thawvm import machine, system
 
 # The oldest model with x86-64-v2, which the container example asks for. Wider registers would
 # only slow the emulation down.
 _CPU = "Nehalem"
-_NEWEST = ["linux-image-cloud-amd64"]
 # Since Linux 7, the kernel and its modules are packages of their own.
 _PARTS = r"linux-(?:image|base|binary|modules)-\d\S+"
 
@@ -22,13 +22,17 @@ _PARTS = r"linux-(?:image|base|binary|modules)-\d\S+"
 class Kernel:
     series: str
     suite: str
+    architecture: Architecture = X86_64
 
     def __str__(self):
         return f"linux-{self.series}"
 
     def modules(self):
         """Returns the folder that belongs in /lib/modules, with the indexes that modprobe reads."""
-        tree = host_debian.unpack(f"kernel-{self.suite}", self.suite, _NEWEST, _PARTS)
+        newest = [f"linux-image-cloud-{self.architecture.debian}"]
+        tree = host_debian.unpack(
+            f"kernel-{self.suite}", self.suite, newest, _PARTS, self.architecture
+        )
         (folder,) = (tree / "lib/modules").iterdir()
         if not (folder / "modules.dep.bin").exists():
             process.output([system.tool("depmod"), "--basedir", tree, folder.name])
@@ -39,11 +43,12 @@ class Kernel:
         # Switching page tables at each system call is very slow under emulation.
         hardware = {"cpu": _CPU, "kernel_options": "mitigations=off", **hardware}
         guest = system.System(self.vmlinuz(), self.initrd(lab, ["virtio_pci", *drivers]), disk)
-        return machine.boot(machine.Settings(guest, **hardware))
+        return machine.boot(machine.Settings(guest, architecture=self.architecture, **hardware))
 
     def initrd(self, lab, drivers):
         initrd, wanted = lab.new_path("initrd"), [*drivers, "virtio_blk", "ext4"]
-        system.write_initrd(self._unpacked(lab, wanted), initrd, lab.new_path("tree"))
+        busybox = host_debian.busybox(self.architecture)
+        system.write_initrd(self._unpacked(lab, wanted), initrd, lab.new_path("tree"), busybox)
         return initrd
 
     def vmlinuz(self):
@@ -72,3 +77,4 @@ LINUX_5_10 = Kernel("5.10", "bullseye")
 LINUX_6_1 = Kernel("6.1", "bookworm")
 LINUX_6_12 = Kernel("6.12", "trixie")
 LINUX_7 = Kernel("7", "forky")
+LINUX_6_12_ARM64 = Kernel("6.12", "trixie", AARCH64)

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from thawlab.lab import is_root
+from thawvm import system
 
 
 def _can_mount_overlays():
@@ -43,3 +44,32 @@ class Namespace:
 
     def empty_tmp(self):
         self.run_as_root("mount", "--bind", self.run(f"mktemp -d -p {self.folder}"), "/tmp")
+
+
+class Chroot:
+    """A site in a tree that has a shell."""
+
+    jdk, classes, folder = "/opt/jdk", "/app", "/home"
+
+    def __init__(self, lab, root):
+        self._outside, self._root = Namespace(lab, None), root
+        self._user = lab.folder.stat().st_uid
+        for name in ("dev", "proc", "sys", "tmp", "home"):
+            (root / name).mkdir(exist_ok=True)
+        for name in ("dev", "proc", "sys"):
+            self._outside.run_as_root("mount", "--rbind", f"/{name}", root / name)
+        self._outside.mount("tmpfs", "mode=1777", root / "home")
+        self.empty_tmp()
+
+    def run(self, script):
+        return self._run(script, f"--userspec={self._user}:{self._user}")
+
+    def run_as_root(self, script):
+        return self._run(script)
+
+    def empty_tmp(self):
+        self._outside.mount("tmpfs", "mode=1777", self._root / "tmp")
+
+    def _run(self, script, *options):
+        shell = ["/bin/sh", "-c", f"cd {self.folder} || exit; {script}"]
+        return self._outside.run_as_root(system.tool("chroot"), *options, self._root, *shell)

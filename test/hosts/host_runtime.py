@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What guests get of the JDK under test, and the disks that bring it to them."""
 
+import pytest
+from host_cache import settings
+
 from thaw import process
 from thawvm import system
 
@@ -15,6 +18,29 @@ def link_runtime(lab):
     # These are for compact object headers, and for heaps beyond 32 GiB.
     for unused in runtime.glob("lib/server/classes_*.jsa"):
         unused.unlink()
+    return runtime
+
+
+def portable_jdk(architecture):
+    home = settings().build / f"jdk-{architecture.name}"
+    if not home.exists():
+        pytest.skip(f"{home} is not built")
+    return home.resolve()
+
+
+def link_foreign_runtime(lab, architecture):
+    runtime, modules = lab.new_path("runtime"), portable_jdk(architecture) / "jmods"
+    lab.run(
+        [
+            lab.tool("jlink"),
+            "--module-path",
+            modules,
+            "--add-modules",
+            _MODULES,
+            "--output",
+            runtime,
+        ]
+    )
     return runtime
 
 

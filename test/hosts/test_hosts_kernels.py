@@ -1,18 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Debian's kernels, each booted once for all of its file systems."""
+"""The JDK that is shipped, on Debian's kernels. Each host boots once for all its file systems."""
 
 import host_guest
 import pytest
 from host_copies import checkpoint_and_three_copies, plain_and_packed
-from host_glibc import GLIBC_2_36, GLIBC_2_41, GLIBC_2_43
+from host_glibc import GLIBC_2_28, GLIBC_2_31, GLIBC_2_34, GLIBC_2_36, GLIBC_2_41, GLIBC_2_43
 from host_guest import FILE_SYSTEMS
 from host_kernels import LINUX_5_10, LINUX_6_1, LINUX_6_12, LINUX_7
 
 from thawlab.lab import Lab
 
-# Each kernel has the C library of its release, but for 5.10, whose own is too old for the JDK.
+# On 5.10, ptrace cannot see the rseq area that glibc 2.36 registers.
 HOSTS = [
+    (LINUX_5_10, GLIBC_2_28),
+    (LINUX_5_10, GLIBC_2_31),
     (LINUX_5_10, GLIBC_2_36),
+    (LINUX_6_1, GLIBC_2_34),
     (LINUX_6_1, GLIBC_2_36),
     (LINUX_6_12, GLIBC_2_41),
     (LINUX_7, GLIBC_2_43),
@@ -22,10 +25,10 @@ pytestmark = pytest.mark.hosts
 
 
 @pytest.fixture(scope="module", params=HOSTS, ids=[f"{linux}-{glibc}" for linux, glibc in HOSTS])
-def roots(request, runtime):
+def roots(request, portable_runtime):
     kernel, glibc = request.param
     with Lab() as lab:
-        tree = host_guest.make_tree(lab, glibc, runtime)
+        tree = host_guest.make_tree(lab, glibc, portable_runtime, bare=True)
         with host_guest.boot(lab, kernel, tree, FILE_SYSTEMS) as roots:
             glibc.check(roots["ext4"])
             yield roots

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from host_copies import checkpoint_and_three_copies, plain_and_packed
-from host_glibc import GLIBC_2_36, GLIBC_2_41, GLIBC_2_43, LIBRARY_FOLDER
+from host_glibc import GLIBC_2_36, GLIBC_2_41, GLIBC_2_43
 from host_namespace import Namespace, needs_mounts
 
 pytestmark = needs_mounts
@@ -24,8 +24,8 @@ def site(lab, classes):
 @plain_and_packed
 @pytest.mark.parametrize("glibc", [GLIBC_2_36, GLIBC_2_41, GLIBC_2_43], ids=str)
 def test_copies_on_another_glibc(site, glibc, packed):
-    layers = f"{glibc.root() / LIBRARY_FOLDER}:/{LIBRARY_FOLDER}"
-    site.mount("overlay", f"lowerdir={layers}", f"/{LIBRARY_FOLDER}")
+    layers = f"{glibc.root() / glibc.folder}:/{glibc.folder}"
+    site.mount("overlay", f"lowerdir={layers}", f"/{glibc.folder}")
     glibc.check(site)
     checkpoint_and_three_copies(site, packed)
 

@@ -2,12 +2,10 @@
 """SeaweedFS, a real S3 server, on loopback."""
 
 import json
-import shutil
-import tempfile
 from functools import partial
 from pathlib import Path
 
-from thaw import config, process, workdir
+from thaw import conda, config, workdir
 from thawlab import web
 from thawlab.lab import Lab
 
@@ -23,13 +21,9 @@ def install() -> Path | None:
     settings = config.load(config.CHECKOUT)
     program = settings.work / f"seaweedfs-{_VERSION}"
     with workdir.lock(settings, "seaweedfs"):
-        if not program.exists() and shutil.which("micromamba"):
-            with tempfile.TemporaryDirectory(dir=settings.work) as scratch:
-                command = ["micromamba", "create", "--yes", "--no-rc", f"--root-prefix={scratch}"]
-                command += [f"--prefix={scratch}/prefix", "--override-channels"]
-                command += ["--channel=conda-forge", f"seaweedfs={_VERSION}"]
-                process.step("Fetching SeaweedFS", command, settings.log("seaweedfs"))
-                Path(scratch, "prefix/bin/weed").rename(program)
+        if not program.exists() and conda.is_available():
+            with conda.package(settings, "seaweedfs", _VERSION) as prefix:
+                (prefix / "bin/weed").rename(program)
     return program if program.exists() else None
 
 

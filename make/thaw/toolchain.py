@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The compilers of a portable build: Debian's, made to see nothing but the sysroot."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from thaw import files, process
+from thaw.architecture import Architecture
+from thaw.config import Config
+
+
+def sysroot(config: Config) -> Path:
+    return config.work / "sysroot"
+
+
+def tool(config: Config, name: str) -> str:
+    """Returns the command for gcc, g++ or one of binutils."""
+    if not config.portable:
+        return name
+    if name in ("gcc", "g++"):
+        return str(sysroot(config) / "compilers" / name)
+    return f"{config.portable.triple}-{name}"
+
+
+def write_compilers(root: Path, target: Architecture) -> None:
+    """--sysroot alone is not enough: Debian's gcc looks beside itself first."""
+    own = process.output([f"{target.triple}-gcc", "-print-file-name=include"]).strip()
+    for name, more in (("gcc", []), ("g++", _cxx_headers(target))):
+        command = [f"{target.triple}-{name}", f"--sysroot={root}", "-nostdinc"]
+        command += [f"-isystem{folder}" for folder in (*more, own, root / "usr/include")]
+        command += [f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]
+        # The libraries of X11 and ALSA only stand in for the host's, and need a newer glibc.
+        command.append("-Wl,--allow-shlib-undefined")
+        script = f'#!/bin/sh\nexec {process.show(command)} "$@"\n'
+        files.write(root / "compilers" / name, script.encode(), executable=True)
+
+
+def _cxx_headers(target: Architecture) -> list[str]:
+    command = [f"{target.triple}-g++", "-E", "-v", "-xc++", "/dev/null"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return re.findall(r"^ (/\S*/c\+\+/\S*)$", report, re.MULTILINE)

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What `make dist` writes: on older and newer C libraries, as a package, and as a base image."""
+
+import shutil
+from pathlib import Path
+
+import engine_parts
+import host_guest
+import pytest
+from host_cache import settings
+from host_copies import checkpoint, checkpoint_and_three_copies, plain_and_packed, restore
+from host_glibc import GLIBC_2_28, GLIBC_2_31, GLIBC_2_34, GLIBC_2_43
+from host_namespace import Chroot, needs_mounts
+from host_runtime import gather, portable_jdk
+
+from thaw import deb, process
+from thaw.architecture import X86_64
+
+HERE = Path(__file__).parent
+
+pytestmark = [pytest.mark.hosts, needs_mounts]
+
+
+def bare_site(lab, glibc, jdk):
+    root = host_guest.make_tree(lab, glibc, jdk, bare=True) / "root"
+    process.output(["chroot", root, "/bin/busybox", "--install", "-s", "/bin"])
+    site = Chroot(lab, root)
+    glibc.check(site)
+    return site, root
+
+
+def shipped(pattern):
+    return max((settings().build / "dist").glob(pattern), key=lambda path: path.stat().st_mtime)
+
+
+@plain_and_packed
+@pytest.mark.parametrize("glibc", [GLIBC_2_28, GLIBC_2_31, GLIBC_2_34, GLIBC_2_43], ids=str)
+def test_copies_in_a_root_with_nothing_but_glibc(lab, portable_runtime, glibc, packed):
+    checkpoint_and_three_copies(bare_site(lab, glibc, portable_runtime)[0], packed)
+
+
+@pytest.mark.parametrize(("glibc", "obeys"), [(GLIBC_2_31, False), (GLIBC_2_34, True)], ids=str)
+def test_an_image_needs_what_an_old_glibc_cannot_do_without(lab, portable_runtime, glibc, obeys):
+    site, _ = bare_site(lab, glibc, portable_runtime)
+    checkpoint(site, "image", "-XX:CPUFeatures=generic")
+    needs = site.run(f"{site.jdk}/bin/jcrac inspect image").split()
+    assert ("sse4.2" not in needs) == obeys
+    assert "aes" not in needs
+    restore(site, "image", 2)
+
+
+def test_the_tools_on_the_oldest_glibc(lab, portable_runtime):
+    site, _ = bare_site(lab, GLIBC_2_28, portable_runtime)
+    jcrac = f"{site.jdk}/bin/jcrac"
+    checkpoint(site, "image")
+    site.run(f"{jcrac} pack image && {jcrac} verify image && {jcrac} keygen pair")
+    site.run(f"{jcrac} seal image --to pair.pub && {jcrac} sign image --key pair.key")
+    restore(site, "image", 2, "-XX:CRaCEngineOptions=key_file=pair.key,trust=pair.pub")
+    assert "libcurl.so.4" in site.run(f"! {jcrac} pull http://127.0.0.1:1/image pulled 2>&1")
+
+
+def test_pictures_need_no_library_of_the_host(lab):
+    site, root = bare_site(lab, GLIBC_2_28, portable_jdk(X86_64))
+    shutil.copytree(lab.compile(HERE / "Pictures.java"), root / "pictures")
+    process.output(["chmod", "-R", "a+rX", root / "pictures"])
+    assert site.run(f"{site.jdk}/bin/java -cp /pictures Pictures") == "ink=false white=100"
+
+
+def test_text_is_shaped_and_drawn(lab):
+    classes = lab.compile(HERE / "Pictures.java")
+    java = [portable_jdk(X86_64) / "bin/java", "-Djava.awt.headless=true", "-cp", classes]
+    assert "ink=true white=100" in lab.run([*java, "Pictures", "AVAST"])
+
+
+def test_the_package_registers_its_commands_and_takes_them_back(lab):
+    classes = lab.compile(HERE / "Copy.java")
+    root = gather(lab, {"app": classes, "thaw.deb": shipped("*_amd64.deb")})
+    process.output(["tar", "-xf", engine_parts.base_image(), "-C", root])
+    site = Chroot(lab, root)
+    site.run_as_root("dpkg --install /thaw.deb")
+    for name in ("java", "jcmd", "jcrac"):
+        assert site.run(f"readlink -f /usr/bin/{name}") == f"{deb.home(X86_64)}/bin/{name}"
+    site.jdk = "/usr"
+    checkpoint_and_three_copies(site, packed=False)
+    site.run_as_root(f"dpkg --remove {deb.NAME}")
+    site.run(f"[ ! -L /usr/bin/java ] && [ ! -e {deb.home(X86_64)} ]")
+
+
+def test_the_base_image(lab):
+    """Buildah runs no daemon, and its store here is a folder of the test."""
+    store = lab.new_folder("store")
+    buildah = ["buildah", f"--root={store}/root", f"--runroot={store}/run", "--storage-driver=vfs"]
+    build = [*buildah, "build", "--isolation=chroot", "--pull=never"]
+    recipe = lab.write("Containerfile", "FROM scratch\nADD base.tar /\n")
+    context = gather(lab, {"base.tar": engine_parts.base_image(), "Containerfile": recipe})
+    process.output([*build, "--tag=debian:12-slim", context])
+    archive = shipped("*-x86_64.tar.gz")
+    context = gather(lab, {archive.name: archive})
+    process.output(
+        [*build, "--tag=thaw", f"--file={settings().checkout}/examples/base/Containerfile", context]
+    )
+    container = process.output([*buildah, "from", "--pull=never", "thaw"]).strip()
+    run = [*buildah, "run", "--isolation=chroot", container, "--"]
+    assert "Thaw" in process.output([*run, "java", "-Xshare:on", "--version"])
+    root = Path(process.output([*buildah, "mount", container]).strip())
+    root.chmod(0o755)
+    process.output(
+        ["cp", "-r", gather(lab, {"app": lab.compile(HERE / "Copy.java")}) / "app", root]
+    )
+    checkpoint_and_three_copies(Chroot(lab, root), packed=False)
