@@ -1,21 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`make dist`, and builds from a clone and from the archive's source, here on stand-ins."""
+"""The archive, and builds from a clone and from the archive's source, here on stand-ins."""
 
 import shutil
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from build_sandbox import OS_CPP, Sandbox, put
 
-from thaw import files, process
+from thaw import config, files, jdk, process
+from thaw import dist as packing
 from thaw.config import CHECKOUT
+from thaw.report import BuildError
 
 
 def dist(box: Sandbox) -> Path:
-    box.make("dist")
-    (archive,) = (box.checkout / "build/dist").glob("*.tar.gz")
-    return archive
+    """Packs the ordinary build, since `make dist` needs a real sysroot."""
+    box.make()
+    own = replace(config.load(box.checkout), work_dir=box.work)
+    return packing.build(own, jdk.image(own), own.build / "dist")
 
 
 def test_the_source_in_the_archive_builds_the_same_archive(box, tmp_path):
@@ -44,7 +48,8 @@ def test_no_setuid_bit_owner_or_time_of_the_build_gets_in(box):
 def test_a_link_out_of_the_image_is_refused(box, target):
     box.make()
     files.link(box.work / "out/jdk-release/images/jdk/lib/certificates", Path(target))
-    assert "outside the archive" in box.make("dist", ok=False)
+    with pytest.raises(BuildError, match="outside the archive"):
+        dist(box)
     assert list((box.checkout / "build/dist").iterdir()) == []
 
 

@@ -12,6 +12,7 @@
 #include "crac/heapLimit.hpp"
 #include "crac_cpu_features.h"
 #include "crac_spellings.h"
+#include "jvm_io.h"
 #include "runtime/arguments.hpp"
 #include "runtime/globals_extension.hpp"
 #include "runtime/java.hpp"
