@@ -9,6 +9,16 @@ from thaw import files, process
 from thaw.architecture import Architecture
 from thaw.config import Config
 
+# Options that only one step may see: OpenJDK has gcc precompile a header of C++, without linking.
+# The libraries of X11 and ALSA only stand in for the host's, and need a newer glibc.
+_SPECS = """\
+*cc1plus:
++ {cxx}
+
+*link:
++ --allow-shlib-undefined
+"""
+
 
 def sysroot(config: Config) -> Path:
     return config.work / "sysroot"
@@ -26,15 +36,13 @@ def tool(config: Config, name: str) -> str:
 def write_compilers(root: Path, target: Architecture) -> None:
     """--sysroot alone is not enough: Debian's gcc looks beside itself first."""
     own = process.output([f"{target.triple}-gcc", "-print-file-name=include"]).strip()
-    # The libraries of X11 and ALSA only stand in for the host's, and need a newer glibc.
-    # Given with -Wl, the option would make gcc link a header that it should precompile.
     specs = root / "compilers/specs"
-    files.write(specs, b"*link:\n+ --allow-shlib-undefined\n")
-    for name, more in (("gcc", []), ("g++", _cxx_headers(target))):
-        command = [f"{target.triple}-{name}", f"--sysroot={root}", "-nostdinc"]
-        command += [f"-isystem{folder}" for folder in (*more, own, root / "usr/include")]
+    cxx = " ".join(f"-isystem {folder}" for folder in _cxx_headers(target))
+    files.write(specs, _SPECS.format(cxx=cxx).encode())
+    for name in ("gcc", "g++"):
+        command = [f"{target.triple}-{name}", f"--sysroot={root}", "-nostdinc", f"-specs={specs}"]
+        command += [f"-idirafter{own}", f"-idirafter{root}/usr/include"]
         command += [f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]
-        command.append(f"-specs={specs}")
         script = f'#!/bin/sh\nexec {process.show(command)} "$@"\n'
         files.write(root / "compilers" / name, script.encode(), executable=True)
 
