@@ -26,13 +26,14 @@ _STATIC = """
 # These come from the host at run time, or give only headers.
 _OTHERS = """
     linux-libc-dev libcap-dev libcurl4-openssl-dev libcurl4 libasound2-dev libasound2 libcups2-dev
-    libfontconfig-dev libpcsclite-dev x11proto-dev libx11-dev libx11-6 libxext-dev libxext6
-    libxi-dev libxi6 libxrender-dev libxrender1 libxtst-dev libxtst6 libxrandr-dev libxt-dev
-    libxfixes-dev libice-dev libsm-dev
+    libcupsimage2-dev libfontconfig-dev libpcsclite-dev x11proto-dev libx11-dev libx11-6
+    libxext-dev libxext6 libxi-dev libxi6 libxrender-dev libxrender1 libxtst-dev libxtst6
+    libxrandr-dev libxt-dev libxfixes-dev libice-dev libsm-dev
 """.split()
 _SHARED = ("asound", "X11", "Xext", "Xi", "Xrender", "Xtst")
 _LICENCES = ("COPYING", "LICENSE*", "README.ijg")
-_FREETYPE = "INPUT(-l:libfreetype.a -lpng16 -lbrotlidec -lbrotlicommon -lz -lm)\n"
+# An archive does not name the libraries that it needs, so a linker script stands in for it.
+_NEEDS = {"freetype": "-lpng16 -lbrotlidec -lbrotlicommon -lz -lm", "png16": "-lz -lm"}
 # Since glibc 2.34 libc holds the last three, so Debian's archives do not ask for them.
 _LIBC = "GROUP(-lcompat AS_NEEDED(-lpthread -ldl -lrt))\n"
 
@@ -64,7 +65,8 @@ def ensure(config: Config, target: Architecture) -> None:
     _compile(config, target, "compat", recipes)
     libraries = root / "usr/lib64"
     files.write(libraries / "libc.so", (libraries / "libc.so").read_bytes() + _LIBC.encode())
-    files.write(libraries / "libfreetype.so", _FREETYPE.encode())
+    for name, needs in _NEEDS.items():
+        files.write(libraries / f"lib{name}.so", f"INPUT(-l:lib{name}.a {needs})\n".encode())
     files.write(root / SYSROOT_LIBRARIES, json.dumps(origins, indent=2).encode())
     files.write(root / "stamp", stamp)
 

@@ -42,8 +42,10 @@ def write_compilers(root: Path, target: Architecture) -> None:
     for name in ("gcc", "g++"):
         command = [f"{target.triple}-{name}", f"--sysroot={root}", "-nostdinc", f"-specs={specs}"]
         command += [f"-idirafter{own}", f"-idirafter{root}/usr/include"]
-        command += [f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]
-        script = f'#!/bin/sh\nexec {process.show(command)} "$@"\n'
+        command.append(f"-B{root}/usr/lib64")
+        # After the caller's folders: CRIU's libnet has the name of one of the JDK's libraries.
+        last = process.show([f"-L{root}/usr/lib64"])
+        script = f'#!/bin/sh\nexec {process.show(command)} "$@" {last}\n'
         files.write(root / "compilers" / name, script.encode(), executable=True)
 
 
