@@ -48,11 +48,19 @@ static pid_t spawn_engine(const char* command, const char* argument, const Claim
   print_engine_path(&path);
   const char* const argv[] = { path.base(), command, argument, nullptr };
 
+  // Before glibc 2.29, duplicating a descriptor onto itself leaves it close-on-exec. So each goes by way of another.
+  const int spare = ::memfd_create("spare", MFD_CLOEXEC);
+  if (spare < 0) {
+    error->print("Cannot run %s: %s", path.base(), os::strerror(errno));
+    return -1;
+  }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const CracDescriptors::Claim& claim : inherited) {
-    posix_spawn_file_actions_adddup2(&actions, claim.fd, claim.fd);
+    posix_spawn_file_actions_adddup2(&actions, claim.fd, spare);
+    posix_spawn_file_actions_adddup2(&actions, spare, claim.fd);
   }
+  posix_spawn_file_actions_addclose(&actions, spare);
   // In a session of its own, so that Ctrl-C does not end CRIU while its code runs in this process.
   sigset_t none;
   sigemptyset(&none);
@@ -65,6 +73,7 @@ static pid_t spawn_engine(const char* command, const char* argument, const Claim
   const int status = posix_spawn(&pid, path.base(), &actions, &attributes, (char* const*)argv, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  ::close(spare);
   if (status != 0) {
     error->print("Cannot run %s: %s", path.base(), os::strerror(status));
     return -1;
