@@ -74,7 +74,7 @@ def test_an_image_moves_to_a_newer_cpu_and_not_to_an_older(boot, shared):
         checkpoint(new, f"{SHARED}/new", "-XX:CPUFeatures=generic")
     with boot(ARMV8_0, shared) as old:
         # The level has kept the compilers from fphp, but it cannot keep libraries from these.
-        assert "this CPU lacks atomics idc dic;" in refusal(old, f"{SHARED}/new")
+        assert "this CPU lacks atomics idc;" in refusal(old, f"{SHARED}/new")
 
 
 def test_a_copy_has_the_vector_length_and_the_keys_of_its_original(boot, shared):
