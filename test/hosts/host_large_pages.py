@@ -18,14 +18,17 @@ _OPTIONS = """
     CHECKPOINT_RESTORE CROSS_MEMORY_ATTACH INOTIFY_USER SECCOMP HIGH_RES_TIMERS NET UNIX INET
     SECURITY SECURITY_YAMA BLOCK BLK_DEV EXT4_FS PCI PCI_HOST_GENERIC VIRTIO_MENU VIRTIO_PCI
     VIRTIO_BLK SERIAL_AMBA_PL011 SERIAL_AMBA_PL011_CONSOLE SERIAL_8250 SERIAL_8250_PCI
-    ARM64_USE_LSE_ATOMICS
+    ARM64_USE_LSE_ATOMICS CGROUPS NAMESPACES
 """.split()
+# These would come by default, and only lengthen the build.
+_LEFT_OUT = "VT INPUT HID IPV6 ETHTOOL_NETLINK WIRELESS INET_DIAG".split()
+_CONFIG = [f"CONFIG_{each}=y" for each in _OPTIONS] + [f"CONFIG_{each}=n" for each in _LEFT_OUT]
 
 
 @dataclass(frozen=True)
 class CompiledKernel(Kernel):
     def vmlinuz(self):
-        return cached("kernel-64k", [self.series, _OPTIONS], self._compile)
+        return cached("kernel-64k", [self.series, _CONFIG], self._compile)
 
     def _unpacked(self, lab, drivers):
         return []
@@ -35,9 +38,7 @@ class CompiledKernel(Kernel):
         name, folder = f"linux-source-{self.series}", image.parent
         tarball = host_debian.unpack(name, self.suite, [name]) / f"usr/src/{name}.tar.xz"
         process.output(["tar", "--strip-components=1", "-xf", tarball, "-C", folder])
-        (folder / "kernel/configs/own.config").write_text(
-            "".join(f"CONFIG_{each}=y\n" for each in _OPTIONS)
-        )
+        (folder / "kernel/configs/own.config").write_text("\n".join([*_CONFIG, ""]))
         make = ["make", f"-j{len(os.sched_getaffinity(0))}", "ARCH=arm64"]
         make.append(f"CROSS_COMPILE={self.architecture.triple}-")
         for goal in ("tinyconfig", "own.config", "Image"):
