@@ -37,7 +37,8 @@ lcms2)
     archive lcms2
     ;;
 libjpeg-turbo)
-    cmake -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="${triple%%-*}" -DCMAKE_C_COMPILER="$root/compilers/gcc" \
+    # BUILD goes into the library, and is today's date by default.
+    cmake -DBUILD=thaw -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="${triple%%-*}" -DCMAKE_C_COMPILER="$root/compilers/gcc" \
         -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DENABLE_SHARED=OFF -DWITH_SIMD=OFF -DWITH_TURBOJPEG=OFF "$source"
     make jpeg-static
     cp libjpeg.a "$root/usr/lib64"
