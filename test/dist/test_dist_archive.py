@@ -70,6 +70,12 @@ def test_a_linked_runtime_checkpoints_and_restores(lab: Lab) -> None:
     lab.jdk = runtime
     round_trip(lab, classes)
 
+    command = ["build", "image", "--url", "http://localhost:1/", "--", "touch", "started"]
+    build = lab.start([lab.tool("jcrac"), *command])
+    build.expect_exit(1)
+    assert "link it with the module jdk.jcmd" in build.output()
+    assert not (lab.folder / "started").exists()
+
 
 def test_holds_the_whole_image(home: Path) -> None:
     names = list(files.walk(products.jdk()))

@@ -48,10 +48,14 @@ static bool has_image(const Session* session) {
     return access(format_text("%s/" MANIFEST_NAME, session->staged.directory), F_OK) == 0;
 }
 
+static char* jcmd_path(void) {
+    return format_text("%s/bin/jcmd", jdk_home());
+}
+
 static bool take_checkpoint(Session* session, pid_t jvm) {
     session_say("Taking the checkpoint");
     int answer = open_log(), status = 0;
-    pid_t jcmd = child_start((char*[]) { format_text("%s/bin/jcmd", jdk_home()), format_text("%d", jvm), "JDK.checkpoint", NULL }, answer);
+    pid_t jcmd = child_start((char*[]) { jcmd_path(), format_text("%d", jvm), "JDK.checkpoint", NULL }, answer);
     if (jcmd < 0 || !child_ended(jcmd, true, &status)) {
         return false;
     }
@@ -78,6 +82,9 @@ static bool take_checkpoint(Session* session, pid_t jvm) {
 
 static bool save_server(Session* session, int64_t* cold_millis) {
     const Request* request = session->request;
+    if (access(jcmd_path(), F_OK) != 0) {
+        return problem("this runtime has no jcmd; link it with the module jdk.jcmd");
+    }
     for (const Probe* probe = request->probes; probe < request->probes + request->probe_count; probe++) {
         if (probe_connects(probe)) {
             return problem("something listens at %s already; end it first", probe->url);
