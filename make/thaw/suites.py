@@ -62,7 +62,7 @@ def _hosts(config: Config, selection: list[str]) -> Tally:
 
 def _arm64(config: Config, selection: list[str]) -> Tally:
     packages.install(config, ["qemu-system-arm"])
-    targets.build_portable(config, architecture.AARCH64)
+    targets.build_archive(config, architecture.AARCH64)
     return _guests(config, selection, "arm64")
 
 

@@ -38,9 +38,14 @@ def boot(lab, kernel, context):
     hardware = {"memory": MEMORY, "processors": PROCESSORS, "timeout": 3600}
     with kernel.boot(lab, payload, scratch_disks=disks, **hardware) as guest:
         guest.run("mkdir /debian && mount -t ext4 /dev/vdb /debian")
-        # One command, since the guest's shell cannot start another without /dev.
-        moves = {"disk": "mnt", "dev": "dev", "proc": "proc", "sys": "sys"}
-        script = "".join(f"mount --move /{old} /debian/{new}; " for old, new in moves.items())
-        guest.run(f"{script}exec /bin/busybox switch_root /debian /mnt/engines/init")
+        switch_root(guest, "/mnt/engines/init")
         kernel.check(guest.run("uname -r"))
         yield guest
+
+
+def switch_root(guest, init):
+    """Leaves the initrd for /debian, where /disk becomes /mnt."""
+    # One command, since the guest's shell cannot start another without /dev.
+    moves = {"disk": "mnt", "dev": "dev", "proc": "proc", "sys": "sys"}
+    script = "".join(f"mount --move /{old} /debian/{new}; " for old, new in moves.items())
+    guest.run(f"{script}exec /bin/busybox switch_root /debian {init}")

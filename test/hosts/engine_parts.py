@@ -19,10 +19,10 @@ _PROGRAMS = "etcd kube-apiserver kube-controller-manager kube-scheduler kubectl 
 _FORGET_HOST = "echo guest >/etc/hostname; : >/etc/resolv.conf"
 
 
-def system_disk():
-    """Returns a disk with Debian 12, its container engines as it configures them, and a user."""
+def system_disk(name="engines", packages=_ENGINES):
+    """Returns a disk with Debian 12, the packages as it configures them, and a user."""
     script = f"{_FORGET_HOST}; useradd --create-home --uid 1000 {USER}"
-    return host_debian.install("engines", "bookworm", "ext2", _ENGINES, script)
+    return host_debian.install(name, "bookworm", "ext2", packages, script)
 
 
 def base_image():

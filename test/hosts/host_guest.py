@@ -36,6 +36,9 @@ class Root:
         script = shlex.quote(f"cd {self.folder} || exit; {script}")
         return self._guest.run(f"chroot {self._path} su app -c {script}")
 
+    def run_as_root(self, script):
+        return self._guest.run(f"chroot {self._path} sh -c {shlex.quote(script)}")
+
     def empty_tmp(self):
         self._guest.run(f"rm -r {self._path}/tmp && mkdir -m 1777 {self._path}/tmp")
 

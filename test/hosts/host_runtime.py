@@ -28,6 +28,10 @@ def portable_jdk(architecture):
     return home.resolve()
 
 
+def shipped(pattern):
+    return max((settings().build / "dist").glob(pattern), key=lambda path: path.stat().st_mtime)
+
+
 def link_foreign_runtime(lab, architecture):
     runtime, modules = lab.new_path("runtime"), portable_jdk(architecture) / "jmods"
     lab.run(

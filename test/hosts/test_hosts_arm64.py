@@ -4,6 +4,7 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+import host_debian
 import host_guest
 import pytest
 from host_copies import checkpoint, checkpoint_and_three_copies, plain_and_packed, refusal, restore
@@ -11,8 +12,9 @@ from host_glibc import GLIBC_2_41_ARM64
 from host_guest import SHARED
 from host_kernels import LINUX_6_12_ARM64
 from host_large_pages import LINUX_64K
-from host_runtime import gather, link_foreign_runtime, make_disk
+from host_runtime import gather, link_foreign_runtime, make_disk, shipped
 
+from thaw import deb, process
 from thaw.architecture import AARCH64
 from thawlab.crac import CHECKPOINTED
 
@@ -115,3 +117,22 @@ def test_pages_of_64_kib(boot, shared):
     assert (
         "for aarch64 with pages of 64 KiB, and this host is aarch64 with pages of 4 KiB" in message
     )
+
+
+def test_the_package_makes_its_archive_of_classes(lab):
+    """The host unpacks it, which is slow under emulation, and the guest runs its scripts."""
+    tree = host_guest.make_tree(lab, GLIBC_2_41_ARM64, lab.new_folder("no-jdk"), bare=True)
+    dpkg = host_debian.unpack("dpkg-trixie", "trixie", ["dpkg"], None, AARCH64)
+    unpacked = lab.new_path("package")
+    process.output(["dpkg-deb", "--raw-extract", shipped("*_arm64.deb"), unpacked])
+    process.output(["cp", "--archive", "--link", f"{unpacked}/.", tree / "root"])
+    process.output(["cp", dpkg / "usr/bin/update-alternatives", tree / "root/usr/bin"])
+
+    with host_guest.boot(lab, LINUX_6_12_ARM64, tree, ["ext4"], cpu=ARMV8_0, timeout=600) as roots:
+        root = roots["ext4"]
+        root.jdk = "/usr"
+        root.run_as_root("mkdir -p /etc/alternatives /var/log && /DEBIAN/postinst configure")
+        assert "sharing" in root.run("/usr/bin/java -Xshare:on -version 2>&1")
+        checkpoint_and_three_copies(root, packed=False)
+        root.run_as_root("/DEBIAN/prerm remove")
+        root.run(f"[ ! -L /usr/bin/java ] && [ ! -e {deb.home(AARCH64)}/lib/server/classes.jsa ]")

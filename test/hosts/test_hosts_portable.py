@@ -11,7 +11,7 @@ from host_cache import settings
 from host_copies import checkpoint, checkpoint_and_three_copies, plain_and_packed, restore
 from host_glibc import GLIBC_2_28, GLIBC_2_31, GLIBC_2_34, GLIBC_2_43
 from host_namespace import Chroot, needs_mounts
-from host_runtime import gather, portable_jdk
+from host_runtime import gather, portable_jdk, shipped
 
 from thaw import deb, process
 from thaw.architecture import X86_64
@@ -27,10 +27,6 @@ def bare_site(lab, glibc, jdk):
     site = Chroot(lab, root)
     glibc.check(site)
     return site, root
-
-
-def shipped(pattern):
-    return max((settings().build / "dist").glob(pattern), key=lambda path: path.stat().st_mtime)
 
 
 @plain_and_packed
