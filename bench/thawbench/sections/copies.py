@@ -89,7 +89,7 @@ def run(lab: Lab, plan: Plan) -> None:
 
     report.paragraph(
         f"{_COPIES} copies, `{HEAP}`, after {_REQUESTS} requests each. The rate is that of "
-        f"{_MORE_REQUESTS} more each, with one client a copy. The other rows need root."
+        f"{_MORE_REQUESTS} more each, with one client a copy. Stock CRIU and KSM need root."
     )
     report.table(
         ["Restore", "Total PSS", "Requests a second"],
