@@ -41,7 +41,7 @@ def run(lab: Lab, plan: Plan) -> None:
     report.table(
         ["Phase", *sides],
         (
-            [phase, *(f"{median(times[side] or [0]):.1f}" for side in sides)]
+            [phase, *(f"{median(times[side]):.1f}" for side in sides)]
             for phase, times in millis.items()
         ),
     )
