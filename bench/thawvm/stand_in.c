@@ -3,12 +3,15 @@
 /*
  * Takes Firecracker's place before a page-fault handler. Its memory has two regions, the second at the lower address.
  * The arguments are the socket, the memory's size, the page size, and then steps, each as NAME or NAME=VALUE.
+ * The steps "hugetlb" and "jailed" count only as the first.
  */
 
 #include <err.h>
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
 #include <pthread.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,10 +21,13 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define PAGE    4096
 #define READERS 3
+/* Firecracker's exit status after SIGHUP. */
+#define HUNG_UP 156
 
 static size_t size, page_size, split;
 static char *first, *second;
@@ -131,6 +137,25 @@ static void for_each_offset(const char* path, void (*visit)(size_t offset)) {
     fclose(list);
 }
 
+/* As the jailer does with --new-pid-ns. This process stays outside, to pass the status on as a shell does. */
+static void become_first_process(void) {
+    int status;
+    if (unshare(CLONE_NEWUSER | CLONE_NEWPID) != 0) {
+        err(2, "unshare");
+    }
+    pid_t child = fork();
+    if (child == 0) {
+        return;
+    } else if (child < 0 || waitpid(child, &status, 0) != child) {
+        err(2, "fork");
+    }
+    exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+}
+
+static void hang_up(__attribute__((unused)) int number) {
+    _exit(HUNG_UP);
+}
+
 static void take_step(const char* name, const char* value) {
     if (strcmp(name, "shake") == 0) {
         shake_hands(value == NULL ? faults : STDIN_FILENO);
@@ -142,13 +167,15 @@ static void take_step(const char* name, const char* value) {
         compare(value, strcmp(name, "inflate") == 0);
     } else if (strcmp(name, "touch") == 0 || strcmp(name, "remove") == 0 || strcmp(name, "await") == 0) {
         for_each_offset(value, *name == 't' ? touch : *name == 'r' ? remove_page : await_page);
+    } else if (strcmp(name, "handle-hangup") == 0) {
+        signal(SIGHUP, hang_up);
     } else if (strcmp(name, "until") == 0) {
         printf("WAITING\n");
         fflush(stdout);
         while (access(value, F_OK) != 0) {
             usleep(1000);
         }
-    } else if (strcmp(name, "hugetlb") != 0) {
+    } else if (strcmp(name, "hugetlb") != 0 && strcmp(name, "jailed") != 0) {
         errx(2, "no step %s", name);
     }
 }
@@ -161,6 +188,9 @@ int main(int argc, char** argv) {
     snprintf(address.sun_path, sizeof(address.sun_path), "%s", argv[1]);
     size = strtoull(argv[2], NULL, 10);
     page_size = strtoull(argv[3], NULL, 10);
+    if (strcmp(argv[4], "jailed") == 0) {
+        become_first_process();
+    }
     make_memory(strcmp(argv[4], "hugetlb") == 0);
     connection = socket(AF_UNIX, SOCK_STREAM, 0);
     if (connect(connection, (struct sockaddr*) &address, sizeof(address)) != 0) {

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from thawlab import procfs
 from thawlab.lab import is_root
 from thawlab.packed import damage_chunk, flip, tables
 from thawlab.procfs import MIB
@@ -21,6 +22,7 @@ from thawvm.handler import PAGE, Handler, write_offsets
 SIZE = 24 * MIB
 HUGE = 2 * MIB
 KILLED = 128 + signal.SIGKILL
+HUNG_UP = 156
 SURPLUS_PAGES = Path("/proc/sys/vm/nr_overcommit_hugepages")
 
 
@@ -89,6 +91,14 @@ def stand_in(module_lab):
 @pytest.fixture
 def files(lab, stand_in):
     return Files(lab, stand_in)
+
+
+@pytest.fixture
+def jailed(lab):
+    """The step that makes a monitor the first process of a pid namespace."""
+    if lab.start(["unshare", "--user", "--pid", "true"]).wait() != 0:
+        pytest.skip("needs user namespaces")
+    return "jailed"
 
 
 @pytest.mark.parametrize("size", [0, 1, PAGE + 1, 8 * MIB, 8 * MIB + PAGE])
@@ -217,6 +227,38 @@ def test_no_machine_outlives_its_handler(files, number):
         [files.lab.tool("jcrac"), "vm", "serve", files.packed, "--socket", served.socket]
     )
     again.wait_for_output("listening on")
+
+
+def test_a_failure_ends_a_jailed_machine(files, jailed):
+    damage_chunk(files.packed, SIZE // 2)
+    served = files.serve()
+    served.machine(jailed, "shake", f"compare={files.memory}").expect_exit(KILLED)
+    served.machine(jailed, "send=[]", "until=never").expect_exit(KILLED)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_jailed_machine_outlives_its_handler(files, jailed, number):
+    served = files.serve()
+    (warden,) = procfs.descendants(served.process.pid)
+    first, *others = [served.machine(jailed, "shake", f"until={name}") for name in "abc"]
+    served.process.wait_for("serving", lambda: served.process.output().count("serving") == 3)
+    files.lab.write("a", "")
+    first.expect_exit()
+    # What is left is its socket, and a descriptor for each machine that lives.
+    served.process.wait_for("forgetting one", lambda: len(os.listdir(f"/proc/{warden}/fd")) == 3)
+    os.killpg(served.process.pid, number)
+    for machine in others:
+        machine.expect_exit(KILLED)
+
+
+def test_a_jailed_machine_is_hung_up_on_if_the_warden_is_killed_too(files, jailed):
+    served = files.serve()
+    machine = served.machine(jailed, "handle-hangup", "shake", "until=never")
+    served.process.wait_for_output("serving process")
+    (warden,) = procfs.descendants(served.process.pid)
+    os.kill(warden, signal.SIGKILL)
+    served.process.terminate(signal.SIGKILL)
+    machine.expect_exit(HUNG_UP)
 
 
 def test_recorded_pages_come_unasked_unless_they_were_removed(files):

@@ -11,11 +11,15 @@ bool lifeline_open(Lifeline* lifeline) {
     return pipe2(lifeline->ends, O_CLOEXEC) == 0 || system_problem("cannot make a pipe");
 }
 
-/* Whichever end of a pipe is closed first signals the owner of the other. */
 bool lifeline_tie(const Lifeline* lifeline, pid_t pid) {
+    return lifeline_tie_with(lifeline, pid, SIGKILL);
+}
+
+/* Whichever end of a pipe is closed first signals the owner of the other. */
+bool lifeline_tie_with(const Lifeline* lifeline, pid_t pid, int signal) {
     for (size_t i = 0; i < COUNT(lifeline->ends); i++) {
         int end = lifeline->ends[i];
-        if (fcntl(end, F_SETOWN, pid) != 0 || fcntl(end, F_SETSIG, SIGKILL) != 0 || fcntl(end, F_SETFL, O_ASYNC) != 0) {
+        if (fcntl(end, F_SETOWN, pid) != 0 || fcntl(end, F_SETSIG, signal) != 0 || fcntl(end, F_SETFL, O_ASYNC) != 0) {
             return system_problem("cannot watch process %d", pid);
         }
     }

@@ -16,6 +16,9 @@ bool lifeline_open(Lifeline* lifeline);
 /* A child that has not executed a program yet may tie itself. A pid of 0 unties it. */
 bool lifeline_tie(const Lifeline* lifeline, pid_t pid);
 
+/* The first process of a pid namespace gets only a signal that it handles in this way, and so never SIGKILL. */
+bool lifeline_tie_with(const Lifeline* lifeline, pid_t pid, int signal);
+
 /* Kills the process, if it still lives. */
 void lifeline_cut(const Lifeline* lifeline);
 

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "recording.h"
+#include "warden.h"
 
 /* Serves one packed file to any number of machines, each on a thread of its own. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     const Recording* _Atomic ahead;
     atomic_int record_fd;   /* the next machine is recorded, unless this is -1 */
     int record_millis;
+    const Warden* warden;   /* or NULL */
     int stop;               /* an eventfd */
     bool is_quiet;          /* about what goes well */
     pthread_rwlock_t busy;  /* each thread holds it for reading */

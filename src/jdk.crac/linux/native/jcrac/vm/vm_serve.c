@@ -15,9 +15,16 @@
 
 bool vm_serve(Image* file, const Request* request) {
     static Handler handler;
-    int signals = service_take_signals(), listener;
+    static Warden warden;
+    int signals = service_take_signals();
     raise_descriptor_limit();
-    if (!handler_open(&handler, file->directory, request->record_millis) || (listener = vm_socket_listen(request->socket)) < 0) {
+    if (!handler_open(&handler, file->directory, request->record_millis) || !warden_start(&warden)) {
+        return false;
+    }
+    handler.warden = &warden;
+    int listener = vm_socket_listen(request->socket);
+    if (listener < 0) {
+        warden_stop(&warden);
         return false;
     }
     service_log("listening on %s, with %.1f MiB of memory and %zu recorded pages", request->socket, in_mib(handler.source->size),
@@ -34,5 +41,6 @@ bool vm_serve(Image* file, const Request* request) {
     }
     unlink(request->socket);
     handler_stop(&handler);
+    warden_stop(&warden);
     return true;
 }
