@@ -25,6 +25,7 @@
 #include <unistd.h>
 
 #define PAGE    4096
+#define HUGE    (2 << 20)
 #define READERS 3
 /* Firecracker's exit status after SIGHUP. */
 #define HUNG_UP 156
@@ -68,9 +69,11 @@ static void send_text(const char* text, int fd) {
 
 static void shake_hands(int fd) {
     char text[512];
+    /* Firecracker knows only these two sizes, whichever the host's pages have. */
+    size_t named_size = page_size == HUGE ? HUGE : PAGE;
     snprintf(text, sizeof(text), "[{\"base_host_virt_addr\":%zu,\"size\":%zu,\"offset\":0,\"page_size\":%zu,\"new\":{}},"
              " {\"offset\":%zu,\"size\":%zu,\"base_host_virt_addr\":%zu,\"page_size_kib\":%zu}]",
-             (size_t) first, split, page_size, split, size - split, (size_t) second, page_size);
+             (size_t) first, split, named_size, split, size - split, (size_t) second, named_size);
     send_text(text, fd);
 }
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from thaw import process
 from thawlab import procfs
 from thawlab.lab import is_root
 from thawlab.packed import damage_chunk, flip, tables
@@ -20,6 +21,7 @@ from thawvm import handler
 from thawvm.handler import PAGE, Handler, write_offsets
 
 SIZE = 24 * MIB
+LARGE = 64 << 10
 HUGE = 2 * MIB
 KILLED = 128 + signal.SIGKILL
 HUNG_UP = 156
@@ -158,6 +160,20 @@ def test_clones_with_pages_of_both_sizes_and_with_balloons_share_one_handler(fil
     removal = f"remove={write_offsets(files.lab, range(0, SIZE, 3 * PAGE))}"
     served.machine("shake", same, removal, same).expect_exit()
     assert "ending" not in served.process.output()
+
+
+@pytest.mark.parametrize("chunk_kib", [8, 64, 256])
+def test_a_host_with_large_pages_is_served_from_chunks_of_any_size(files, chunk_kib):
+    library, source = files.lab.new_path("library"), Path(__file__).with_name("large_pages.c")
+    process.output(["gcc", "-Wall", "-Werror", "-shared", "-fPIC", source, "-o", library])
+    library.chmod(0o755)
+    packed = files.pack(files.memory, f"--chunk-size={chunk_kib}")
+    served = files.serve("--record", packed=packed, under=["env", f"LD_PRELOAD={library}"])
+    order, same = write_offsets(files.lab, range(0, SIZE, 3 * LARGE)), f"compare={files.memory}"
+    served.machine("shake", f"touch={order}", page=LARGE).expect_exit()
+    served.process.wait_for_output(f"recorded {SIZE // (3 * LARGE)} pages")
+    served.machine("shake", f"await={order}", same, page=LARGE).expect_exit()
+    served.machine("shake", f"inflate={files.memory}", same, page=LARGE).expect_exit()
 
 
 @pytest.mark.skipif(not is_root(), reason="needs root to allow huge pages")

@@ -95,12 +95,27 @@ static Outcome put(Guest* guest, const Region* region, Section section, const ch
     return FILLED;
 }
 
-/* The page with an offset in it, and the rest of its chunk, which costs little more. */
+/* The page with an offset in it, and the rest of its chunk if that is larger, which costs little more. */
 static Section section_around(const Guest* guest, const Region* region, uint64_t offset) {
-    uint64_t start = offset - offset % guest->source->unit, end = MIN(start + guest->source->unit, region->offset + region->size);
-    Section chunk = { MAX(start, region->offset), end - MAX(start, region->offset) };
-    return region->page_size == PAGE_BYTES && guest->recording == NULL && count_removed(guest, chunk) == 0
-         ? chunk : (Section) { offset - (offset - region->offset) % region->page_size, region->page_size };
+    Section page = { offset - (offset - region->offset) % region->page_size, region->page_size };
+    uint64_t unit = guest->source->unit;
+    if (unit <= page.length || guest->recording != NULL) {
+        return page;
+    }
+    uint64_t start = MAX(offset - offset % unit, region->offset);
+    uint64_t end = MIN(offset - offset % unit + unit, region->offset + region->size);
+    Section chunk = { start, end - start };
+    return count_removed(guest, chunk) == 0 ? chunk : page;
+}
+
+/* A page of 16 or 64 KiB can have several chunks. */
+static bool has_only_zeros(const PageSource* source, Section section) {
+    for (uint64_t done = 0; done < section.length; done += source->unit) {
+        if (source->piece_at(source, section.offset + done).stored != 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static Outcome fill(Guest* guest, const Region* region, uint64_t offset) {
@@ -108,10 +123,11 @@ static Outcome fill(Guest* guest, const Region* region, uint64_t offset) {
     Section wanted = section_around(guest, region, offset);
     size_t removed = count_removed(guest, wanted);
     /* Huge pages cannot share the kernel's page of zeros. */
-    if (region->page_size == PAGE_BYTES && (removed > 0 || source->piece_at(source, offset).stored == 0)) {
+    if (region->page_size == PAGE_BYTES && (removed > 0 || has_only_zeros(source, wanted))) {
         return put(guest, region, wanted, NULL);
     }
-    uint64_t start = wanted.offset - wanted.offset % source->unit, end = MIN(roundup(wanted.offset + wanted.length, source->unit), source->size);
+    uint64_t start = wanted.offset - wanted.offset % source->unit;
+    uint64_t end = MIN(roundup(wanted.offset + wanted.length, source->unit), source->size);
     char* bytes = guest->buffer + (wanted.offset - start);
     if (removed < wanted.length && !pages_read(source, (Section) { start, end - start }, guest->buffer)) {
         return FAILED;

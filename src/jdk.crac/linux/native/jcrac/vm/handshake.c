@@ -13,10 +13,13 @@
 #include "handshake.h"
 
 #define PATIENCE_SECONDS 10
+/* Firecracker gives this size for ordinary pages, whichever the host's have. */
+#define ORDINARY_PAGE 4096
 
 static bool check_region(const Handshake* handshake, const Region* region, uint64_t memory_size) {
     if (region->page_size != PAGE_BYTES && region->page_size != HUGE_PAGE_BYTES) {
-        return problem("has pages of %" PRIu64 " bytes, not of 4 KiB or 2 MiB", region->page_size);
+        return problem("has pages of %" PRIu64 " bytes, not of %" PRIu32 " KiB or 2 MiB", region->page_size,
+                       PAGE_BYTES >> 10);
     } else if (region->size == 0 || (region->base | region->size) % region->page_size != 0 || region->offset % PAGE_BYTES != 0) {
         return problem("is not made of whole pages");
     } else if (region->offset + region->size > memory_size) {
@@ -42,8 +45,14 @@ static bool add_region(Handshake* handshake, json_t* element, uint64_t memory_si
     } else if ((base | size | offset) < 0) {
         return problem("has a negative number");
     }
+    if (page_size == 0) {
+        page_size = old_page_size;
+    }
+    if (page_size == ORDINARY_PAGE) {
+        page_size = PAGE_BYTES;
+    }
     Region* region = APPEND(handshake->regions, handshake->count);
-    *region = (Region) { (uint64_t) base, (uint64_t) size, (uint64_t) offset, (uint64_t) (page_size != 0 ? page_size : old_page_size) };
+    *region = (Region) { (uint64_t) base, (uint64_t) size, (uint64_t) offset, (uint64_t) page_size };
     return check_region(handshake, region, memory_size);
 }
 
