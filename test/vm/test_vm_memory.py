@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import random
+import re
 import signal
 import socket
 from pathlib import Path
@@ -185,6 +186,26 @@ def test_hugetlb(files):
         files.serve().machine("hugetlb", "shake", *steps, page=HUGE).expect_exit()
     finally:
         SURPLUS_PAGES.write_text(before)
+
+
+def test_machines_that_have_ended_cost_the_handler_nothing(files):
+    # With one arena and a fixed threshold, malloc holds little more than what is in use.
+    lean = ["env", "MALLOC_ARENA_MAX=1", "MALLOC_MMAP_THRESHOLD_=65536"]
+    served = files.serve(packed=files.pack(files.memory, "--compression=zstd"), under=lean)
+    touch = f"touch={write_offsets(files.lab, range(0, MIB, PAGE))}"
+    folder = Path(f"/proc/{served.process.pid}")
+
+    def cost_after(machines):
+        for _ in range(machines):
+            served.machine("shake", touch).expect_exit()
+            served.process.wait_for("idling", lambda: len(os.listdir(folder / "task")) == 1)
+        kib = re.search(r"VmData:\s+(\d+)", (folder / "status").read_text())[1]
+        return int(kib) << 10, len(os.listdir(folder / "fd"))
+
+    memory, descriptors = cost_after(2)
+    later_memory, later_descriptors = cost_after(30)
+    assert later_memory - memory < MIB
+    assert later_descriptors == descriptors
 
 
 def test_a_bad_chunk_or_handshake_ends_only_its_machine(files):
