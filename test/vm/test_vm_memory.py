@@ -69,13 +69,13 @@ class Files:
     def serve(self, *options, packed=None, under=()):
         return Handler(self.lab, self._stand_in, packed or self.packed, SIZE, *options, under=under)
 
-    def layer(self, parent, memory, seed):
-        """Returns a layer, and the memory that it stands for. A third of its pages are zeros."""
-        draw, data, diff = (
-            random.Random(seed),
-            bytearray(memory.read_bytes()),
-            self.file("diff", b""),
-        )
+    def diff(self, memory, seed, into=None):
+        """Returns a diff, and the memory after it. A third of its pages are zeros.
+
+        As Firecracker does, it leaves the other pages of an existing file as they are.
+        """
+        draw, data = random.Random(seed), bytearray(memory.read_bytes())
+        diff = into or self.file(f"diff {seed}", b"")
         with diff.open("r+b") as file:
             file.truncate(SIZE)
             for offset in draw.sample(range(0, SIZE, PAGE), 90):
@@ -83,7 +83,12 @@ class Files:
                     draw.randbytes(PAGE) if offset % 3 else bytes(PAGE)
                 )
                 os.pwrite(file.fileno(), page, offset)
-        return self.pack(diff, "--parent", parent), self.file(f"memory {seed}", data)
+        return diff, self.file(f"memory {seed}", data)
+
+    def layer(self, parent, memory, seed):
+        """Returns a layer, and the memory that it stands for."""
+        diff, memory = self.diff(memory, seed)
+        return self.pack(diff, "--parent", parent), memory
 
 
 @pytest.fixture(scope="module")
@@ -335,6 +340,26 @@ def test_layers_cost_what_they_change_and_move_with_their_parents(files):
     assert "has 4096 bytes" in files.vm(
         "pack", "--parent", files.pack(memory), short, "out", status=1
     )
+
+
+def test_diffs_that_were_merged_in_one_file_are_one_layer_over_the_first_parent(files):
+    diff, memory = files.diff(files.memory, 1)
+    files.assert_unpacks(files.pack(diff, "--parent", files.packed), memory)
+    diff, memory = files.diff(memory, 2, into=diff)
+    files.assert_unpacks(files.pack(diff, "--parent", files.packed), memory)
+
+
+@pytest.mark.parametrize(
+    "filling",
+    ['cp --sparse=never "$0" copy && mv copy "$0"', f'fallocate --length {SIZE} "$0"'],
+    ids=["copy", "fallocate"],
+)
+def test_a_diff_whose_holes_were_filled_is_refused(files, filling):
+    diff, _ = files.diff(files.memory, 1)
+    files.lab.run(["sh", "-c", filling, diff])
+    layer = files.lab.new_path("layer")
+    assert "has no holes" in files.vm("pack", "--parent", files.packed, diff, layer, status=1)
+    assert not layer.exists()
 
 
 def test_the_sample_of_a_recorded_layer_opens_whole(files):

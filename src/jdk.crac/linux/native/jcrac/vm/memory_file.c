@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -49,13 +48,16 @@ static bool read_memory(const PageSource* source, Section section, char* out) {
 /* Where holes are not exact, zeros would silently take the place of the parent's pages. */
 static bool check_holes(int fd, const struct stat* status, const PageSource* parent) {
     bool shows_holes = lseek(fd, 0, SEEK_HOLE) < status->st_size;
+    bool is_sparse = status->st_blocks * 512 < status->st_size;
     if ((uint64_t) status->st_size != parent->size) {
         return problem("it has %" PRIu64 " bytes, and the memory of its parent %s has %" PRIu64,
                        (uint64_t) status->st_size, parent->name, parent->size);
-    } else if ((uint64_t) status->st_blksize > PAGE_BYTES || (!shows_holes && status->st_blocks * 512 < status->st_size)) {
+    } else if ((uint64_t) status->st_blksize > PAGE_BYTES || (is_sparse && !shows_holes)) {
         return problem("its file system does not tell holes by the page; write the snapshot to ext4, XFS or tmpfs");
-    } else if (!shows_holes) {
-        fprintf(stderr, "Warning: the snapshot has no holes, so all of it counts as changed. A diff whose holes were filled is unusable\n");
+    } else if (!is_sparse) {
+        /* Space that fallocate has reserved shows as a hole only until it is read. */
+        return problem("the snapshot has no holes, which in a diff mark the unchanged pages. If a copy or fallocate "
+                       "has filled them, it is unusable. If it is a whole memory, pack it without --parent");
     }
     return true;
 }
