@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracCloneEntropy.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracVmClock.hpp"
 #include "runtime/os.hpp"
@@ -63,5 +64,8 @@ bool CracVmClock::is_clone() const {
 }
 
 bool CracHost::can_notice_clones(outputStream* error) {
-  return CracVmClock().open(error);
+  if (!CracVmClock().open(error)) {
+    return false;
+  }
+  return CracCloneEntropy::check(error);
 }
