@@ -53,10 +53,13 @@ def test_clones_are_served_and_resume_by_themselves(lab):
             clone.await_line("intact=true")
         assert [name for name in draws[0] if draws[0][name] == draws[1][name]] == ["seeded"]
 
-        clones[0].snapshot("diff", "Diff")
+        # The second diff holds only what has changed since the first.
+        for name in ("earlier", "diff"):
+            clones[0].snapshot(name, "Diff")
         for clone in clones:
             clone.kill()
-        guest.run("jcrac vm pack --parent memory.packed diff diff.packed")
+        guest.run("jcrac vm pack --parent memory.packed earlier earlier.packed")
+        guest.run("jcrac vm pack --parent earlier.packed diff diff.packed")
         layer = json.loads(guest.run("jcrac vm inspect --json diff.packed"))
         assert layer["inherited"]["memory"] > MEMORY_MIB * MIB / 2
         serve(guest, "diff")
