@@ -6,7 +6,7 @@ import os
 import shlex
 from pathlib import Path
 
-from thaw import bench, edits, lint, maven, suites, targets, workdir, zdtm
+from thaw import bench, edits, lint, maven, portable, suites, targets, workdir, zdtm
 from thaw import config as configuration
 from thaw.config import Config
 from thaw.report import BuildError, say
@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> int:
             _configure(arguments[1:])
             return 0
         options = _parser().parse_args(arguments)
-        config = configuration.load(configuration.CHECKOUT)
+        config = portable.where_possible(configuration.load(configuration.CHECKOUT))
         workdir.prepare(config)
         return _run(config, options)
     except (BuildError, OSError) as error:

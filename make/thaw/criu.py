@@ -49,6 +49,7 @@ def _build(tree: Tree) -> bytes:
     """Returns the stripped binary."""
     binary, stamp = _output(tree) / "criu", _output(tree) / "stamp.json"
     recipe = [*_STATIC_LIBRARIES, *_VISIBLE_PACKAGES, *_MAKE_VARIABLES]
+    recipe.append(toolchain.tool(tree.config, "gcc"))
     last = json.loads(files.read(stamp) or b"{}")
     if binary.exists() and (last.get("recipe"), last.get("tree")) == (recipe, _fingerprint(tree)):
         return binary.read_bytes()

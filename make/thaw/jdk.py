@@ -53,7 +53,7 @@ def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]
 
 
 def _has_gtest(config: Config, level: str) -> bool:
-    return level == "release" and not config.portable
+    return level == "release" and not config.build_jdk
 
 
 def _portable_arguments(config: Config) -> list[str]:
@@ -109,7 +109,7 @@ def build(config: Config, level: str = "release") -> None:
         process.bare_environment(),
         lambda: _hotspot_progress(folder, start),
     )
-    variant = config.portable.name if config.portable else level
+    variant = config.portable.name if config.portable and config.build_jdk else level
     link = config.build / ("jdk" if variant == "release" else f"jdk-{variant}")
     files.link(link, image(config, level))
     say(f"Built {link.relative_to(config.checkout)}")

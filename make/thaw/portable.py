@@ -1,27 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Builds against a sysroot: the JDK that is shipped, and any for another architecture."""
+"""Builds against a sysroot, so that the JDK that is tested is the one that is shipped."""
 
+import platform
 import re
 from dataclasses import replace
 from pathlib import Path
 
-from thaw import architecture, bootjdk, files, jdk, packages, process, sysroot
+from thaw import architecture, bootjdk, conda, files, jdk, packages, process, sysroot, toolchain
 from thaw.architecture import Architecture
 from thaw.config import Config
 from thaw.report import BuildError, listing
 
 
-def work_dir(config: Config, target: Architecture) -> Path:
-    return config.work / f"portable-{target.name}"
+def where_possible(config: Config) -> Config:
+    """Returns the configuration with this machine's sysroot, if it has one or can make one."""
+    is_debian_12 = platform.freedesktop_os_release().get("VERSION_CODENAME") == sysroot.SUITE
+    if is_debian_12 and (conda.is_available() or toolchain.sysroot(config).exists()):
+        return replace(config, portable=architecture.host())
+    return config
 
 
-def configuration(config: Config, target: Architecture) -> Config:
-    """Returns that of the build, whose work directory is inside the ordinary one."""
-    is_cross = target != architecture.host()
-    packages.install(
-        config, [*packages.PORTABLE, *[f"crossbuild-essential-{target.debian}"] * is_cross]
-    )
-    work = work_dir(config, target)
+def require(config: Config) -> None:
+    if not config.portable:
+        raise BuildError(
+            f"This build runs only with this system's glibc. One for glibc {sysroot.GLIBC} needs "
+            "Debian 12, and micromamba on PATH."
+        )
+
+
+def for_target(config: Config, target: Architecture) -> Config:
+    """Returns the configuration of a cross build, whose work directory is in the ordinary one."""
+    packages.install(config, [f"crossbuild-essential-{target.debian}"])
+    work = config.work / f"portable-{target.name}"
     (work / "locks").mkdir(parents=True, exist_ok=True)
     (config.work / "downloads").mkdir(exist_ok=True)
     files.link(work / "downloads", config.work / "downloads")
@@ -30,7 +40,7 @@ def configuration(config: Config, target: Architecture) -> Config:
         work_dir=work,
         boot_jdk=bootjdk.find(config),
         portable=target,
-        build_jdk=jdk.image(config) if is_cross else None,
+        build_jdk=jdk.image(config),
     )
 
 

@@ -15,7 +15,7 @@ from thaw.config import Config
 from thaw.licences import SYSROOT_LIBRARIES
 
 GLIBC = "2.28"
-_SUITE = "bookworm"
+SUITE = "bookworm"
 # Their archives are linked in. The second package of a pair has the licence.
 _STATIC = """
     libprotobuf-c-dev libprotobuf-c1 libnl-3-dev libnl-3-200 libnl-route-3-dev libnl-route-3-200
@@ -56,7 +56,7 @@ def ensure(config: Config, target: Architecture) -> None:
     with glibc(config, target, GLIBC) as tree:
         tree.rename(root)
     toolchain.write_compilers(root, target)
-    release = debian.Release(_SUITE, target.debian)
+    release = debian.Release(SUITE, target.debian)
     with debian.binary_packages(config, [*_STATIC, *_OTHERS], release) as packages:
         origins = _add_packages(root, target, packages)
     _add_stand_in(config, root / "debian/usr/lib" / target.triple / "libcurl.so.4")

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What each build target consists of. One of them runs at a time in a work directory."""
 
+from dataclasses import replace
+
 from thaw import (
     architecture,
     assemble,
@@ -29,13 +31,15 @@ def assemble_trees(config: Config) -> None:
 
 def build_criu(config: Config) -> None:
     with workdir.lock(config):
+        _prepare_sysroot(config)
         _assemble(config)
         criu.build_bundled(config)
 
 
 def build_stock_criu(config: Config) -> None:
     with workdir.lock(config):
-        criu.build_stock(config)
+        # Without our patches CRIU does not compile against an old glibc.
+        criu.build_stock(replace(config, portable=None))
 
 
 def build_jdk(config: Config, level: str = "release") -> None:
@@ -43,12 +47,13 @@ def build_jdk(config: Config, level: str = "release") -> None:
         # What may need a password, or the user's help, comes before what takes long.
         packages.install(config, [*packages.SOURCES, *packages.CRIU, *packages.JDK])
         bootjdk.find(config)
-        if config.portable:
-            sysroot.ensure(config, config.portable)
+        _prepare_sysroot(config)
         _assemble(config)
         criu.build_bundled(config)
         licences.bundle(config)
         jdk.build(config, level)
+        if config.portable:
+            portable.check(jdk.image(config, level))
 
 
 def build_for_target(config: Config) -> None:
@@ -60,11 +65,12 @@ def build_for_target(config: Config) -> None:
 
 def build_portable(config: Config, target: Architecture) -> Config:
     """Returns the configuration of that build."""
-    if target != architecture.host():
-        build_jdk(config)
-    own = portable.configuration(config, target)
+    portable.require(config)
+    build_jdk(config)
+    if target == architecture.host():
+        return config
+    own = portable.for_target(config, target)
     build_jdk(own)
-    portable.check(jdk.image(own))
     return own
 
 
@@ -80,6 +86,12 @@ def build_companions(config: Config) -> None:
     """Builds what tests and the benchmark use beside the JDK."""
     maven.build_examples(config)
     build_stock_criu(config)
+
+
+def _prepare_sysroot(config: Config) -> None:
+    if config.portable:
+        packages.install(config, [*packages.CRIU, *packages.PORTABLE])
+        sysroot.ensure(config, config.portable)
 
 
 def _assemble(config: Config) -> None:

@@ -18,6 +18,13 @@ _SPECS = """\
 *link:
 + --allow-shlib-undefined
 """
+# Debian's C++ headers count on three functions of glibc 2.30.
+_CXX_CONFIGURATION = """\
+#include_next <bits/c++config.h>
+#undef _GLIBCXX_USE_PTHREAD_COND_CLOCKWAIT
+#undef _GLIBCXX_USE_PTHREAD_MUTEX_CLOCKLOCK
+#undef _GLIBCXX_USE_PTHREAD_RWLOCK_CLOCKLOCK
+"""
 
 
 def sysroot(config: Config) -> Path:
@@ -37,7 +44,9 @@ def write_compilers(root: Path, target: Architecture) -> None:
     """--sysroot alone is not enough: Debian's gcc looks beside itself first."""
     own = process.output([f"{target.triple}-gcc", "-print-file-name=include"]).strip()
     specs = root / "compilers/specs"
-    cxx = " ".join(f"-isystem {folder}" for folder in _cxx_headers(target))
+    overrides = root / "compilers/include"
+    files.write(overrides / "bits/c++config.h", _CXX_CONFIGURATION.encode())
+    cxx = " ".join(f"-isystem {folder}" for folder in (overrides, *_cxx_headers(target)))
     files.write(specs, _SPECS.format(cxx=cxx).encode())
     for name in ("gcc", "g++"):
         command = [f"{target.triple}-{name}", f"--sysroot={root}", "-nostdinc", f"-specs={specs}"]

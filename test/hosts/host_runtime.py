@@ -5,6 +5,7 @@ import pytest
 from host_cache import settings
 
 from thaw import process
+from thaw.architecture import host
 from thawvm import system
 
 _MODULES = "java.base,jdk.crac,jdk.httpserver,jdk.jcmd,jdk.management"
@@ -22,7 +23,7 @@ def link_runtime(lab):
 
 
 def portable_jdk(architecture):
-    home = settings().build / f"jdk-{architecture.name}"
+    home = settings().build / ("jdk" if architecture == host() else f"jdk-{architecture.name}")
     if not home.exists():
         pytest.skip(f"{home} is not built")
     return home.resolve()

@@ -70,8 +70,6 @@ bool MallocHeaps::mark_as_written() {
   return marked;
 }
 
-#if defined(__GLIBC__) && __GLIBC_PREREQ(2, 33)
-
 void MallocHeaps::keep_trimmed() {
   const char* const tunables = ::getenv("GLIBC_TUNABLES");
   if (::getenv("MALLOC_TRIM_THRESHOLD_") == nullptr && ::getenv("MALLOC_MMAP_THRESHOLD_") == nullptr &&
@@ -177,11 +175,3 @@ void MallocHeaps::sort_free_chunks() {
 void MallocHeaps::zero_free_memory() {
   visit_arenas(zero_own_arena);
 }
-
-#else
-
-void MallocHeaps::keep_trimmed() {}
-void MallocHeaps::sort_free_chunks() {}
-void MallocHeaps::zero_free_memory() {}
-
-#endif
