@@ -67,7 +67,13 @@ def count(results: list[str]) -> Tally:
         found = re.search(r"^execStatus=(Passed\. Skipped|Passed|Not run)", result, re.MULTILINE)
         return "failed" if not found else "passed" if found[1] == "Passed" else "skipped"
 
-    return Tally(**Counter(map(outcome, results)))
+    counts = Counter(map(outcome, results))
+    skips = tuple(
+        " ".join(re.findall(r"^(?:test|execStatus)=(.*)", result, re.MULTILINE))
+        for result in results
+        if outcome(result) == "skipped"
+    )
+    return Tally(counts["passed"], counts["failed"], counts["skipped"], skips)
 
 
 def own_warnings(results: list[str], ours: set[Path]) -> list[str]:

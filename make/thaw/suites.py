@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`make test` and its parts: builds what a suite needs, runs it, and sums the results."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -117,6 +118,9 @@ def run(config: Config, names: list[str], selection: list[str]) -> bool:
             except (BuildError, OSError) as error:
                 say(f"error: {error}")
                 results[name] = Tally(failed=1)
+    if os.environ.get("CI"):
+        allowed = config.checkout / "test/allowed-skips.txt"
+        results = {name: result.allowing_only(allowed) for name, result in results.items()}
     total = sum(results.values(), Tally())
     print()
     for name, result in results.items():
