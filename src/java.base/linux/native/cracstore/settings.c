@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <string.h>
+
+#include "cracimage.h"
+#include "owned.h"
+#include "settings.h"
+
+char* trimmed_line(const char* text) {
+    text += strspn(text, " \t");
+    size_t length = strcspn(text, "\r\n");
+    while (length > 0 && strchr(" \t", text[length - 1]) != NULL) {
+        length--;
+    }
+    return length > 0 ? format_text("%.*s", (int) length, text) : NULL;
+}
+
+const char* setting_with(const char* prefix, const char* name) {
+    OWNED char* variable = format_text("%s%s", prefix, name);
+    /* A value that came from a file may have kept its line's end. */
+    return trimmed_line(getenv(variable) ?: "");
+}
+
+const char* setting(const char* name) {
+    return setting_with(OWN_PREFIX, name) ?: setting_with(AWS_PREFIX, name);
+}
+
+const char* setting_or(const char* name, const char* general_name) {
+    const char* own = setting_with(OWN_PREFIX, name) ?: setting_with(OWN_PREFIX, general_name);
+    if (own != NULL) {
+        return own;
+    }
+    return setting_with(AWS_PREFIX, name) ?: setting_with(AWS_PREFIX, general_name);
+}
