@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from keeper_image import Image
+from store_helper import flipped
 
 from thawlab import store, web
 from thawlab.procfs import MIB
@@ -15,7 +16,8 @@ from thawlab.proxy import Proxy
 from thawlab.store import BUCKET, OPEN_BUCKET
 
 NUMBERS = itertools.count()
-IMPATIENT = "-XX:CRaCEngineOptions=store_timeout=1"
+# A copy that already runs would wait far longer.
+IMPATIENT = "-XX:CRaCEngineOptions=store_timeout=1,lazy=false"
 
 
 class Remote:
@@ -71,11 +73,7 @@ def stall(exchange):
 
 
 def answer(status, code="", **headers):
-    def fault(exchange):
-        exchange.status, exchange.answer_headers = status, headers
-        exchange.answer = f"<Error><Code>{code}</Code></Error>".encode() if code else b""
-
-    return fault
+    return lambda exchange: exchange.refuse(status, code, **headers)
 
 
 def test_a_push_follows_the_rules_of_s3_and_a_pull_brings_the_same_back(remote, image):
@@ -96,6 +94,8 @@ def test_a_push_follows_the_rules_of_s3_and_a_pull_brings_the_same_back(remote, 
     assert pulled.memory.read_bytes() == image.memory.read_bytes()
     pulled.assert_restores()
     assert remote.restore() == "CHECKED\n"
+    served = [each for each in remote.proxy.log if each.path.endswith("/crac-manifest")][-1]
+    assert served.answer_headers["Cache-Control"] == "no-cache"
 
 
 def test_the_head_comes_first_and_later_restores_take_the_cache(remote, packed):
@@ -136,7 +136,30 @@ def test_a_sealed_and_signed_image_stays_so(remote, image, keys, signer, with_ke
             exchange.answer = exchange.answer[:-9999] + b"!" * 9999
 
     remote.proxy.after = alter
-    assert "has been altered" in remote.restore(keys.opens, signer.trusts, "-Dthen=wait", status=1)
+    # Either the reader or the helper finds it first.
+    output = remote.restore(keys.opens, signer.trusts, "-Dthen=wait", status=1)
+    assert re.search("has been altered|is not as it was written", output)
+
+
+def test_bits_that_flip_on_the_way_never_reach_a_copy(remote, image):
+    remote.push(image)
+    seen = set()
+
+    def flip(exchange):
+        if is_data(exchange) and len(exchange.answer) > MIB // 2:
+            exchange.answer = flipped(exchange.answer, MIB // 4)
+            seen.add(exchange.path.rpartition("/")[2])
+
+    remote.proxy.after = flip
+    assert remote.restore() == "CHECKED\n"
+    assert seen == {"crac-head", image.memory.name}
+
+    # As in a bucket that has no checksums of blocks.
+    remote.proxy.before = lambda each: each.path.endswith("crac-checksums") and each.refuse(404)
+    output = remote.restore(status=1)
+    assert "is not as it was written" in output and "CHANGED" not in output
+    remote.proxy.after = lambda exchange: None
+    assert remote.restore() == "CHECKED\n"
 
 
 def test_every_first_try_may_fail(remote, packed):
@@ -171,7 +194,7 @@ def test_every_first_try_may_fail(remote, packed):
         (shorten, "bytes instead of"),
         (stall, "too slow|timed out"),
         (answer(404, "NoSuchKey"), "404 NoSuchKey"),
-        (answer(503, "SlowDown"), "tried . times.*503 SlowDown"),
+        (answer(503, "SlowDown"), r"tried \d+ times.*503 SlowDown"),
         (answer(307, Location="/elsewhere"), "no redirection is followed"),
     ],
     ids=["cut", "short", "stall", "missing", "busy", "moved"],
@@ -209,7 +232,7 @@ def test_wrong_credentials_and_places_are_not_tried_again(remote, packed):
     remote.secret = "wrong"
     assert "403 SignatureDoesNotMatch" in remote.restore(status=1)
     remote.secret = None
-    assert "AWS_ACCESS_KEY_ID is not set" in remote.restore(status=1)
+    assert "the environment names no credentials" in remote.restore(status=1)
     assert len(remote.proxy.log) == 3
     remote.url, remote.secret = "s3:///prefix", store.SECRET
     assert "not the name of a bucket" in remote.restore(status=1)
@@ -225,8 +248,10 @@ def test_a_push_removes_only_old_generations_from_any_page_of_the_list(remote, p
 
     def age(exchange):
         for name in old if "list-type" in exchange.path else []:
-            entry = rb"(%s/(?:(?!</Contents>).)*<LastModified>)\d{4}" % name.encode()
-            exchange.answer = re.sub(entry, rb"\g<1>2001", exchange.answer)
+            # It was pushed in one year, and replaced in the next.
+            for file, year in ((b"", b"2001"), (b"crac-marker", b"2002")):
+                entry = rb"(%s/%s(?:(?!</Contents>).)*<LastModified>)\d{4}" % (name.encode(), file)
+                exchange.answer = re.sub(entry, rb"\g<1>" + year, exchange.answer)
 
     remote.proxy.before, remote.proxy.after = page, age
     for number in range(4):
@@ -281,3 +306,11 @@ def test_a_local_restore_loads_no_libcurl(lab):
     for program in ("bin/java", "bin/jcrac", "lib/cracengine", "lib/criu"):
         assert "curl" not in lab.run(["ldd", lab.jdk / program])
     assert "libcurl" in lab.run(["ldd", lab.jdk / "lib/cracstore"])
+
+
+def test_the_helper_needs_only_what_old_versions_of_libcurl_have(lab):
+    symbols = lab.run(["nm", "--dynamic", "--undefined-only", lab.jdk / "lib/cracstore"])
+    known = """easy_cleanup easy_getinfo easy_init easy_perform easy_reset easy_setopt easy_strerror
+        getdate global_init slist_append slist_free_all""".split()
+    used = set(re.findall(r" curl_(\w+)", symbols))
+    assert "easy_perform" in used and used <= set(known)

@@ -14,6 +14,7 @@ from pathlib import Path
 from thawlab import web
 
 _BLOCK = 128 << 10
+_KEPT_HEADERS = ("ETag", "Content-Range", "Cache-Control")
 
 
 @dataclass
@@ -29,17 +30,33 @@ class Exchange:
     # The connection ends after so many bytes of it, at once or when the proxy closes.
     cut_at: int | None = None
     stalls: bool = False
+    # For so long, the server is silent between the headers and the body.
+    silent_seconds: float = 0
+
+    def reply(self, status: int, answer: bytes = b"", **headers: str) -> None:
+        """An underscore in a header's name stands for a hyphen."""
+        self.status, self.answer = status, answer
+        self.answer_headers = {name.replace("_", "-"): value for name, value in headers.items()}
+
+    def refuse(self, status: int, code: str = "", **headers: str) -> None:
+        """Answers with an error in the manner of S3."""
+        self.reply(status, f"<Error><Code>{code}</Code></Error>".encode() * bool(code), **headers)
+
+
+Responder = Callable[[Exchange], object]
 
 
 class Proxy:
-    def __init__(self, port: int, certificate: Path | None = None) -> None:
-        self.before: Callable[[Exchange], object] = lambda exchange: None
-        self.after: Callable[[Exchange], object] = lambda exchange: None
+    """Stands before a port on loopback, or before a function that answers in a server's place."""
+
+    def __init__(self, server: int | Responder, certificate: Path | None = None) -> None:
+        self.before: Responder = lambda exchange: None
+        self.after: Responder = lambda exchange: None
         self.bytes_per_second = float("inf")
         self.log: list[Exchange] = []
         self.closed = threading.Event()
         self._link, self._link_free = threading.Lock(), 0.0
-        self._server = ThreadingHTTPServer((web.HOST, 0), self._handler(port), False)
+        self._server = ThreadingHTTPServer((web.HOST, 0), self._handler(server), False)
         self._server.request_queue_size = 128
         self._server.server_bind()
         self._server.server_activate()
@@ -63,7 +80,7 @@ class Proxy:
             self._link_free = end = start + length / self.bytes_per_second
         time.sleep(max(end - time.perf_counter(), 0))
 
-    def _handler(self, port: int) -> type[BaseHTTPRequestHandler]:
+    def _handler(self, server: int | Responder) -> type[BaseHTTPRequestHandler]:
         proxy = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -71,6 +88,7 @@ class Proxy:
             disable_nagle_algorithm = True
 
             def handle(self) -> None:
+                port = server if isinstance(server, int) else None
                 self.upstream = http.client.HTTPConnection(web.HOST, port)
                 with suppress(OSError):
                     super().handle()
@@ -82,14 +100,18 @@ class Proxy:
                 proxy.log.append(exchange)
                 proxy.before(exchange)
                 if not exchange.status:
-                    self.upstream.request(exchange.method, exchange.path, body, exchange.headers)
-                    response = self.upstream.getresponse()
-                    exchange.status, exchange.answer = response.status, response.read()
-                    kept = (name for name in ("ETag", "Content-Range") if name in response.headers)
-                    exchange.answer_headers = {name: response.headers[name] for name in kept}
+                    (self.ask_upstream if isinstance(server, int) else server)(exchange)
                     proxy.after(exchange)
                 self.answer(exchange)
                 exchange.answer = b""
+
+            def ask_upstream(self, exchange: Exchange) -> None:
+                method, path = exchange.method, exchange.path
+                self.upstream.request(method, path, exchange.body, exchange.headers)
+                response = self.upstream.getresponse()
+                exchange.status, exchange.answer = response.status, response.read()
+                kept = (name for name in _KEPT_HEADERS if name in response.headers)
+                exchange.answer_headers = {name: response.headers[name] for name in kept}
 
             def answer(self, exchange: Exchange) -> None:
                 self.send_response_only(exchange.status)
@@ -97,6 +119,7 @@ class Proxy:
                     self.send_header(name, value)
                 self.send_header("Content-Length", str(len(exchange.answer)))
                 self.end_headers()
+                proxy.closed.wait(exchange.silent_seconds)
                 sent = memoryview(exchange.answer)[: exchange.cut_at]
                 for start in range(0, len(sent), _BLOCK):
                     proxy.await_link(len(block := sent[start : start + _BLOCK]))

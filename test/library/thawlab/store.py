@@ -29,8 +29,10 @@ def install() -> Path | None:
 
 def variables(port: int, secret: str | None = SECRET) -> list[str]:
     """Returns the words that give a command this endpoint."""
-    credentials = [f"AWS_ACCESS_KEY_ID={KEY_ID}", f"AWS_SECRET_ACCESS_KEY={secret}"]
-    return ["env", f"AWS_ENDPOINT_URL=http://{web.HOST}:{port}", *(credentials if secret else [])]
+    settings = [f"ENDPOINT_URL=http://{web.HOST}:{port}"]
+    if secret:
+        settings += [f"ACCESS_KEY_ID={KEY_ID}", f"SECRET_ACCESS_KEY={secret}"]
+    return ["env", *(f"JDK_CRAC_STORE_{setting}" for setting in settings)]
 
 
 def start(lab: Lab, program: Path) -> int:

@@ -3,24 +3,26 @@
 /* Fills the file of a Download for a restore: first the head, at any time what a reader misses, and then the rest. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "head.h"
+#include "extras.h"
+#include "gate.h"
+#include "owned.h"
 #include "request.h"
 #include "store_commands.h"
 
-#define RANGE_BYTES   (1 << 20)
+#define RANGE_BYTES    (1 << 20)
 /* A reader that misses one block soon misses the next. */
-#define DEMAND_BYTES  (128 << 10)
+#define DEMAND_BYTES   (128 << 10)
 #define DEMAND_THREADS 4
 /* Fewer than for the head, to leave the link to the demands. */
-#define REST_THREADS  4
+#define REST_THREADS   4
 
 typedef struct {
     const Place* place;
@@ -28,147 +30,242 @@ typedef struct {
     uint64_t size;
     Download download;
     Head head;
+    BlockSums* sums;
+    Gate* gate;
+    int demands[2];         /* a pipe of Sections */
 } Fetch;
 
-static bool store(const Fetch* fetch, Section section, const char* bytes) {
-    if (!write_at(fetch->download.file, bytes, section.length, section.offset)) {
-        return system_problem("cannot keep the download");
+/* Where a part is in the download. */
+static Section section_of(const Fetch* fetch, const FileRecord* part) {
+    return (Section) { download_offset(&fetch->manifest, part), part->size };
+}
+
+static Section overlap(Section first, Section second) {
+    uint64_t start = MAX(first.offset, second.offset);
+    uint64_t end = MIN(first.offset + first.length, second.offset + second.length);
+    return (Section) { start, MAX(start, end) - start };
+}
+
+/* Gets what a section of a part lacks, from the first missing block to the last. */
+static bool fetch_of_part(const Fetch* fetch, const FileRecord* part, Section section) {
+    Section whole = section_of(fetch, part);
+    Section left = overlap(gate_missing(fetch->gate, section), whole);
+    while (left.length > 0) {
+        Section range = { left.offset, MIN(left.length, RANGE_BYTES) };
+        Section in_part = { range.offset - whole.offset, range.length };
+        OWNED char* bytes = request_part(fetch->place, &fetch->manifest, part, in_part);
+        if (bytes == NULL || !gate_put(fetch->gate, range, bytes)) {
+            return false;
+        }
+        left = overlap(gate_missing(fetch->gate, left), whole);
     }
-    download_mark(fetch->download.progress, section, BLOCK_PRESENT);
     return true;
 }
 
-/* Gets what a section lacks, from the first missing block of each part to the last. */
-static bool fetch_missing(const Fetch* fetch, Section section) {
+static bool fetch_missing(const Fetch* fetch, Section section, bool is_demand) {
     const Manifest* manifest = &fetch->manifest;
-    const atomic_uchar* blocks = fetch->download.progress->blocks;
-    bool ok = true;
-    uint64_t start = 0;
-    for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; start += roundup(part->size, DOWNLOAD_ALIGNMENT), part++) {
-        uint64_t first = MAX(section.offset, start) / DOWNLOAD_BLOCK, end = howmany(MIN(section.offset + section.length, start + part->size), DOWNLOAD_BLOCK);
-        while (first < end && blocks[first] != BLOCK_MISSING) {
-            first++;
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        Section wanted = overlap(section, section_of(fetch, part));
+        if (wanted.length == 0) {
+            continue;
         }
-        while (first < end && blocks[end - 1] != BLOCK_MISSING) {
-            end--;
+        /* Such a part is present only as a whole, and its reader must not wait for the memory before it. */
+        if (is_demand && !holds_memory(part->path) && !part_checks_itself(manifest, part)) {
+            wanted = section_of(fetch, part);
         }
-        if (first < end) {
-            Section wanted = { first * DOWNLOAD_BLOCK, MIN(end * DOWNLOAD_BLOCK, start + part->size) - first * DOWNLOAD_BLOCK };
-            char* bytes = request_range(fetch->place, object_name(manifest, part->path), part->size, (Section) { wanted.offset - start, wanted.length });
-            ok = bytes != NULL && store(fetch, wanted, bytes);
-            free(bytes);
+        if (!fetch_of_part(fetch, part, wanted)) {
+            return false;
         }
     }
-    return ok;
+    return true;
 }
 
-_Noreturn static void give_up(const Fetch* fetch) {
+/* Tells the readers. They no longer get the section that is withdrawn. */
+_Noreturn static void give_up(const Fetch* fetch, Section withdrawn) {
     static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&first);
     download_fail(fetch->download.progress, problem_text());
+    download_mark(fetch->download.progress, withdrawn, BLOCK_MISSING);
     _exit(1);
 }
 
 static void* serve_demands(void* argument) {
     const Fetch* fetch = argument;
-    for (Section wanted; recv(fetch->download.channel, &wanted, sizeof(wanted), 0) == sizeof(wanted); ) {
-        if (!fetch_missing(fetch, (Section) { wanted.offset, MAX(wanted.length, DEMAND_BYTES) })) {
-            give_up(fetch);
+    Section wanted;
+    while (read(fetch->demands[0], &wanted, sizeof(wanted)) == sizeof(wanted)) {
+        if (!fetch_missing(fetch, (Section) { wanted.offset, MAX(wanted.length, DEMAND_BYTES) }, true)) {
+            give_up(fetch, (Section) { 0 });
         }
     }
+    return NULL;
+}
+
+/* It sends no request itself, so it hears that the copy runs even while all others are held up. */
+static void* listen_to_readers(void* argument) {
+    const Fetch* fetch = argument;
+    Section wanted;
+    while (recv(fetch->download.channel, &wanted, sizeof(wanted), 0) == sizeof(wanted)) {
+        if (wanted.offset == 0 && wanted.length == 0) {
+            /* From here on, giving up ends a copy that may be serving. */
+            retry_set_patient(true);
+        } else if (write(fetch->demands[1], &wanted, sizeof(wanted)) != sizeof(wanted)) {
+            system_problem("cannot pass a demand on");
+            give_up(fetch, (Section) { 0 });
+        }
+    }
+    /* Only the cache is left to wait for. */
+    retry_set_patient(false);
     return NULL;
 }
 
 static bool fetch_of_head(size_t number, void* context) {
     const Fetch* fetch = context;
     const Head* head = &fetch->head;
-    uint64_t start = number * (uint64_t) RANGE_BYTES, end = MIN(start + RANGE_BYTES, head->length), place = 0;
-    char* bytes = request_range(fetch->place, object_name(&fetch->manifest, HEAD_NAME), head->start + head->length,
-                                (Section) { head->start + start, end - start });
-    bool ok = bytes != NULL;
-    for (const Section* piece = head->pieces; ok && piece < head->pieces + head->count && place < end; place += piece++->length) {
-        uint64_t from = MAX(place, start), to = MIN(place + piece->length, end);
-        ok = from >= to || store(fetch, (Section) { piece->offset + (from - place), to - from }, bytes + (from - start));
+    uint64_t start = number * (uint64_t) RANGE_BYTES;
+    Section range = { start, MIN(RANGE_BYTES, head->length - start) };
+    OWNED char* name = object_name(&fetch->manifest, HEAD_NAME);
+    OWNED char* bytes = request_range(fetch->place, name, head->start + head->length,
+                                      (Section) { head->start + start, range.length });
+    if (bytes == NULL) {
+        return false;
     }
-    free(bytes);
-    return ok;
+    uint64_t place = 0;
+    for (const Section* piece = head->pieces; place < start + range.length; piece++) {
+        Section common = overlap(range, (Section) { place, piece->length });
+        Section target = { piece->offset + (common.offset - place), common.length };
+        if (common.length > 0 && !gate_put(fetch->gate, target, bytes + (common.offset - start))) {
+            return false;
+        }
+        place += piece->length;
+    }
+    return true;
 }
 
 static bool fetch_of_rest(size_t number, void* fetch) {
-    return fetch_missing(fetch, (Section) { number * (uint64_t) RANGE_BYTES, RANGE_BYTES });
+    return fetch_missing(fetch, (Section) { number * (uint64_t) RANGE_BYTES, RANGE_BYTES }, false);
 }
 
-/* Only jcrac push writes a head. Without the right to list a bucket, a missing object is a forbidden one. */
-static bool read_head(Fetch* fetch) {
-    Request request = { .method = "GET", .name = object_name(&fetch->manifest, HEAD_NAME), .range = { 0, DEMAND_BYTES } };
-    if (!request_send(&request, fetch->place)) {
-        return request.status == 403 || request.status == 404;
+static bool start_thread(void* (*run)(void*), Fetch* fetch) {
+    pthread_t thread;
+    errno = pthread_create(&thread, NULL, run, fetch);
+    if (errno != 0) {
+        return system_problem("cannot start a thread");
     }
-    uint64_t length = MIN(head_table_end(request.bytes, request.length), request.object_size);
-    const char* table = length > request.length ? request_range(fetch->place, request.name, request.object_size, (Section) { 0, length }) : request.bytes;
-    if (table == NULL || !head_parse(&fetch->head, table, length, fetch->size)) {
+    return true;
+}
+
+static bool fetch_all(Fetch* fetch) {
+    if (pipe2(fetch->demands, O_CLOEXEC) != 0) {
+        return system_problem("cannot make a pipe");
+    }
+    if (!start_thread(listen_to_readers, fetch)) {
         return false;
     }
+    for (int i = 0; i < DEMAND_THREADS; i++) {
+        if (!start_thread(serve_demands, fetch)) {
+            return false;
+        }
+    }
+    if (!parallel_run_on(PARALLEL_REQUESTS, howmany(fetch->head.length, RANGE_BYTES), fetch_of_head, fetch)) {
+        return false;
+    }
+    bool memory_waits_for_all = fetch->sums == NULL && block_sums_count(&fetch->manifest) > 0;
+    size_t threads = fetch->head.count == 0 || memory_waits_for_all ? PARALLEL_REQUESTS : REST_THREADS;
+    if (!parallel_run_on(threads, howmany(fetch->size, RANGE_BYTES), fetch_of_rest, fetch)) {
+        return false;
+    }
+    gate_await_all(fetch->gate);
+    return true;
+}
+
+/* Compares all parts with the manifest, also those that were left to their readers. */
+static void verify_all(const Fetch* fetch) {
+    Manifest manifest = fetch->manifest;
+    image_access(&manifest)->download = (Download) { fetch->download.file, -1, NULL };
+    for (const FileRecord* part = manifest.parts; part < manifest.parts + manifest.part_count; part++) {
+        if (!image_verify_part(-1, &manifest, part)) {
+            give_up(fetch, section_of(fetch, part));
+        }
+    }
+}
+
+static bool get_extra(size_t number, void* context) {
+    Fetch* fetch = context;
+    if (number == 0) {
+        return extras_get_head(fetch->place, &fetch->manifest, &fetch->head);
+    }
+    return extras_get_sums(fetch->place, &fetch->manifest, &fetch->sums);
+}
+
+static bool prepare(Fetch* fetch, int progress) {
+    if (ftruncate(fetch->download.file, (off_t) fetch->size) != 0) {
+        return system_problem("cannot keep the download");
+    }
+    fetch->download.progress = download_map_progress(progress, fetch->size);
+    if (fetch->download.progress == NULL || !parallel_run_on(2, 2, get_extra, fetch)) {
+        return false;
+    }
+    const PartCheck* checks = part_checks_make(fetch->place, &fetch->manifest, fetch->sums);
+    if (checks == NULL) {
+        return false;
+    }
+    fetch->gate = gate_new(&fetch->manifest, checks, fetch->download);
     for (size_t i = 0; i < fetch->head.count; i++) {
         download_mark(fetch->download.progress, fetch->head.pieces[i], BLOCK_COMING);
     }
     return true;
 }
 
-static bool is_whole(Fetch* fetch) {
-    image_access(&fetch->manifest)->download = (Download) { fetch->download.file, -1, NULL };
-    bool ok = true;
-    for (size_t i = 0; ok && i < fetch->manifest.part_count; i++) {
-        ok = image_verify_part(-1, &fetch->manifest, &fetch->manifest.parts[i]);
-    }
-    return ok;
-}
-
-static void fetch_all(Fetch* fetch) {
-    pthread_t thread;
-    bool ok = true;
-    for (int i = 0; ok && i < DEMAND_THREADS; i++) {
-        ok = (errno = pthread_create(&thread, NULL, serve_demands, fetch)) == 0 || system_problem("cannot start a thread");
-    }
-    if (!ok || !parallel_run_on(PARALLEL_REQUESTS, howmany(fetch->head.length, RANGE_BYTES), fetch_of_head, fetch)
-            || !parallel_run_on(fetch->head.count > 0 ? REST_THREADS : PARALLEL_REQUESTS, howmany(fetch->size, RANGE_BYTES), fetch_of_rest, fetch)) {
-        give_up(fetch);
-    }
-}
-
 static bool pass(int channel, int fd) {
-    return send_with_descriptor(channel, "", 1, fd) || system_problem("cannot pass the download on");
+    if (!send_with_descriptor(channel, "", 1, fd)) {
+        return system_problem("cannot pass the download on");
+    }
+    return true;
+}
+
+static bool pass_download(int channel, int file, int progress) {
+    return pass(channel, file) && pass(channel, progress);
 }
 
 bool fetch(const Place* place, int channel, uint64_t cache_limit, const char* cache_path) {
+    /* The threads outlive this function. */
     static Fetch fetch;
     fetch = (Fetch) { .place = place, .download.channel = channel };
-    int text = request_manifest(place, &fetch.manifest), progress = memfd_create("progress", MFD_CLOEXEC);
-    uint64_t checksum = 0;
+    int text = request_manifest(place, &fetch.manifest);
     if (text < 0 || !pass(channel, text)) {
         return false;
     }
-    checksum_file(text, 0, (uint64_t) lseek(text, 0, SEEK_END), &checksum);
+    uint64_t checksum;
+    if (!checksum_file(text, 0, (uint64_t) lseek(text, 0, SEEK_END), &checksum)) {
+        return system_problem("cannot read the manifest");
+    }
     fetch.size = download_offset(&fetch.manifest, fetch.manifest.parts + fetch.manifest.part_count);
     const char* name = downloaded_name(checksum, fetch.size);
+    int progress = memfd_create("progress", MFD_CLOEXEC);
+    int entry = -1;
     UnpackedCache cache;
-    bool has_cache = cache_limit > 0 && cache_open(&cache, cache_path, true);
-    int file = has_cache ? cache_open_entry(&cache, name, fetch.size) : -1;
-    if (file >= 0) {
-        return pass(channel, file) && pass(channel, progress);
+    if (cache_limit > 0 && cache_open(&cache, cache_path, true)) {
+        entry = cache_open_entry(&cache, name, fetch.size);
+        if (entry >= 0) {
+            return pass_download(channel, entry, progress);
+        }
+        entry = cache_begin_entry(&cache, fetch.size, cache_limit);
     }
 
-    has_cache = has_cache && (file = cache_begin_entry(&cache, fetch.size, cache_limit)) >= 0;
-    fetch.download.file = has_cache ? file : memfd_create("download", MFD_CLOEXEC);
-    if (!(ftruncate(fetch.download.file, (off_t) fetch.size) == 0 || system_problem("cannot keep the download"))
-            || (fetch.download.progress = download_map_progress(progress, fetch.size)) == NULL || !read_head(&fetch)
-            || !pass(channel, fetch.download.file) || !pass(channel, progress)) {
+    fetch.download.file = entry >= 0 ? entry : memfd_create("download", MFD_CLOEXEC);
+    if (!prepare(&fetch, progress) || !pass_download(channel, fetch.download.file, progress)) {
         return false;
     }
     /* A tool's copy may end before the cache has its image. */
-    if (has_cache) {
+    if (entry >= 0) {
         prctl(PR_SET_PDEATHSIG, 0);
     }
-    fetch_all(&fetch);
-    return !has_cache || (is_whole(&fetch) && cache_finish_entry(&cache, file, name));
+    if (!fetch_all(&fetch)) {
+        give_up(&fetch, (Section) { 0 });
+    }
+    verify_all(&fetch);
+    if (entry >= 0) {
+        return cache_finish_entry(&cache, entry, name);
+    }
+    return true;
 }

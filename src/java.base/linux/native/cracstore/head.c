@@ -6,25 +6,39 @@
 #include "head_format.h"
 
 uint64_t head_table_end(const char* bytes, size_t length) {
-    HeadStart start = { 0 };
-    memcpy(&start, bytes, length >= sizeof(start) ? sizeof(start) : 0);
-    return memcmp(start.magic, HEAD_MAGIC, sizeof(start.magic)) == 0 && start.count <= HEAD_MAX_PIECES
-         ? sizeof(start) + start.count * sizeof(Section) : 0;
+    HeadStart start;
+    if (length < sizeof(start)) {
+        return 0;
+    }
+    memcpy(&start, bytes, sizeof(start));
+    if (memcmp(start.magic, HEAD_MAGIC, sizeof(start.magic)) != 0 || start.count > HEAD_MAX_PIECES) {
+        return 0;
+    }
+    return sizeof(start) + start.count * sizeof(Section);
+}
+
+static bool is_in_download(Section piece, uint64_t size) {
+    if (piece.offset % DOWNLOAD_BLOCK != 0 || piece.length % DOWNLOAD_BLOCK != 0) {
+        return false;
+    }
+    return piece.offset <= size && piece.length <= size - piece.offset;
 }
 
 bool head_parse(Head* head, const char* bytes, size_t length, uint64_t download_size) {
     *head = (Head) { .start = head_table_end(bytes, length) };
-    bool ok = head->start > 0 && head->start <= length;
-    if (ok) {
-        HeadStart start;
-        memcpy(&start, bytes, sizeof(start));
-        head->count = start.count;
-        head->pieces = memcpy(allocate(head->start - sizeof(start)), bytes + sizeof(start), head->start - sizeof(start));
-        ok = checksum_bytes(head->pieces, head->start - sizeof(start)) == start.checksum;
+    if (head->start == 0 || head->start > length) {
+        return false;
     }
-    for (const Section* piece = head->pieces; ok && piece < head->pieces + head->count; piece++) {
-        ok = (piece->offset | piece->length) % DOWNLOAD_BLOCK == 0 && piece->offset <= download_size
-          && piece->length <= download_size - piece->offset && (head->length += piece->length) <= download_size;
+    HeadStart start;
+    memcpy(&start, bytes, sizeof(start));
+    size_t table_size = head->start - sizeof(start);
+    head->count = start.count;
+    head->pieces = memcpy(allocate(table_size), bytes + sizeof(start), table_size);
+    for (const Section* piece = head->pieces; piece < head->pieces + head->count; piece++) {
+        if (!is_in_download(*piece, download_size)) {
+            return false;
+        }
+        head->length += piece->length;
     }
-    return ok || problem("the image is damaged: " HEAD_NAME " is not as it was written");
+    return head->length <= download_size && checksum_bytes(head->pieces, table_size) == start.checksum;
 }

@@ -18,13 +18,16 @@ typedef struct {
     uint64_t start, length; /* of their bytes in the object */
 } Head;
 
-/* Returns a file with the object for an image, or -1. Of a sealed image without its key, it has only the small parts. */
+/*
+ * Returns a file with the object for an image, or -1.
+ * Of a sealed image without its key, it has only the small parts.
+ */
 int head_make(int generation, const Manifest* manifest, const char* key_file);
 
 /* The length of all that comes before the pieces' bytes, or 0 if that is damaged. */
 uint64_t head_table_end(const char* bytes, size_t length);
 
-/* Takes that much of the object. */
+/* Takes that much of the object, and returns whether it is sound. Free the pieces in any case. */
 bool head_parse(Head* head, const char* bytes, size_t length, uint64_t download_size);
 
 #endif

@@ -20,7 +20,8 @@ typedef struct {
 static void note(Section section, void* context) {
     Trace* trace = context;
     Head* head = &trace->head;
-    for (uint64_t number = section.offset / trace->unit; number < howmany(section.offset + section.length, trace->unit); number++) {
+    uint64_t end = howmany(section.offset + section.length, trace->unit);
+    for (uint64_t number = section.offset / trace->unit; number < end; number++) {
         Section* last = head->count > 0 ? &head->pieces[head->count - 1] : NULL;
         if (isset(trace->seen, number)) {
             continue;
@@ -36,80 +37,128 @@ static void note(Section section, void* context) {
 static bool touch(const PageSource* source, Section section) {
     char bytes[PAGES_BATCH];
     uint64_t end = MIN(roundup(section.offset + section.length, source->unit), source->size);
-    bool ok = true;
-    for (uint64_t offset = section.offset - section.offset % source->unit; ok && offset < end; offset += sizeof(bytes)) {
-        ok = source->read(source, (Section) { offset, MIN(sizeof(bytes), end - offset) }, bytes);
+    for (uint64_t offset = section.offset - section.offset % source->unit; offset < end; offset += sizeof(bytes)) {
+        if (!source->read(source, (Section) { offset, MIN(sizeof(bytes), end - offset) }, bytes)) {
+            return false;
+        }
     }
-    return ok;
+    return true;
 }
 
 static bool touch_main_part(const PageSource* source, const Manifest* manifest, const WorkingSet* set) {
     size_t count;
     const Section* eager = working_set_eager(set, manifest, LAZY_USER_FAULTS, &count);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = touch(source, eager[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!touch(source, eager[i])) {
+            return false;
+        }
     }
-    for (const PageRun* run = set->runs; ok && run < set->runs + set->count; run++) {
-        ok = run->source != SOURCE_MEMORY || touch(source, (Section) { run->offset, run->pages * (uint64_t) PAGE_BYTES });
+    for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
+        Section pages = { run->offset, run->pages * (uint64_t) PAGE_BYTES };
+        if (run->source == SOURCE_MEMORY && !touch(source, pages)) {
+            return false;
+        }
     }
+    return true;
+}
+
+static bool touch_part(int generation, const Manifest* manifest, const char* part, const WorkingSet* set) {
+    const char* name = image_name_to_unpack(manifest, part);
+    if (name == NULL) {
+        return true;
+    }
+    PageSource* source = image_open_pages(generation, manifest, part);
+    if (source == NULL) {
+        return false;
+    }
+    bool ok;
+    if (strcmp(name, manifest->memory) == 0) {
+        ok = touch_main_part(source, manifest, set);
+    } else {
+        ok = touch(source, (Section) { 0, source->size });
+    }
+    source->close(source);
     return ok;
 }
 
-static bool touch_memory(int generation, const Manifest* manifest) {
+static bool touch_memory(int generation, Manifest* manifest, const char* key_file) {
+    if (manifest->recipient_count > 0 && key_file == NULL) {
+        return true;
+    }
+    if (manifest->recipient_count > 0 && !image_unseal(generation, manifest, key_file)) {
+        return false;
+    }
     WorkingSet set;
-    bool ok = working_set_read(&set, generation, manifest);
-    for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
-        const char* name = image_name_to_unpack(manifest, part->path);
-        PageSource* source = name != NULL ? image_open_pages(generation, manifest, part->path) : NULL;
-        if (source == NULL) {
-            ok = name == NULL;
-            continue;
-        }
-        ok = strcmp(name, manifest->memory) == 0 ? touch_main_part(source, manifest, &set) : touch(source, (Section) { 0, source->size });
-        source->close(source);
+    if (!working_set_read(&set, generation, manifest)) {
+        return false;
     }
-    return ok;
+    for (size_t i = 0; i < manifest->part_count; i++) {
+        if (!touch_part(generation, manifest, manifest->parts[i].path, &set)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-/* What is not written stays zero: a part ends within its last block. */
-static bool copy_pieces(const Head* head, int generation, const Manifest* manifest, int fd) {
-    bool ok = true;
-    for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
-        uint64_t start = download_offset(manifest, part), place = head->start;
-        int file = openat(generation, part->path, O_RDONLY | O_CLOEXEC);
-        for (const Section* piece = head->pieces; ok && piece < head->pieces + head->count; place += piece++->length) {
-            uint64_t from = MAX(piece->offset, start), to = MIN(piece->offset + piece->length, start + part->size);
-            ok = from >= to || copy_sparse(file, (Section) { from - start, to - from }, fd, place + (from - piece->offset));
+/* Takes where the part is in a download. What is not written stays zero: a part ends within its last block. */
+static bool copy_pieces(const Head* head, int file, Section part, int fd) {
+    uint64_t place = head->start;
+    for (const Section* piece = head->pieces; piece < head->pieces + head->count; piece++) {
+        uint64_t from = MAX(piece->offset, part.offset);
+        uint64_t to = MIN(piece->offset + piece->length, part.offset + part.length);
+        Section in_part = { from - part.offset, to - from };
+        if (from < to && !copy_sparse(file, in_part, fd, place + (from - piece->offset))) {
+            return false;
         }
-        close(file);
+        place += piece->length;
     }
-    return ok;
+    return true;
 }
 
-static int write_head(Head* head, int generation, const Manifest* manifest) {
-    HeadStart start = { .count = head->count, .checksum = checksum_bytes(head->pieces, head->count * sizeof(Section)) };
+static bool write_head(Head* head, int generation, const Manifest* manifest, int fd) {
+    size_t table_size = head->count * sizeof(Section);
+    HeadStart start = { .count = head->count, .checksum = checksum_bytes(head->pieces, table_size) };
     memcpy(start.magic, HEAD_MAGIC, sizeof(start.magic));
-    head->start = sizeof(start) + head->count * sizeof(Section);
+    head->start = sizeof(start) + table_size;
     for (size_t i = 0; i < head->count; i++) {
         head->length += head->pieces[i].length;
     }
-    int fd = memfd_create(HEAD_NAME, MFD_CLOEXEC);
-    return (ftruncate(fd, (off_t) (head->start + head->length)) == 0 && write_at(fd, &start, sizeof(start), 0)
-            && write_at(fd, head->pieces, head->count * sizeof(Section), sizeof(start)) && copy_pieces(head, generation, manifest, fd))
-        || system_problem("cannot make " HEAD_NAME) ? fd : -1;
+    if (ftruncate(fd, (off_t) (head->start + head->length)) != 0) {
+        return false;
+    }
+    if (!write_at(fd, &start, sizeof(start), 0) || !write_at(fd, head->pieces, table_size, sizeof(start))) {
+        return false;
+    }
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        int file = openat(generation, part->path, O_RDONLY | O_CLOEXEC);
+        bool ok = copy_pieces(head, file, (Section) { download_offset(manifest, part), part->size }, fd);
+        close(file);
+        if (!ok) {
+            return false;
+        }
+    }
+    return true;
 }
 
 int head_make(int generation, const Manifest* stored, const char* key_file) {
+    const FileRecord* end = stored->parts + stored->part_count;
     Trace trace = { .unit = manifest_find_part(stored, SIGNATURE_NAME) != NULL ? DOWNLOAD_ALIGNMENT : DOWNLOAD_BLOCK };
-    trace.seen = allocate(howmany(download_offset(stored, stored->parts + stored->part_count) / trace.unit, NBBY));
-    for (const FileRecord* part = stored->parts; part < stored->parts + stored->part_count; part++) {
-        note((Section) { download_offset(stored, part), holds_memory(part->path) ? 0 : part->size }, &trace);
+    trace.seen = allocate(howmany(download_offset(stored, end) / trace.unit, NBBY));
+    for (const FileRecord* part = stored->parts; part < end; part++) {
+        if (!holds_memory(part->path)) {
+            note((Section) { download_offset(stored, part), part->size }, &trace);
+        }
     }
     Manifest manifest = *stored;
     image_access(&manifest)->note = note;
     manifest.access->context = &trace;
-    bool ok = manifest.recipient_count == 0 ? touch_memory(generation, &manifest)
-            : key_file == NULL || (image_unseal(generation, &manifest, key_file) && touch_memory(generation, &manifest));
-    return ok ? write_head(&trace.head, generation, stored) : -1;
+    if (!touch_memory(generation, &manifest, key_file)) {
+        return -1;
+    }
+    int fd = memfd_create(HEAD_NAME, MFD_CLOEXEC);
+    if (!write_head(&trace.head, generation, stored, fd)) {
+        system_problem("cannot make " HEAD_NAME);
+        return -1;
+    }
+    return fd;
 }

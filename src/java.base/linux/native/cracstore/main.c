@@ -2,7 +2,6 @@
 
 /* Talks to object stores, so that no other program of the JDK loads libcurl. The engine and jcrac run it. */
 
-#include <curl/curl.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -13,6 +12,24 @@
 #include "crac_protocol.h"
 #include "store_commands.h"
 
+static bool run(const char* command, const char* url, int timeout_seconds, char** rest) {
+    /* Threads may use it until the process ends. */
+    static Place place;
+    if (sodium_init() < 0) {
+        return problem("cannot start libsodium");
+    }
+    if (!transfer_start_library() || !place_parse(&place, url, timeout_seconds)) {
+        return false;
+    }
+    if (strcmp(command, CRAC_STORE_FETCH) == 0) {
+        return fetch(&place, STDIN_FILENO, strtoull(rest[0], NULL, 10), rest[1]);
+    }
+    if (strcmp(command, CRAC_STORE_PUSH) == 0) {
+        return push(&place, rest[0], rest[1]);
+    }
+    return pull(&place, rest[0], rest + 1);
+}
+
 int main(int argc, char** argv) {
     if (argc < 5) {
         fprintf(stderr, "This program is run by java and jcrac. See jcrac push and -XX:CRaCRestoreFrom.\n");
@@ -20,14 +37,11 @@ int main(int argc, char** argv) {
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    Place place;
-    bool is_fetch = strcmp(argv[1], CRAC_STORE_FETCH) == 0;
-    bool ok = ((sodium_init() >= 0 && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK) || problem("cannot start libcurl"))
-           && place_parse(&place, argv[2], atoi(argv[3]))
-           && (is_fetch ? fetch(&place, STDIN_FILENO, strtoull(argv[4], NULL, 10), argv[5])
-               : strcmp(argv[1], CRAC_STORE_PUSH) == 0 ? push(&place, argv[4], argv[5]) : pull(&place, argv[4]));
-    if (!ok) {
-        fprintf(stderr, "%s%s\n", is_fetch ? "" : format_text("jcrac: %s: ", argv[2]), problem_text());
+    bool ok = run(argv[1], argv[2], atoi(argv[3]), argv + 4);
+    if (!ok && strcmp(argv[1], CRAC_STORE_FETCH) == 0) {
+        fprintf(stderr, "%s\n", problem_text());
+    } else if (!ok) {
+        fprintf(stderr, "jcrac: %s: %s\n", argv[2], problem_text());
     }
     /* Other threads may still be inside libcurl. */
     _exit(fflush(stdout) != 0 || !ok);

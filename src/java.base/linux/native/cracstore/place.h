@@ -4,6 +4,7 @@
 #define CRAC_PLACE_H
 
 #include "cracimage.h"
+#include "credentials.h"
 
 /* Where an image is in an object store or on a web server, and who asks. */
 typedef struct {
@@ -11,16 +12,12 @@ typedef struct {
     char* bucket;           /* its URL, ending with a slash; NULL unless the user gave s3:// */
     char* prefix;           /* of the image's keys: empty, or ending with a slash */
     char* base;             /* the URL that an object's escaped name follows */
-    char* signing;          /* for CURLOPT_AWS_SIGV4, or NULL if there are no credentials */
-    const char *key_id, *secret, *token, *authorities;
-    int timeout_seconds;
+    const char* region;
+    Identity* identity;     /* NULL if requests are anonymous */
+    Client client;
 } Place;
 
-/* Takes the rest from the AWS_ variables. */
+/* Takes the rest from the environment. It makes no connection. */
 bool place_parse(Place* place, const char* url, int timeout_seconds);
-
-/* For a URL. */
-char* escaped(const char* text);
-char* escaped_path(const char* path);
 
 #endif

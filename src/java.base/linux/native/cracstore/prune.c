@@ -1,100 +1,121 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <stdlib.h>
+/*
+ * A push writes a generation's marker first, and a later push writes it again when it finds the generation replaced.
+ * So a marker that is younger than all other objects gives the time of the replacement, by the store's own clock.
+ */
+
+#include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
-#include <time.h>
+#include <sys/param.h>
 
+#include "owned.h"
+#include "prune.h"
 #include "request.h"
-#include "store_commands.h"
-#include "xml.h"
 
-/* A younger generation may belong to a push that has not finished. */
+/* For so long, restores may still be reading a replaced generation, and a push may still publish another. */
 #define GRACE_SECONDS 3600
 
 typedef struct {
-    char* name;             /* without the image's prefix */
-    time_t modified;
-} Object;
-
-typedef struct {
     const Place* place;
-    Object* objects;
-    size_t count;
-    Object next;
-    char* token;            /* for the next page, or NULL */
-} Listing;
+    const StoredGeneration* generation;
+    atomic_bool keeps_versions;
+} Removal;
 
-static void note_element(const char* name, const char* text, void* context) {
-    Listing* listing = context;
-    size_t skipped = strlen(listing->place->prefix);
-    struct tm fields = { 0 };
-    if (strcmp(name, "Key") == 0 && strncmp(text, listing->place->prefix, skipped) == 0
-            && strncmp(text + skipped, GENERATION_PREFIX, strlen(GENERATION_PREFIX)) == 0 && strchr(text + skipped, '/') != NULL) {
-        listing->next.name = format_text("%s", text + skipped);
-    } else if (strcmp(name, "LastModified") == 0 && strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) != NULL) {
-        listing->next.modified = timegm(&fields);
-    } else if (strcmp(name, "NextContinuationToken") == 0 && *text != '\0') {
-        listing->token = escaped(text);
-    } else if (strcmp(name, "Contents") == 0) {
-        if (listing->next.name != NULL && listing->next.modified != 0) {
-            *APPEND(listing->objects, listing->count) = listing->next;
-        }
-        listing->next = (Object) { 0 };
+static bool remove_file(size_t number, void* context) {
+    Removal* removal = context;
+    OWNED char* name = format_text("%s/%s", removal->generation->name, removal->generation->files[number].file);
+    Request request = { .method = "DELETE", .name = name };
+    bool ok = request_send(&request, removal->place);
+    free(request.answer.bytes);
+    if (request.answer.has_delete_marker) {
+        removal->keeps_versions = true;
     }
+    return ok || request.answer.status == 404;
 }
 
-/* A page has at most 1,000 keys, and may have none although more follow. */
-static bool list(Listing* listing) {
-    const char* query = format_text("list-type=2&prefix=%s", escaped(format_text("%s" GENERATION_PREFIX, listing->place->prefix)));
-    bool ok;
-    do {
-        const char* token = listing->token;
-        Request request = { .method = "GET", .query = token != NULL ? format_text("continuation-token=%s&%s", token, query) : query };
-        listing->token = NULL;
-        ok = request_send(&request, listing->place)
-          && ((xml_read(request.bytes, request.length, note_element, listing) && (token == NULL || strcmp(token, listing->token ?: "") != 0))
-              || problem("the store's list of objects is damaged"));
-        free(request.bytes);
-    } while (ok && listing->token != NULL);
+static bool remove_generation(Removal* removal) {
+    return parallel_run_on(PARALLEL_REQUESTS, removal->generation->count, remove_file, removal);
+}
+
+static bool mark_replaced(const Place* place, const StoredGeneration* generation) {
+    OWNED char* name = format_text("%s/" MARKER_NAME, generation->name);
+    Request request = { .method = "PUT", .name = name, .body = "" };
+    bool ok = request_send(&request, place);
+    free(request.answer.bytes);
     return ok;
 }
 
-static bool is_of(const Object* object, const char* generation) {
-    size_t length = strcspn(generation, "/");
-    return strncmp(object->name, generation, length) == 0 && object->name[length] == '/';
-}
+typedef struct {
+    time_t marker, others;
+} LastWrites;
 
-/* By the store's own clock. */
-static time_t last_change(const Listing* listing, const char* generation) {
-    time_t last = 0;
-    for (const Object* object = listing->objects; object < listing->objects + listing->count; object++) {
-        last = is_of(object, generation) && object->modified > last ? object->modified : last;
+static LastWrites last_writes(const StoredGeneration* generation) {
+    LastWrites last = { 0 };
+    for (const StoredFile* file = generation->files; file < generation->files + generation->count; file++) {
+        if (strcmp(file->file, MARKER_NAME) == 0) {
+            last.marker = file->modified;
+        } else {
+            last.others = MAX(last.others, file->modified);
+        }
     }
     return last;
 }
 
-static bool remove_object(size_t number, void* context) {
-    const Listing* old = context;
-    Request request = { .method = "DELETE", .name = old->objects[number].name };
-    bool ok = request_send(&request, old->place) || request.status == 404;
-    free(request.bytes);
+static bool prune_one(const Place* place, const StoredGeneration* generation, const char* previous, time_t now) {
+    LastWrites last = last_writes(generation);
+    if (last.marker <= last.others || strcmp(generation->name, previous) == 0) {
+        return mark_replaced(place, generation);
+    }
+    if (last.marker < now - GRACE_SECONDS) {
+        return remove_generation(&(Removal) { .place = place, .generation = generation });
+    }
+    return true;
+}
+
+bool prune_old(const Place* place, const Listing* listing, const char* published, const char* previous) {
+    const StoredGeneration* newest = listing_find(listing, published);
+    time_t now = newest != NULL ? last_writes(newest).others : 0;
+    /* One that cannot be removed must not keep the others. */
+    bool ok = true;
+    for (size_t i = 0; i < listing->count; i++) {
+        const StoredGeneration* generation = &listing->generations[i];
+        if (generation != newest && !prune_one(place, generation, previous ?: "", now)) {
+            ok = false;
+        }
+    }
     return ok;
 }
 
-bool prune(const Place* place, const char* published, const char* previous) {
-    Listing all = { .place = place }, old = all;
-    if (!list(&all)) {
-        return false;
-    }
-    time_t now = last_change(&all, published);
-    bool is_old = false;
-    for (const Object* object = all.objects; object < all.objects + all.count; object++) {
-        if (object == all.objects || !is_of(object - 1, object->name)) {
-            is_old = !is_of(object, published) && !is_of(object, previous) && last_change(&all, object->name) < now - GRACE_SECONDS;
+static bool is_plain(const StoredGeneration* generation) {
+    bool has_content = false;
+    for (const StoredFile* file = generation->files; file < generation->files + generation->count; file++) {
+        if (strcmp(strrchr(file->file, '.') ?: "", SEALED_SUFFIX) == 0) {
+            return false;
         }
-        if (is_old) {
-            *APPEND(old.objects, old.count) = *object;
+        /* A sealed image has these two as well, and its push may have come no further. */
+        if (strcmp(file->file, MARKER_NAME) != 0 && strcmp(file->file, SIGNATURE_NAME) != 0) {
+            has_content = true;
         }
     }
-    return parallel_run_on(PARALLEL_REQUESTS, old.count, remove_object, &old);
+    return has_content;
+}
+
+bool prune_plain(const Place* place, Listing* listing) {
+    bool ok = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        Removal removal = { .place = place, .generation = &listing->generations[i] };
+        if (!is_plain(removal.generation)) {
+            listing->generations[kept++] = *removal.generation;
+        } else if (!remove_generation(&removal)) {
+            ok = false;
+        } else if (removal.keeps_versions) {
+            fprintf(stderr, "Warning: the bucket keeps versions, so %s%s/ can still be read, and is not sealed. "
+                            "Delete its versions.\n", place->prefix, removal.generation->name);
+        }
+    }
+    listing->count = kept;
+    return ok;
 }

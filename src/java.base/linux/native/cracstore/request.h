@@ -15,22 +15,25 @@ typedef struct {
     Section range;          /* empty for all of the object */
     const char* body;
     size_t body_length;
-    /* The answer. */
-    long status;
-    char* bytes;
-    size_t length;
-    uint64_t object_size;
-    char tag[256];
+    bool is_slow;           /* the store may take minutes to answer */
+    bool outlasts_interruption;
+    Answer answer;
 } Request;
 
 /*
  * Sends it again while the protocol allows that and there is time, and follows no redirection.
- * Returns whether the status says success. Free the bytes in any case. Any thread may call it.
+ * Returns whether the status says success. Free the answer's bytes in any case. Any thread may call it.
  */
 bool request_send(Request* request, const Place* place);
 
+/* Whether a request has failed for lack of its object. Without the right to list a bucket, that is a forbidden one. */
+bool request_found_nothing(const Request* request);
+
 /* Gets exactly that range of an object of that size. Returns its bytes, or NULL. */
 char* request_range(const Place* place, const char* name, uint64_t object_size, Section range);
+
+/* The same for a part of the image. */
+char* request_part(const Place* place, const Manifest* manifest, const FileRecord* part, Section range);
 
 /* Gets the image's manifest, and returns a file with its text, or -1. */
 int request_manifest(const Place* place, Manifest* manifest);

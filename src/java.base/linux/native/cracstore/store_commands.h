@@ -8,9 +8,8 @@
 /* What crac_protocol.h describes. The last argument of a fetch and of a push may be NULL. */
 bool fetch(const Place* place, int channel, uint64_t cache_limit, const char* cache_path);
 bool push(const Place* place, const char* directory, const char* key_file);
-bool pull(const Place* place, const char* directory);
 
-/* Removes the generations under a place that nobody can need any more. These two are kept. */
-bool prune(const Place* place, const char* published, const char* previous);
+/* The files of the public keys to trust end with NULL. */
+bool pull(const Place* place, const char* directory, char* const* trusted_files);
 
 #endif

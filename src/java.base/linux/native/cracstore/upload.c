@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "interruption.h"
+#include "owned.h"
 #include "request.h"
 #include "upload.h"
+#include "url.h"
 #include "xml.h"
 
 /* S3 takes up to 10,000 parts, of which all but the last have at least 5 MiB. */
@@ -18,44 +20,74 @@ typedef struct {
     const char* name;
     int fd;
     uint64_t size, part_size;
-    char* id;               /* escaped */
+    char* query;            /* that names a multipart upload */
     char** tags;
 } Upload;
 
-static bool put(const Upload* upload, Section section, Request* request) {
-    char* bytes = allocate(section.length);
-    *request = (Request) { .method = "PUT", .name = upload->name, .query = request->query, .body = bytes, .body_length = section.length };
-    bool ok = (read_at(upload->fd, bytes, section.length, section.offset) || system_problem("cannot read %s", upload->name))
-           && request_send(request, upload->place);
-    free(request->bytes);
-    free(bytes);
+/* Sets the ETag, if it is wanted. */
+static bool put(const Upload* upload, Section section, const char* query, char** tag) {
+    OWNED char* bytes = allocate(section.length);
+    if (!read_at(upload->fd, bytes, section.length, section.offset)) {
+        return system_problem("cannot read %s", upload->name);
+    }
+    Request request = { .method = "PUT", .name = upload->name, .query = query,
+                        .body = bytes, .body_length = section.length };
+    bool ok = request_send(&request, upload->place);
+    free(request.answer.bytes);
     progress_advance(section.length);
+    if (tag != NULL) {
+        *tag = format_text("%s", request.answer.tag);
+    }
     return ok;
 }
 
 static bool put_part(size_t number, void* context) {
     const Upload* upload = context;
     uint64_t offset = number * upload->part_size;
-    Request request = { .query = format_text("partNumber=%zu&uploadId=%s", number + 1, upload->id) };
-    bool ok = put(upload, (Section) { offset, MIN(upload->part_size, upload->size - offset) }, &request);
-    upload->tags[number] = format_text("%s", request.tag);
-    return ok && (*request.tag != '\0' || problem("the store gives a part of %s no ETag", upload->name));
+    Section section = { offset, MIN(upload->part_size, upload->size - offset) };
+    OWNED char* query = format_text("partNumber=%zu&%s", number + 1, upload->query);
+    if (!put(upload, section, query, &upload->tags[number])) {
+        return false;
+    }
+    if (*upload->tags[number] == '\0') {
+        return problem("the store gives a part of %s no ETag", upload->name);
+    }
+    return true;
 }
 
 /* Returns the text of an element of the answer, or NULL. */
-static char* post(const Upload* upload, const char* query, const char* body, const char* element, long* status) {
-    Request request = { .method = "POST", .name = upload->name, .query = query, .body = body, .body_length = strlen(body) };
+static char* post(const Upload* upload, Request* request, const char* element) {
+    request->method = "POST";
+    request->name = upload->name;
+    request->body_length = strlen(request->body);
     char* text = NULL;
-    if (request_send(&request, upload->place) && (text = xml_find(request.bytes, request.length, element)) == NULL) {
-        problem("the store's answer to POST %s has no %s", upload->name, element);
+    if (request_send(request, upload->place)) {
+        text = xml_find(request->answer.bytes, request->answer.length, element);
+        if (text == NULL) {
+            problem("the store's answer to POST %s has no %s", upload->name, element);
+        }
     }
-    free(request.bytes);
-    *status = request.status;
+    free(request->answer.bytes);
     return text;
 }
 
+static bool begin(Upload* upload) {
+    if (is_interrupted()) {
+        return problem("it was interrupted");
+    }
+    /* Without the answer, the upload could not be aborted. */
+    Request request = { .query = "uploads=", .body = "", .outlasts_interruption = true };
+    OWNED char* id = post(upload, &request, "UploadId");
+    if (id == NULL) {
+        return false;
+    }
+    OWNED char* escaped = url_escape(id);
+    upload->query = format_text("uploadId=%s", escaped);
+    return true;
+}
+
 static bool complete(const Upload* upload, size_t count) {
-    char* body;
+    OWNED char* body = NULL;
     size_t length;
     FILE* out = allocated(open_memstream(&body, &length));
     fputs("<CompleteMultipartUpload>", out);
@@ -64,30 +96,43 @@ static bool complete(const Upload* upload, size_t count) {
     }
     fputs("</CompleteMultipartUpload>", out);
     fclose(out);
-    long status;
+    /* S3 may take minutes, in which it sends only a space now and then. */
+    Request request = { .query = upload->query, .body = body, .is_slow = true };
+    OWNED char* result = post(upload, &request, "CompleteMultipartUploadResult");
+    if (result != NULL || request.answer.status != 404) {
+        return result != NULL;
+    }
     /* If only the answer to a try was lost, the next one finds no upload, and the object is there. */
-    return post(upload, format_text("uploadId=%s", upload->id), body, "CompleteMultipartUploadResult", &status) != NULL
-        || (status == 404 && request_range(upload->place, upload->name, upload->size, (Section) { 0, 1 }) != NULL);
+    OWNED char* first_byte = request_range(upload->place, upload->name, upload->size, (Section) { 0, 1 });
+    return first_byte != NULL;
+}
+
+/* The parts of an upload that is left open are paid for, and are in no listing. This keeps the problem. */
+static void abort_upload(const Upload* upload) {
+    OWNED char* cause = format_text("%s", problem_text());
+    Request request = { .method = "DELETE", .name = upload->name, .query = upload->query,
+                        .outlasts_interruption = true };
+    if (!request_send(&request, upload->place) && request.answer.status != 404) {
+        fprintf(stderr, "Warning: an unfinished upload stays in the store: %s\n", problem_text());
+    }
+    free(request.answer.bytes);
+    problem("%s", cause);
 }
 
 bool upload(const Place* place, const char* name, int fd, uint64_t size) {
-    Upload upload = { .place = place, .name = name, .fd = fd, .size = size, .part_size = MAX(PART_BYTES, howmany(size, MAX_PARTS)) };
+    Upload upload = { .place = place, .name = name, .fd = fd, .size = size,
+                      .part_size = MAX(PART_BYTES, howmany(size, MAX_PARTS)) };
     if (size <= upload.part_size) {
-        return put(&upload, (Section) { 0, size }, &(Request) { 0 });
+        return put(&upload, (Section) { 0, size }, NULL, NULL);
     }
-    long status;
-    const char* id = post(&upload, "uploads=", "", "UploadId", &status);
-    if (id == NULL) {
+    if (!begin(&upload)) {
         return false;
     }
     size_t count = howmany(size, upload.part_size);
-    upload.id = escaped(id);
     upload.tags = allocate(count * sizeof(char*));
-    if (parallel_run_on(PARALLEL_REQUESTS, count, put_part, &upload) && complete(&upload, count)) {
-        return true;
+    if (!parallel_run_on(PARALLEL_REQUESTS, count, put_part, &upload) || !complete(&upload, count)) {
+        abort_upload(&upload);
+        return false;
     }
-    /* The parts of an upload that is left open are paid for, and are in no listing. */
-    char* cause = format_text("%s", problem_text());
-    request_send(&(Request) { .method = "DELETE", .name = name, .query = format_text("uploadId=%s", upload.id) }, place);
-    return problem("%s", cause);
+    return true;
 }
