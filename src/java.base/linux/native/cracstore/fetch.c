@@ -28,6 +28,7 @@ typedef struct {
     const Place* place;
     Manifest manifest;
     uint64_t size;
+    uint64_t* starts;       /* of the parts in the download */
     Download download;
     Head head;
     BlockSums* sums;
@@ -37,7 +38,7 @@ typedef struct {
 
 /* Where a part is in the download. */
 static Section section_of(const Fetch* fetch, const FileRecord* part) {
-    return (Section) { download_offset(&fetch->manifest, part), part->size };
+    return (Section) { fetch->starts[part - fetch->manifest.parts], part->size };
 }
 
 static Section overlap(Section first, Section second) {
@@ -208,6 +209,10 @@ static bool prepare(Fetch* fetch, int progress) {
     const PartCheck* checks = part_checks_make(fetch->place, &fetch->manifest, fetch->sums);
     if (checks == NULL) {
         return false;
+    }
+    fetch->starts = allocate(fetch->manifest.part_count * sizeof(uint64_t));
+    for (size_t i = 0; i < fetch->manifest.part_count; i++) {
+        fetch->starts[i] = download_offset(&fetch->manifest, &fetch->manifest.parts[i]);
     }
     fetch->gate = gate_new(&fetch->manifest, checks, fetch->download);
     for (size_t i = 0; i < fetch->head.count; i++) {

@@ -133,10 +133,30 @@ static bool put_in_part(Gate* gate, const Part* part, Section section, const cha
     return ok;
 }
 
+static uint64_t end_of(const Part* part) {
+    return part->start + part->check->part->size;
+}
+
+/* An image has a part for each thread, and its head may have as many pieces as pages. */
+static const Part* first_part_beyond(const Gate* gate, uint64_t offset) {
+    size_t low = 0, high = gate->part_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (end_of(&gate->parts[middle]) <= offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return &gate->parts[low];
+}
+
 bool gate_put(Gate* gate, Section section, const char* bytes) {
-    for (const Part* part = gate->parts; part < gate->parts + gate->part_count; part++) {
+    uint64_t end = section.offset + section.length;
+    const Part* last = gate->parts + gate->part_count;
+    for (const Part* part = first_part_beyond(gate, section.offset); part < last && part->start < end; part++) {
         uint64_t from = MAX(section.offset, part->start);
-        uint64_t to = MIN(section.offset + section.length, part->start + part->check->part->size);
+        uint64_t to = MIN(end, end_of(part));
         if (from < to && !put_in_part(gate, part, (Section) { from, to - from }, bytes + (from - section.offset))) {
             return false;
         }
