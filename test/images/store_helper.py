@@ -65,6 +65,10 @@ def parts_of(image):
     return {file.name: file.read_bytes() for file in generation_of(image).iterdir()}
 
 
+def cache_entries(cache):
+    return list(cache.glob("[!.]*"))
+
+
 class Download:
     """Reads as the engine does. download.h and crac_protocol.h describe the other side."""
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from keeper_image import Image
-from store_helper import flipped
+from store_helper import cache_entries, flipped
 
 from thawlab import store, web
 from thawlab.procfs import MIB
@@ -110,7 +110,7 @@ def test_the_head_comes_first_and_later_restores_take_the_cache(remote, packed):
     ]
     for copy in copies:
         copy.wait_for_output("CHECKED")
-        copy.wait_for("filling the cache", lambda: len(list(cache.iterdir())) == 2)
+        copy.wait_for("filling the cache", lambda: len(cache_entries(cache)) == 2)
         copy.terminate()
     names = Counter(each.path.rpartition("/")[2] for each in remote.proxy.log)
     assert set(names) == {"crac-manifest", "crac-head", packed.memory.name}
@@ -209,7 +209,7 @@ def test_a_lasting_fault_is_named_and_leaves_nothing(remote, packed, fault, text
         *options, "-XX:+CRaCIgnoreRestoreIfUnavailable", "-cp", ".", "Missing", status=1
     )
     assert "starting normally" in version and "Could not find or load main class" in version
-    assert not any(cache.iterdir())
+    assert not cache_entries(cache)
 
     before = packed.manifest.read_text()
     assert re.search(text, remote.pull(packed, "--timeout=1", status=1))

@@ -9,6 +9,7 @@ from store_helper import (
     MEMORY,
     PAGE,
     Bucket,
+    cache_entries,
     flipped,
     generation_of,
     parts_of,
@@ -82,7 +83,7 @@ def test_what_stays_damaged_is_never_present(bucket, layout, part, offset):
     download = bucket.fetch(cache := bucket.lab.new_path("cache"))
     assert download.read(part, slice(offset, offset + 1)) is None
     assert download.failure == f"the image is damaged: {part} is not as it was written"
-    assert not any(cache.iterdir())
+    assert not cache_entries(cache)
     assert download.failure in bucket.refused_pull()
 
 
@@ -161,7 +162,7 @@ def test_a_bad_checksum_of_a_part_that_checks_itself_is_reported(bucket, sample,
     download = bucket.fetch(cache if has_cache else None)
     assert download.wait() == 1
     assert download.failure == f"the image is damaged: {part} is not as it was written"
-    assert download.peek(part) is None and not list(cache.glob("*"))
+    assert download.peek(part) is None and not cache_entries(cache)
     assert not any("crac-checksums" in each.path for each in bucket.proxy.log)
 
 
