@@ -41,8 +41,9 @@ def plain_image(lab, pages=16, others=None, sums=checksum):
     noise = random.Random(pages).randbytes
     parts = {"core-1.img": noise(700), "crac-marker": b"", MEMORY: noise(pages * PAGE)}
     parts |= others or {}
-    generation = lab.new_folder("image") / f"crac-generation-{random.getrandbits(64):016x}"
-    generation.mkdir()
+    generation = lab.new_folder("source") / lab.new_path("image").name
+    generation /= f"crac-generation-{random.getrandbits(64):016x}"
+    generation.mkdir(parents=True)
     lines = ["Thaw CRaC image 2", f"generation {generation.name}", "jdk Thaw", "cpu "]
     lines += [f"memory {MEMORY}", "pid 42", "created 1798156800", "channel 5", "free-fd 8"]
     lines += [f"span 0 {4 * PAGE:x} other read", f"span {4 * PAGE:x} {pages * PAGE:x} code map"]
@@ -53,7 +54,7 @@ def plain_image(lab, pages=16, others=None, sums=checksum):
     text = "".join(f"{line}\n" for line in lines).encode()
     manifest = generation.with_name("crac-manifest")
     manifest.write_bytes(text + b"checksum %016x\n" % checksum(text))
-    return generation.parent
+    return lab.copy_in(generation.parent)
 
 
 def generation_of(image):

@@ -16,8 +16,7 @@ from thawlab.proxy import Proxy
 from thawlab.store import BUCKET, OPEN_BUCKET
 
 NUMBERS = itertools.count()
-# A copy that already runs would wait far longer.
-IMPATIENT = "-XX:CRaCEngineOptions=store_timeout=1,lazy=false"
+IMPATIENT = "-XX:CRaCEngineOptions=store_timeout=1"
 
 
 class Remote:
@@ -204,6 +203,9 @@ def test_a_lasting_fault_is_named_and_leaves_nothing(remote, packed, fault, text
     remote.proxy.after = lambda exchange: "pages-" in exchange.path and fault(exchange)
     cache = packed.lab.new_folder("cache")
     options = [IMPATIENT, f"-XX:CRaCEngineOptions=cache={cache}"]
+    # A copy that already runs would wait far longer for a fault that may pass.
+    if not re.search("404|redirection", text):
+        options.append("-XX:CRaCEngineOptions=lazy=false")
     assert re.search(text, remote.restore(*options, "-Dthen=wait", status=1))
     version = remote.restore(
         *options, "-XX:+CRaCIgnoreRestoreIfUnavailable", "-cp", ".", "Missing", status=1
