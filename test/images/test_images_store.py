@@ -189,7 +189,7 @@ def test_every_first_try_may_fail(remote, packed):
 @pytest.mark.parametrize(
     ("fault", "text"),
     [
-        (cut, "transfer closed"),
+        (cut, "transfer closed|bytes missing"),
         (shorten, "bytes instead of"),
         (stall, "too slow|timed out"),
         (answer(404, "NoSuchKey"), "404 NoSuchKey"),
