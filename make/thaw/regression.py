@@ -74,7 +74,7 @@ def run_parts(
 
 def _exclusions(config: Config, results: Path) -> list[str]:
     lists = [trees.jdk(config).root / suite / "ProblemList.txt" for suite in _SUITES]
-    for name in ("other-hosts.txt", "not-ours.txt", "differences.txt"):
+    for name in ("other-hosts.txt", "not-ours.txt"):
         # The user who runs the tests may be unable to read the checkout.
         files.write(results / name, (config.checkout / "test/upstream" / name).read_bytes())
         lists.append(results / name)

@@ -59,7 +59,9 @@ def test_an_image_of_a_cpu_without_xsavec_is_refused_on_one_with_it(tmp_path):
     here = ask()
     if "xsavec" not in here.split():
         pytest.skip("this CPU has no XSAVEC")
-    assert ask(here) == ask("sse3 avx") == ask("sse3 xsave xsavec") == "fits"
+    assert ask(here) == ask("sse3 avx") == "fits"
+    for newer in {"avx", "avx512f"} & set(here.split()):
+        assert f"lacked {newer}," in ask(" ".join(name for name in here.split() if name != newer))
     assert "-XX:CPUFeatures=" in ask("sse3 xsave")
 
 

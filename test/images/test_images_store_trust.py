@@ -91,3 +91,12 @@ def test_plain_http_beyond_loopback_demands_trust(bucket, signed, signer, as_end
     bucket.variables["http_proxy"] = f"http://{web.HOST}:{bucket.proxy.port}"
     bucket.proxy.before = lambda each: setattr(each, "path", urlsplit(each.path).path)
     assert bucket.pull(signer.public) == parts_of(signed)
+
+
+def test_so_does_a_restore(bucket, signed):
+    bucket.load(signed)
+    lab, url = signed.lab, f"http://{ELSEWHERE}:{bucket.proxy.port}/bucket/{quote(PREFIX)}"
+    copy = lab.start([lab.tool("java"), f"-XX:CRaCRestoreFrom={url}"])
+    copy.expect_exit(1)
+    assert "trust=PUBLIC_KEY" in copy.output()
+    assert not bucket.proxy.log

@@ -2,6 +2,8 @@
 """jcrac clone."""
 
 import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from counter_site import Answer, KeepAlive, Site
@@ -10,6 +12,7 @@ from thawlab import procfs, web
 from thawlab.crac import Crac
 from thawlab.lab import is_root
 from thawlab.service import FIRST_REQUEST, HEAP, Service
+from thawlab.unchanged import SERVERS
 
 
 def clone(lab, jvm, scratch, *options):
@@ -123,3 +126,31 @@ def test_the_first_process_of_a_container_is_cloned_again_and_again(lab, classes
         copy = lab.start([*enter, "-XX:CRaCEngineOptions=verify", "-Xlog:crac"], privileged=True)
         copy.wait_for_output("application callbacks")
     assert procfs.descendants(jvm) == []
+
+
+@pytest.mark.parametrize("name", ["Tomcat", "Vert.x"])
+def test_a_server_that_accepts_all_the_time_is_cloned(lab, name):
+    with SERVERS[name](lab) as server:
+        flags = f"JAVA_TOOL_OPTIONS=-XX:CRaCCheckpointTo={lab.new_path('image')}"
+        path = f"PATH={lab.jdk}/bin:/usr/bin:/bin"
+        original = lab.start(["env", path, flags, *server.command])
+        web.first_response(original, server.port, server.path)
+        done = threading.Event()
+
+        def ask():
+            while not done.wait(0.01):
+                assert server.text in web.request(server.port, server.path).body
+
+        with ThreadPoolExecutor() as threads:
+            clients = [threads.submit(ask) for _ in range(3)]
+            try:
+                for _ in range(4):
+                    port = web.free_port()
+                    moved = f"-XX:CRaCListen={server.port}={port}"
+                    clone = lab.start([lab.tool("jcrac"), "clone", str(original.pid), moved])
+                    assert server.text in web.first_response(clone, port, server.path)
+                    clone.kill()
+            finally:
+                done.set()
+        for client in clients:
+            client.result()

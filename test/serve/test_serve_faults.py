@@ -9,7 +9,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from counter_site import Site
+from counter_site import KeepAlive, Site
 
 from thawlab import procfs, web
 from thawlab.lab import is_root
@@ -36,6 +36,7 @@ def test_a_crashed_copy_is_started_again_after_longer_and_longer(site):
         "400",
     ]
     assert site.ask().pid == served.pids()[-1]
+    assert "is lost: the next copy goes back to the image" in served.process.output()
 
 
 def test_a_killed_serve_leaves_no_copy_even_if_that_is_stopped(site):
@@ -52,7 +53,7 @@ def test_a_killed_serve_leaves_no_copy_even_if_that_is_stopped(site):
 @pytest.mark.parametrize("kind", ["blocking", "selector", "rebinding"])
 def test_a_failed_hibernation_leaves_the_copy_serving_and_the_state_whole(lab, classes, kind):
     site = Site(lab, classes, kind).saved()
-    served = site.serve("--idle=0.2", "--hibernate", site.state)
+    served = site.serve("--idle=0.2", "--hibernate", site.state, "--timeout=3")
     site.ask()
     served.await_sleeps(1)
     refuse = lab.write("refuse", "")
@@ -178,3 +179,106 @@ def test_a_sealed_image_hibernates_only_into_a_state_that_it_can_open(site):
         assert site.ask().count == count
         served.stop()
     assert list(site.state.glob("*/crac-manifest.sealed"))
+
+
+def test_a_stop_tries_to_hibernate_until_it_can(site):
+    served = site.serve("--hibernate", site.state)
+    site.ask()
+    refuse = site.lab.write("refuse", "")
+    os.kill(served.process.pid, signal.SIGTERM)
+    served.process.wait_for("two tries", lambda: served.process.output().count("told to") >= 2)
+    refuse.unlink()
+    served.process.expect_exit()
+    site.serve("--hibernate", site.state)
+    assert site.ask().count == 2
+
+
+@pytest.mark.slow
+def test_a_connection_that_stays_idle_holds_up_a_stop_for_twenty_seconds(site):
+    served = site.serve("--hibernate", site.state)
+    client = KeepAlive(site.port)
+    client.ask()
+    served.stop()
+    assert "closing 1 connection, still open 20 seconds after the stop" in served.process.output()
+
+
+def test_the_same_jar_may_be_installed_again_and_another_ends_serve(lab, classes):
+    def install(*more):
+        lab.run([lab.tool("jar"), "cMf", "new.jar", "-C", classes, ".", *more])
+        lab.run(["sh", "-c", "cp new.jar next.jar; mv next.jar app.jar"])
+
+    install()
+    site = Site(lab, lab.folder / "app.jar", "blocking").saved()
+    served = site.serve("--idle=0.2", "--hibernate", site.state)
+    client = KeepAlive(site.port)
+    client.ask()
+    lab.run(["sh", "-c", "cp app.jar next.jar; mv next.jar app.jar"])
+    client.connection.close()
+    served.await_sleeps(1)
+    assert site.ask().count == 2
+    served.await_sleeps(2)
+
+    install(lab.write("other", "").name)
+    with pytest.raises(ConnectionError):
+        site.ask()
+    served.process.expect_exit(1)
+    assert "app.jar has changed" in served.process.output()
+    assert f"cannot be woken, for the reason above, and stays in {site.state}" in served.process.output()
+    assert (site.state / "crac-manifest").exists()
+
+
+def test_a_packed_state_leaves_no_dead_entry_in_the_cache(site):
+    cache = site.lab.new_folder("cache")
+    packed = ["-XX:+CRaCImageCompression", f"-XX:CRaCEngineOptions=cache={cache}"]
+    served = site.serve("--idle=0.1", *packed)
+    for sleeps in (1, 2, 3):
+        site.ask()
+        served.await_sleeps(sleeps)
+    assert list(cache.glob("pages-*")) == []
+
+
+def test_serve_starts_right_after_it_was_killed_and_leaves_no_private_state(site):
+    place = site.lab.new_folder("place")
+    for _ in range(5):
+        served = site.serve(under=["env", f"TMPDIR={place}"])
+        site.ask()
+        served.process.terminate(signal.SIGKILL)
+    site.lab.start(["sleep", "20"]).wait_for("the removal", lambda: not any(place.iterdir()))
+
+
+def test_an_image_may_be_built_again_before_the_first_wake(site, classes):
+    served = site.serve("--hibernate", site.state, f"-XX:CRaCListen={site.port}={(port := web.free_port())}")
+    options = [f"-XX:CRaCCheckpointTo={site.image}", "-XX:CRaCResources=auto", "-Xmx48m"]
+    site.jvm = site.lab.java(*options, "-cp", classes, "Counter", str(site.port), "blocking")
+    site.jvm.wait_for_output("LISTENING")
+    site.saved()
+    site.ask(port=port)
+    served.stop()
+    site.serve("--hibernate", site.state)
+    assert site.ask(port=port).count == 2
+
+
+def test_the_private_state_of_a_sealed_and_signed_image_is_sealed(site):
+    lab, place = site.lab, site.lab.new_folder("place")
+    lab.run([lab.tool("jcrac"), "keygen", "ours"])
+    assert "it is not sealed" in site.refusal("serve", site.image, "--key=ours.key")
+    lab.run([lab.tool("jcrac"), "seal", site.image, "--to=ours.pub"])
+    lab.run([lab.tool("jcrac"), "sign", site.image, "--key=ours.key"])
+    options = ["--idle=0.1", "--key=ours.key", "-XX:CRaCEngineOptions=lazy=false,trust=ours.pub"]
+    served = site.serve(*options, under=["env", f"TMPDIR={place}"])
+    for count in (1, 2):
+        assert site.ask().count == count
+        served.await_sleeps(count)
+    assert list(place.glob("*/*/crac-manifest.sealed"))
+
+
+def test_systemd_is_told_when_serve_is_ready_and_when_it_stops(site):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("")
+        manager.settimeout(60)
+        served = site.serve(under=["env", f"NOTIFY_SOCKET=@{manager.getsockname()[1:].decode()}"])
+        assert manager.recv(100) == b"READY=1"
+        with open(f"/proc/{site.ask().pid}/environ") as variables:
+            assert "NOTIFY_SOCKET" not in variables.read()
+        served.stop()
+        assert manager.recv(100) == b"STOPPING=1"

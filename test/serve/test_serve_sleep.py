@@ -64,7 +64,7 @@ def test_thousands_of_requests_across_hibernations_are_each_counted_once(lab, cl
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_copies_that_end_have_counted_every_answer(lab, classes, kind):
     site = Site(lab, classes, kind).saved()
-    served = site.serve(f"--idle={IDLE}")
+    served = site.serve(f"--idle={IDLE}", "--stateless")
     answers = []
     while len(answers) < 2000 or served.sleeps() < 8:
         answers += bursts(site, 10, size=12)
@@ -75,19 +75,62 @@ def test_the_copies_that_end_have_counted_every_answer(lab, classes, kind):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "reading"])
-def test_an_idle_connection_is_closed_and_a_slow_request_is_not(lab, classes, kind):
+def test_no_connection_is_closed_for_a_sleep(lab, classes, kind):
     site = Site(lab, classes, kind).saved()
-    served = site.serve("--idle=0.4")
+    served = site.serve("--idle=0.2", "--stateless")
     idle, busy = KeepAlive(site.port), KeepAlive(site.port)
     first = idle.ask()
-    for _ in range(20):
-        busy.ask()
-    assert busy.ask(2000).pid == first.pid
+    assert busy.ask(1000).pid == idle.ask().pid == first.pid
+    assert served.sleeps() == 0
+    idle.connection.close()
+    busy.connection.close()
     served.await_sleeps(1)
-    assert idle.connection.sock.recv(1) == b""
     assert "CUT" not in served.process.output()
     assert procfs.descendants(served.process.pid) == []
     assert site.ask().count == 1
+
+
+def test_a_silent_connection_is_closed_on_request_and_a_slow_request_is_not(site):
+    served = site.serve("--idle=0.2", "--close-silent=0.3")
+    client = KeepAlive(site.port)
+    client.ask(1000)
+    served.await_sleeps(1)
+    assert client.connection.sock.recv(1) == b""
+
+
+@pytest.mark.parametrize("protocol", ["--http1.1", "--http2"])
+def test_netty_finishes_slow_requests_under_tls(lab, protocol):
+    keys, image = lab.new_path("keys"), lab.new_path("image")
+    names = ["-dname", "CN=localhost", "-storepass", "changeit", "-keystore", keys]
+    lab.run([lab.tool("keytool"), "-genkeypair", "-keyalg", "EC", *names])
+    with SERVERS["Vert.x"](lab) as server:
+        command = [server.command[0], f"-Dkeys={keys}", *server.command[1:]]
+        options = [f"--url=tcp://{web.HOST}:{server.port}", "--warm-seconds=0"]
+        lab.run([lab.tool("jcrac"), "build", image, *options, "--", *command])
+        served = Served(lab, image, "--idle=0.2")
+        urls = [f"https://{web.HOST}:{server.port}/?millis={millis}" for millis in (2000, 1)]
+        curl = ["curl", "--silent", "--insecure", "--tlsv1.3", "--parallel", "--no-progress-meter"]
+        assert lab.run([*curl, protocol, *urls]) == "hello" * 2
+        served.await_sleeps(1)
+
+        last = lab.start([*curl, protocol, *urls])
+        served.process.wait_for("waking", lambda: len(served.pids()) == 2)
+        served.process.wait_for("a client", lambda: procfs.has_clients(served.pids()[-1], server.port))
+        served.stop()
+        last.expect_exit()
+        assert last.output() == "hello" * 2
+
+
+def test_the_state_is_kept_by_default_until_serve_ends(site):
+    lab = site.lab
+    served = site.serve("--idle=0.1", under=["env", f"TMPDIR={(place := lab.new_folder('place'))}"])
+    for count in (1, 2, 3):
+        assert site.ask().count == count
+        served.await_sleeps(count)
+    assert [path.stat().st_mode & 0o77 for path in place.iterdir()] == [0]
+    served.stop()
+    assert re.findall(r"HOOK (\d+)", served.process.output()) == ["3"]
+    assert list(place.iterdir()) == []
 
 
 def test_requests_on_one_connection_keep_it_awake(site):
@@ -100,7 +143,7 @@ def test_requests_on_one_connection_keep_it_awake(site):
 
 
 def test_sigterm_awaits_a_request_and_hibernates_beside_a_client_that_never_pauses(site):
-    served = site.serve("--hibernate", site.state)
+    served = site.serve("--hibernate", site.state, "--timeout=4")
     slow, restless, answers = KeepAlive(site.port), KeepAlive(site.port), []
     slow.ask()
     restless.ask()
@@ -129,6 +172,7 @@ def test_spring_boot_binds_again_and_keeps_its_data(lab):
         client = http.client.HTTPConnection(web.HOST, service.port)
         client.request("GET", FIRST_REQUEST)
         assert client.getresponse().read()
+        client.close()
         service.send(served.process, service.port, 20)
         served.await_sleeps(sleeps)
         assert_stays_asleep(served, sleeps)
@@ -145,7 +189,7 @@ def test_an_unchanged_server_sleeps_in_both_ways_at_once(lab, name):
         lab.run([lab.tool("jcrac"), "build", image, *options, "--", *server.command])
         moved = [f"-XX:CRaCListen={server.port}={other}", "--hibernate", lab.new_path("state")]
         both = {
-            server.port: Served(lab, image, "--idle=0.3"),
+            server.port: Served(lab, image, "--idle=0.3", "--stateless"),
             other: Served(lab, image, "--idle=0.3", *moved),
         }
         for sleeps in (1, 2, 3):
@@ -153,6 +197,7 @@ def test_an_unchanged_server_sleeps_in_both_ways_at_once(lab, name):
                 client = http.client.HTTPConnection(web.HOST, port)
                 client.request("GET", server.path)
                 assert server.text in client.getresponse().read().decode()
+                client.close()
                 served.await_sleeps(sleeps)
         for served in both.values():
             assert_stays_asleep(served, 3)

@@ -29,7 +29,7 @@ def _serve(load: Workload, image: Image, *options: str) -> tuple[Served, int]:
 def _wakes(load: Workload, image: Image, plan: Plan) -> list[Target]:
     lab, times = load.lab, defaultdict[str, list[float]](list)
     servers = {
-        _WOKEN: _serve(load, image, "--idle=0.3"),
+        _WOKEN: _serve(load, image, "--idle=0.3", "--stateless"),
         _HIBERNATED: _serve(load, image, "--idle=0.3", f"--hibernate={lab.new_path('state')}"),
     }
     page_cache.load(image.folder, lab.jdk, *load.files)

@@ -49,5 +49,5 @@ class Crac:
     def fill_cache(self, image: Image, cache: Path) -> None:
         """Runs a copy of a packed image until the cache has that unpacked."""
         copy = self.restore(image, f"-XX:CRaCEngineOptions=cache={cache}")
-        copy.wait_for("filling the cache", lambda: any(cache.iterdir()))
+        copy.wait_for("filling the cache", lambda: any(cache.glob("pages-*")))
         copy.kill()

@@ -11,6 +11,10 @@
 static bool building = false;
 static int runs = 0;
 
+bool CracBuild::is_building() {
+  return building;
+}
+
 int CracBuild::tool_runs() {
   return runs;
 }
@@ -38,10 +42,9 @@ void CracBuild::initialize_arguments() {
   }
 }
 
-void CracBuild::after_restore() {
+void CracBuild::after_restore(const char* origin) {
   if (building) {
     building = false;
-    checkpoint_to(CracImagePath::origin());
-    CracHost::remove_variable(CRAC_BUILD_VARIABLE);
+    checkpoint_to(origin);
   }
 }

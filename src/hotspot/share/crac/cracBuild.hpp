@@ -11,7 +11,9 @@ public:
   // Sets the flags that the environment asks for.
   static void initialize_arguments();
   // Before the options of a restore command. The directory of the build has become that of the image.
-  static void after_restore();
+  static void after_restore(const char* origin);
+
+  static bool is_building();
 
   // How often a tool's main runs before the checkpoint. It is 0 for any other program.
   static int tool_runs();

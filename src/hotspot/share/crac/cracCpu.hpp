@@ -29,6 +29,10 @@ public:
   // What generated code relies on beyond the flag, as additions to it.
   static void print_additions(outputStream* out);
 
+  // What a process must ask the kernel for before it uses a part of the CPU. A new process asks again.
+  static void note_permissions();
+  static bool request_permissions(outputStream* error);
+
   // Bits that are not part of a machine's snapshot, and so differ between its clones.
   static uint64_t noise();
 };

@@ -35,7 +35,8 @@ static int field(const char* name) {
 }
 
 bool CracEpoch::is_guard(const Method* method) {
-  return method->name()->equals("isCopy") && method->method_holder()->name()->equals(epoch_name);
+  return (method->name()->equals("isCopy") || method->name()->equals("isReseeded")) &&
+         method->method_holder()->name()->equals(epoch_name);
 }
 
 // A compilation that is under way may have read the old value, and is not installed yet.
@@ -82,7 +83,7 @@ const char* CracEpoch::given_entropy() {
   return given == nullptr ? "" : given;
 }
 
-void CracEpoch::advance(const char* entropy) {
+void CracEpoch::reseed(const char* entropy) {
   os::free(given);
   given = os::strdup_check_oom(entropy);
 
@@ -94,6 +95,12 @@ void CracEpoch::advance(const char* entropy) {
     address word = (address)array->byte_at_addr(i);
     Bytes::put_native_u8(word, Bytes::get_native_u8(word) ^ CracCpu::noise() ^ CracClock::wall_time());
   }
+  statics->int_field_put(field("seedings"), statics->int_field(field("seedings")) + 1);
+}
+
+void CracEpoch::advance(const char* entropy) {
+  reseed(entropy);
+  oop statics = epoch_klass->java_mirror();
   statics->long_field_put(field("restoreNanos"), os::javaTimeNanos());
   statics->int_field_put(field("current"), statics->int_field(field("current")) + 1);
 }

@@ -21,6 +21,8 @@ public:
   // At a safepoint: tells the class library that it runs in a new copy. The
   // caller's entropy, which may be empty, is kept for it.
   static void advance(const char* entropy);
+  // At a safepoint: only gives the generators new entropy.
+  static void reseed(const char* entropy);
   static const char* given_entropy();
 };
 

@@ -43,8 +43,13 @@ public:
 
   static bool is_new_process() NOT_CRAC_RETURN_(false);
 
-  // Tells the class library if that changes the time zone.
-  static void merge_environment(const CracMessage& message, bool replace, CracMessage* for_java);
+  // A new process takes the environment and the command line of its restore command. One that was only held
+  // adds the variables to its own. Tells the class library if that changes the time zone.
+  static void adopt_environment(const CracMessage& message, bool new_process, CracMessage* for_java);
+  // Tells the engine where the variables are, so that it can leave their values out.
+  static void describe_environment(CracMessage* request);
+  // Before each checkpoint.
+  static void note_time_zone();
   static void remove_variable(const char* name);
 
   // From the kernel.

@@ -103,15 +103,18 @@ void CracImagePath::give_back() {
   number--;
 }
 
-static char* origin_path = nullptr;
+static bool inherited = false;
 
-const char* CracImagePath::origin() {
-  return origin_path == nullptr ? "" : origin_path;
+bool CracImagePath::is_inherited() {
+  return inherited;
 }
 
-void CracImagePath::set_origin(const char* path) {
-  os::free(origin_path);
-  origin_path = os::strdup_check_oom(path);
+void CracImagePath::inherit() {
+  inherited = true;
+}
+
+void CracImagePath::make_own() {
+  inherited = false;
 }
 
 bool CracImagePath::check_pattern(outputStream* error) {

@@ -36,9 +36,11 @@ public:
   // When that attempt will be repeated.
   static void give_back();
 
-  // The directory that this JVM was restored from, or an empty string.
-  static const char* origin();
-  static void set_origin(const char* path);
+  // Whether only this copy's original has chosen the directory. It becomes its own when its restore command
+  // names one, or when it has written an image there.
+  static bool is_inherited();
+  static void inherit();
+  static void make_own();
 
   // At the start, and at each restore.
   static void note_start();

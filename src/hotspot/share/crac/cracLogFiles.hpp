@@ -13,7 +13,8 @@ class LogFileOutput;
 // The log files that the VM opens anew in each copy: that of LogVMOutput, and those of -Xlog with a %p.
 class CracLogFiles : AllStatic {
   template <typename Function>
-  static void for_each_with_pid(Function function);
+  static void for_each_file(Function function);
+  static bool has_pid_in_name(const LogFileOutput* output);
   static void renew(LogFileOutput* output);
   static void renew_vm_log();
 

@@ -6,8 +6,40 @@
 #include "runtime/javaThread.hpp"
 #include "runtime/os.hpp"
 
+void CracMessage::wipe(char* bytes, size_t size) {
+  // A compiler drops a memset of what is not read again.
+  static void* (*const volatile set)(void*, int, size_t) = memset;
+  if (size > 0) {
+    set(bytes, 0, size);
+  }
+}
+
+void CracMessage::release() {
+  wipe(_bytes, _size);
+  FREE_C_HEAP_ARRAY(char, _bytes);
+}
+
+void CracMessage::clear() {
+  wipe(_bytes, _size);
+  _size = 0;
+}
+
+void CracMessage::add_encoded(const char* bytes, size_t size) {
+  if (_size + size >= _capacity) {
+    _capacity = 2 * (_size + size) + 256;
+    char* const larger = NEW_C_HEAP_ARRAY(char, _capacity, mtInternal);
+    memcpy(larger, encoded(), _size);
+    release();
+    _bytes = larger;
+  }
+  memcpy(_bytes + _size, bytes, size);
+  _size += size;
+  _bytes[_size] = '\0';
+}
+
 void CracMessage::add(CracKey key, const char* format, ...) {
-  _bytes.print("%s=", crac_key_name(key));
+  add_encoded(crac_key_name(key), strlen(crac_key_name(key)));
+  add_encoded("=", 1);
   // An outputStream would cut a long value short.
   va_list args;
   va_start(args, format);

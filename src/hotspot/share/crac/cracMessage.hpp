@@ -9,15 +9,26 @@
 #include "utilities/exceptions.hpp"
 #include "utilities/ostream.hpp"
 
-// A message of crac_protocol.h.
+// A message of crac_protocol.h. It may hold the environment, so it leaves no copy in freed memory, where the next
+// image would have it.
 class CracMessage : public StackObj {
-  stringStream _bytes;
+  char* _bytes = nullptr;  // ends with a zero, which is the empty field
+  size_t _size = 0;
+  size_t _capacity = 0;
+
+  static void wipe(char* bytes, size_t size);
+  void release();
+
+  NONCOPYABLE(CracMessage);
 
 public:
+  CracMessage() = default;
+  ~CracMessage() { release(); }
+
   void add(CracKey key, const char* format, ...) ATTRIBUTE_PRINTF(3, 4);
   void conclude(CracOutcome outcome, const char* text);
-  void add_encoded(const char* bytes, size_t size) { _bytes.write(bytes, size); }
-  void clear()                                     { _bytes.reset(); }
+  void add_encoded(const char* bytes, size_t size);
+  void clear();
 
   // The value of the key's next field after the one that has the value 'after', or null.
   // Adding a field invalidates values.
@@ -30,8 +41,8 @@ public:
   bool is_true(CracKey key) const               { return is(key, "true"); }
   bool has_outcome(CracOutcome outcome) const   { return is(CRAC_KEY_OUTCOME, crac_outcome_name(outcome)); }
 
-  const char* encoded() const { return _bytes.base(); }
-  size_t size() const         { return _bytes.size(); }
+  const char* encoded() const { return _bytes == nullptr ? "" : _bytes; }
+  size_t size() const         { return _size; }
 
   // For the class library.
   typeArrayOop to_array(TRAPS) const;

@@ -143,6 +143,18 @@ JVM_ENTRY(jstring, Crac_findLibraryLoad(JNIEnv* env, jclass))
   return (jstring)JNIHandles::make_local(THREAD, string());
 JVM_END
 
+JVM_ENTRY(jboolean, Crac_isGiven(JNIEnv* env, jclass, jstring name))
+  ResourceMark rm(THREAD);
+  const JVMFlag* flag = JVMFlag::find_declared_flag(as_text(name));
+  return flag != nullptr && !flag->is_default();
+JVM_END
+
+JVM_ENTRY(jbyteArray, Crac_fileFields(JNIEnv* env, jclass))
+  CracMessage fields;
+  CracRestore::add_file_fields(&fields);
+  return to_array(fields, THREAD);
+JVM_END
+
 JVM_ENTRY(jbyteArray, Crac_givenEntropy(JNIEnv* env, jclass))
   // The allocation may meet the safepoint of another restore.
   CracMessage given;
@@ -208,6 +220,8 @@ static JNINativeMethod methods[] = {
   METHOD(logPhase,         "(Ljava/lang/String;)V"),
   METHOD(awaitMemory,      "()V"),
   METHOD(findLibraryLoad,  "()Ljava/lang/String;"),
+  METHOD(isGiven,          "(Ljava/lang/String;)Z"),
+  METHOD(fileFields,       "()[B"),
   METHOD(givenEntropy,     "()[B"),
   METHOD(reportReady,      "()V"),
   METHOD(checkpoint,       "([J[BI)[B"),

@@ -37,8 +37,29 @@ static void adopt_process(const CracMessage& message) {
   } else if (!CracHost::adopt_process(message, &error)) {
     CracEngine::abandon_restore(message, error.base());
   }
-  CracBuild::after_restore();
+  CracBuild::after_restore(message.get(CRAC_KEY_ORIGIN));
   CracLogFiles::renew_outputs();
+}
+
+static char* file_fields = nullptr;
+static size_t file_fields_size = 0;
+
+static void keep_file_fields(const CracMessage& message) {
+  CracMessage fields;
+  for (CracKey key : { CRAC_KEY_MOVED_FROM, CRAC_KEY_MOVED_TO, CRAC_KEY_UNDO }) {
+    for (const char* value = message.next(key); value != nullptr; value = message.next(key, value)) {
+      fields.add(key, "%s", value);
+    }
+  }
+  file_fields_size = fields.size();
+  file_fields = REALLOC_C_HEAP_ARRAY(char, file_fields, file_fields_size + 1, mtInternal);
+  memcpy(file_fields, fields.encoded(), file_fields_size + 1);
+}
+
+void CracRestore::add_file_fields(CracMessage* message) {
+  if (file_fields != nullptr) {
+    message->add_encoded(file_fields, file_fields_size);
+  }
 }
 
 void CracRestore::run(CracMessage* message) {
@@ -51,7 +72,8 @@ void CracRestore::run(CracMessage* message) {
     CracHost::interrupt_system_calls();
   }
   CracMessage for_java;
-  CracHost::merge_environment(*message, new_process && CracBuild::is_tool(), &for_java);
+  CracHost::adopt_environment(*message, new_process, &for_java);
+  keep_file_fields(*message);
 
   CracRestoreOptions options(*message, &for_java);
   if (!options.apply()) {
@@ -85,7 +107,7 @@ void CracRestore::run(CracMessage* message) {
 
   // The class library reads this in the interpreter, so it gets no more than it needs.
   for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_VERSION, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
-                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SPARE, CRAC_KEY_SERVE }) {
+                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add(key, "%s", value);
     }

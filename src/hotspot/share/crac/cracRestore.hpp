@@ -15,6 +15,9 @@ public:
 
   // Logs the time since the previous phase.
   static void log_phase(const char* name);
+
+  // What the latest restore says about files. Threads need it before the callbacks run.
+  static void add_file_fields(CracMessage* message);
 };
 
 #endif // SHARE_CRAC_CRACRESTORE_HPP

@@ -95,6 +95,7 @@ bool CracRestoreOptions::set_flag(JVMFlag* flag, const char* value) {
       stringStream directory;
       print_base_of(value, &directory);
       CracImagePath::quote(directory.base(), &text);
+      CracImagePath::make_own();
     }
     text.print_raw(value);
     ccstr string = text.base();

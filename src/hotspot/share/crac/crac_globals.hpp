@@ -60,7 +60,7 @@
   product(ccstr, CRaCWorkingDirectory, "image",                             \
           "Whose working directory and umask a copy has: image or command") \
                                                                             \
-  product(size_t, CRaCMaxHeapSizeBeforeCheckpoint, 0,                       \
+  product(size_t, CRaCHeapLimitBeforeCheckpoint, 0,                         \
           "Limit of the heap until a restore; 0 for none")                  \
                                                                             \
   product(ccstrlist, CRaCImageLabels, nullptr,                              \

@@ -49,6 +49,18 @@ static size_t ergonomic_size() {
   return MAX2(small < default_size ? small : MAX2(usual, default_size), least_size);
 }
 
+static bool has_set_soft_limit;
+
+static bool can_change_limit() {
+  return UseG1GC || UseParallelGC || UseSerialGC;
+}
+
+// Whether a heap that can only aim at a size may do so in the place of a limit. Nobody has asked for the size that
+// follows the memory, and a host with a little less of that is no reason to refuse.
+static bool may_exceed(size_t bytes, bool asked) {
+  return align_up(bytes, HeapAlignment) >= MaxHeapSize || (!asked && MaxHeapSize <= MAX2((size_t)os::physical_memory() / 2, bytes + bytes / 16));
+}
+
 static bool set_in_collector(size_t bytes) {
   G1GC_ONLY(if (UseG1GC) return G1HeapLimit::set(bytes);)
   PARALLELGC_ONLY(if (UseParallelGC) return ParallelHeapLimit::set(bytes);)
@@ -58,12 +70,14 @@ static bool set_in_collector(size_t bytes) {
 
 bool HeapLimit::set(size_t bytes, outputStream* error) {
   bytes = MIN2(align_up(MIN2(bytes, reserved_size), HeapAlignment), reserved_size);
-  if (bytes == MaxHeapSize) {
+  if (!can_change_limit()) {
+    // A soft limit that an option has set stays.
+    if (bytes < SoftMaxHeapSize || has_set_soft_limit) {
+      has_set_soft_limit = bytes < MaxHeapSize;
+      Atomic::store(&SoftMaxHeapSize, bytes);
+    }
     return true;
-  } else if (!UseG1GC && !UseParallelGC && !UseSerialGC) {
-    Atomic::store(&SoftMaxHeapSize, bytes);
-    jio_fprintf(defaultStream::error_stream(), "Warning: the heap may still grow to %zu MiB, and %zu MiB is only its "
-                "SoftMaxHeapSize: the collector %s cannot change its limit\n", MaxHeapSize / M, bytes / M, Universe::heap()->name());
+  } else if (bytes == MaxHeapSize) {
     return true;
   } else if (!set_in_collector(bytes)) {
     error->print("a heap of %zu MiB is too small for the %zu MiB of live objects", bytes / M, Universe::heap()->used() / M + 1);
@@ -83,17 +97,21 @@ public:
   void doit() override {
     stringStream report;
     collect_and_release(&report);
-    HeapLimit::set(CRaCMaxHeapSizeBeforeCheckpoint, &error);
+    HeapLimit::set(CRaCHeapLimitBeforeCheckpoint, &error);
   }
 };
 
 void HeapLimit::initialize() {
   reserved_size = MaxHeapSize;
-  if (CRaCMaxHeapSizeBeforeCheckpoint != 0) {
+  if (CRaCHeapLimitBeforeCheckpoint != 0) {
+    if (!can_change_limit()) {
+      jio_fprintf(defaultStream::error_stream(), "Warning: CRaCHeapLimitBeforeCheckpoint is only the heap's SoftMaxHeapSize: "
+                  "the collector %s cannot change its limit\n", Universe::heap()->name());
+    }
     VM_LimitHeap operation;
     VMThread::execute(&operation);
     if (operation.error.size() > 0) {
-      vm_exit_during_initialization("Invalid -XX:CRaCMaxHeapSizeBeforeCheckpoint", operation.error.base());
+      vm_exit_during_initialization("Invalid -XX:CRaCHeapLimitBeforeCheckpoint", operation.error.base());
     }
   }
 }
@@ -123,7 +141,11 @@ bool HeapLimit::apply(outputStream* error) {
     jio_fprintf(defaultStream::error_stream(), "Warning: the heap gets %zu MiB and not %zu, because the image has reserved "
                 "no more. Give a larger -Xmx to the JVM that takes the checkpoint\n", reserved_size / M, bytes / M);
   }
-  if (!set(bytes, error)) {
+  if (!can_change_limit() && !may_exceed(bytes, asked)) {
+    error->print("the heap is to have at most %zu MiB, and the collector %s cannot lower its limit of %zu MiB: give that "
+                 "-Xmx to the JVM that takes the checkpoint", bytes / M, Universe::heap()->name(), MaxHeapSize / M);
+    return false;
+  } else if (!set(bytes, error)) {
     error->print(fixed_size != 0 ? "; give a larger -Xmx" : "; give more memory, -Xmx or a larger -XX:MaxRAMPercentage");
     return false;
   }

@@ -17,7 +17,7 @@ class HeapLimit : AllStatic {
 public:
   // Before ergonomics.
   static void note_arguments();
-  // Once the VM runs. Applies CRaCMaxHeapSizeBeforeCheckpoint.
+  // Once the VM runs. Applies CRaCHeapLimitBeforeCheckpoint.
   static void initialize();
 
   static size_t reserved();

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracClock.hpp"
+#include "crac/cracCpu.hpp"
 #include "crac/cracEngine.hpp"
+#include "crac/cracEpoch.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracLogFiles.hpp"
 #include "crac/cracNativeCalls.hpp"
@@ -83,12 +85,16 @@ void VM_Checkpoint::doit() {
     CracNativeCalls::describe(&_request->options);
   }
 
+  CracCpu::note_permissions();
+  CracHost::note_time_zone();
   CracLogFiles::flush();
   CracClock::suspend();
   _engine->checkpoint(*_request, _result);
   if (_result->has_outcome(CRAC_OUTCOME_RESTORED)) {
     CracRestore::run(_result);
   } else {
+    // Whoever reads the image must not be able to predict the JVM that goes on.
+    CracEpoch::reseed("");
     log_info(crac)("%s", _result->get(CRAC_KEY_TEXT));
   }
   CracClock::resume();

@@ -42,6 +42,8 @@
   KEY(LOOSE,            "loose",            "java",        "engine",      "a mapped file that may change") \
   KEY(TEMPORARY,        "temporary",        "java",        "engine",      "a file to carry; with a slash, all that is below it too") \
   KEY(NOT_TEMPORARY,    "not-temporary",    "java",        "engine",      "a path below those that is left out") \
+  KEY(OWN,              "own",              "java",        "engine",      "a temporary path of which each copy is to have its own") \
+  KEY(PINNED,           "pinned",           "java",        "engine",      "the same for one that native code writes to") \
   KEY(FAMILY,           "family",           "java",        "engine",      "the byte that a lease locks") \
   KEY(LABEL,            "label",            "java",        "engine",      "name=value") \
   KEY(METRIC,           "metric",           "java",        "engine",      "name=number") \
@@ -56,7 +58,10 @@
   KEY(OPTIONS,          "options",          "vm",          "engine",      "CRaCEngineOptions") \
   KEY(COMPRESSION,      "compression",      "vm",          "engine",      "CRaCImageCompression") \
   KEY(CPU_FEATURES,     "cpu-features",     "vm",          "engine",      "CPUFeatures") \
-  KEY(ORIGIN,           "origin",           "vm engine",   "vm engine",   "the directory that this copy came from") \
+  KEY(ORIGIN,           "origin",           "engine",      "vm",          "the directory that this copy came from") \
+  KEY(MAY_REPLACE,      "may-replace",      "vm",          "engine",      "false if the directory is only that of the copy's original") \
+  KEY(BUILDING,         "building",         "vm",          "engine",      "true under jcrac build") \
+  KEY(VARIABLE_AT,      "variable-at",      "vm",          "engine",      "the address of a string of the environment, in hexadecimal") \
   KEY(PID,              "pid",              "vm",          "engine",      "the JVM's") \
   KEY(CHANNEL,          "channel",          "vm",          "engine vm",   "its descriptor for these messages") \
   KEY(CLIENT,           "client",           "vm",          "engine java", "the descriptor on which jcmd waits, or -1") \
@@ -81,7 +86,7 @@
   KEY(MAIN,             "main",             "launcher",    "vm",          "the class or the jar") \
   KEY(ARG,              "arg",              "launcher",    "vm java",     "one of its arguments") \
   KEY(FALLBACK_PROGRAM, "fallback-program", "launcher",    "engine vm",   "what starts normally, if that is allowed") \
-  KEY(FALLBACK_ARG,     "fallback-arg",     "launcher",    "engine",      "one of its arguments") \
+  KEY(TYPED_ARG,        "fallback-arg",     "launcher",    "engine vm",   "a word of the command line, from the program's name on") \
   KEY(ENTROPY,          "entropy",          "vm",          "vm",          "the text that JDK.restore was given") \
   /* What the engine adds to it */ \
   KEY(VERSION,          "version",          "engine",      "vm",          "CRAC_PROTOCOL_VERSION; present only in a new process") \
@@ -94,11 +99,13 @@
   KEY(KEEPER,           "keeper",           "engine",      "engine",      "the pid of the helper that removes the image of a clone") \
   KEY(ADVICE,           "advice",           "engine",      "vm",          "a descriptor of a file of CracAdvice") \
   KEY(FAULTS,           "faults",           "engine",      "vm",          "a descriptor of the userfaultfd") \
-  KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "a pipe from the page server: a zero byte, or an error") \
+  KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "from the helper that unpacks or checks the pages: a zero byte, or an error") \
   KEY(MEMORY_FILE,      "memory-file",      "engine",      "vm",          "a descriptor of the unpacked pages") \
   KEY(TRAINER,          "trainer",          "engine",      "vm",          "a pipe to jcrac train") \
   KEY(EVICT,            "evict",            "engine",      "vm",          "a descriptor of the pages that training must not find cached") \
-  KEY(SPARE,            "spare",            "engine",      "java",        "a file that a copy in training must not remove") \
+  KEY(UNDO,             "undo",             "engine",      "java",        "the directory in which a copy keeps what it changes, for jcrac to put back") \
+  KEY(MOVED_FROM,       "moved-from",       "engine",      "java",        "a directory whose own paths this copy has elsewhere") \
+  KEY(MOVED_TO,         "moved-to",         "engine",      "java",        "that place, right after it") \
   KEY(LOCK,             "lock",             "engine",      "vm",          "CRAC_LOCK_FORMAT and a path") \
   KEY(REMAP,            "remap",            "engine",      "vm",          "CRAC_REMAP_FORMAT") \
   KEY(REOPEN_FAILURE,   "reopen-failure",   "engine",      "java",        "a descriptor, a space and the reason") \
@@ -143,7 +150,8 @@
   FATE(OPTIONAL,  "optional",  "the same socket, or a stand-in if its port is taken") \
   FATE(APPEND,    "append",    "the file, opened again for appending") \
   FATE(UNCHANGED, "unchanged", "the file, opened again unless it or its neighbours have changed") \
-  FATE(LEASE,     "lease",     "a directory, with the lock that shows that its temporary files are in use")
+  FATE(LEASE,     "lease",     "a directory, with the lock that shows that its temporary files are in use") \
+  FATE(OWN_LEASE, "own-lease", "the same for the directory that has this copy's own paths")
 
 #define CRAC_KEY_CONSTANT(name, ...)     CRAC_KEY_##name,
 #define CRAC_OUTCOME_CONSTANT(name, ...) CRAC_OUTCOME_##name,
@@ -207,7 +215,7 @@ typedef enum {
 
 typedef struct {
   int32_t action;
-  int32_t idle_millis;      /* a connection is in use for this long after its last byte */
+  int32_t idle_millis;      /* a connection is in use for this long after its last byte; INT32_MAX for ever */
   int32_t patience_millis;  /* the limit for what only may be a request in progress */
   int32_t insist;           /* whether to wait for the requests in progress, instead of giving up */
 } CracServeRequest;
@@ -243,8 +251,9 @@ typedef struct {
  */
 #define CRAC_STORE_PROGRAM "cracstore"
 #define CRAC_STORE_FETCH   "fetch"      /* from the engine: the cache's limit in bytes, and perhaps its path */
+#define CRAC_STORE_FETCH_UNSIGNED "fetch-unsigned"  /* the same for a restore that checks no signature */
 #define CRAC_STORE_PUSH    "push"       /* from jcrac: a directory, and perhaps a secret key's file */
-#define CRAC_STORE_PULL    "pull"       /* from jcrac: a directory */
+#define CRAC_STORE_PULL    "pull"       /* from jcrac: a directory, and the files of the trusted public keys */
 
 /* From the engine to the launcher: the command is run again, for a normal start. */
 #define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
@@ -258,6 +267,10 @@ typedef struct {
 /* From jcrac to the engine: the descriptor on which a copy in training says that it is ready. */
 #define CRAC_TRAINER_VARIABLE "JDK_CRAC_TRAINER"
 
+/* From jcrac to the engine: the value of the key UNDO. That directory has a journal, and the files that it numbers. */
+#define CRAC_UNDO_VARIABLE "JDK_CRAC_UNDO"
+/* How the variables start that are only for lib/cracstore, and reach no JVM. */
+#define CRAC_STORE_VARIABLES "JDK_CRAC_STORE_"
 /* From jcrac serve to the engine: the descriptor of its socket. */
 #define CRAC_SERVE_VARIABLE "JDK_CRAC_SERVE"
 /* From jcrac clone to the engine: a child that removes the image, when that descriptor is closed or it gets that signal. */
@@ -270,6 +283,8 @@ typedef struct {
 
 /* In the image directory, while the VM is held there. It takes a restore command. */
 #define CRAC_RESUME_SOCKET "crac-resume"
+/* In the directory where jcrac serve keeps its state. */
+#define CRAC_SERVE_LOCK    "crac-serve.lock"
 #define CRAC_PID_FILE      "pid"
 
 /* How the name of any file starts that a copy's memory is mapped from. */

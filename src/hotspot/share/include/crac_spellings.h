@@ -28,6 +28,8 @@ static inline const CracSpelling* crac_find_spelling(const char* flag) {
     { "CRAllowedOpenFilePrefixes=", "CRaCAllowedOpenFilePrefixes=", NULL },
     { "+IgnoreCPUFeatures",         "CheckCPUFeatures=skip",        NULL },
     { "-IgnoreCPUFeatures",         "CheckCPUFeatures=compatible",  NULL },
+    /* Scripts take the first line of PrintFlagsFinal that has "MaxHeapSize" in it. */
+    { "CRaCMaxHeapSizeBeforeCheckpoint=", "CRaCHeapLimitBeforeCheckpoint=", NULL },
     CRAC_RENAMED_SWITCH("PrintResourcesOnCheckpoint"),
     CRAC_RENAMED_SWITCH("HeapDumpOnCheckpointException"),
     CRAC_RENAMED_SWITCH("TraceStartupTime"),

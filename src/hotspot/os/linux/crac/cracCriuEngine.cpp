@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracBuild.hpp"
 #include "crac/cracClock.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracCriuEngine.hpp"
 #include "crac/cracEndingSignals.hpp"
+#include "crac/cracHost.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracLibc.hpp"
 #include "crac/cracLoader.hpp"
@@ -179,7 +181,9 @@ void EngineSession::describe(CracMessage* message) const {
   stringStream additions;
   CracCpu::print_additions(&additions);
   message->add(CRAC_KEY_CPU_FEATURES, "%s%s", CPUFeatures, additions.base());
-  message->add(CRAC_KEY_ORIGIN, "%s", CracImagePath::origin());
+  message->add(CRAC_KEY_MAY_REPLACE, "%s", BOOL_TO_STR(!CracImagePath::is_inherited()));
+  message->add(CRAC_KEY_BUILDING, "%s", BOOL_TO_STR(CracBuild::is_building()));
+  CracHost::describe_environment(message);
   message->add(CRAC_KEY_SIGNAL_FLAG, "%zu", CracEndingSignals::flag_address());
   message->add_encoded(_request.options.encoded(), _request.options.size());
   message->add(CRAC_KEY_PID, "%d", os::current_process_id());
@@ -239,6 +243,9 @@ void EngineSession::run(CracMessage* result) {
       }
       answered = message.send(_channel) && result->receive(_channel);
     }
+  }
+  if (!_request.is_clone() && (result->has_outcome(CRAC_OUTCOME_SAVING) || result->has_outcome(CRAC_OUTCOME_DONE))) {
+    CracImagePath::make_own();
   }
   if (answered && result->has_outcome(CRAC_OUTCOME_SAVING)) {
     result->add(CRAC_KEY_CHANNEL, "%d", _channel);

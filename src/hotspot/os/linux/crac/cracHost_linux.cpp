@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracCpu.hpp"
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracIgnoredSignals.hpp"
@@ -39,7 +40,7 @@ void CracHost::apply_flags() {
 }
 
 bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
-  if (!CracRestoredFiles::map_deleted(message, error)) {
+  if (!CracRestoredFiles::map_deleted(message, error) || !CracCpu::request_permissions(error)) {
     return false;
   }
   new_process = true;
@@ -47,7 +48,7 @@ bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   }
   CracIgnoredSignals::adopt(strtoull(message.get(CRAC_KEY_IGNORED_SIGNALS), nullptr, 16));
-  CracImagePath::set_origin(message.get(CRAC_KEY_ORIGIN));
+  CracImagePath::inherit();
   CracListeners::adopt(message);
   CracMemoryFile::adopt(message);
   for (const char* fd = message.next(CRAC_KEY_CLOSE); fd != nullptr; fd = message.next(CRAC_KEY_CLOSE, fd)) {

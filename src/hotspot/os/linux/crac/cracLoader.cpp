@@ -10,7 +10,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -102,11 +104,27 @@ static void watch_server() {
   ssize_t length;
   RESTARTABLE(::read(server_status, cause, sizeof(cause) - 1), length);
   if (length <= 0 || cause[0] != '\0') {
-    end_process(length <= 0 ? "its page server has died" : cause);
+    const char* const death = faults >= 0 ? "its page server has died" : "the process that checks it has died";
+    end_process(length <= 0 ? death : cause);
   }
-  close_descriptor(&faults);
-  close_descriptor(&server_status);
-  announce([] { pages_missing = false; });
+  announce([] {
+    close_descriptor(&faults);
+    close_descriptor(&server_status);
+    pages_missing = false;
+  });
+}
+
+// The helper that checks a plain image waits for the first requests to pass, unless it is told not to.
+static void hurry_check() {
+  announce([] { ::shutdown(server_status, SHUT_WR); });
+}
+
+// A copy that has run on damaged memory must not report success.
+static void before_exit(int status, void* unused) {
+  if (status == 0 && pages_missing && faults < 0 && server_status >= 0) {
+    hurry_check();
+    wait_until([] { return !pages_missing; });
+  }
 }
 
 static void* run(void* task) {
@@ -138,13 +156,14 @@ static bool start_thread(void (*task)()) {
 static void before_fork() {
   // A child has a copy of the lock, in any state.
   if (pages_missing) {
+    hurry_check();
     wait_until([] { return !pages_missing; });
   }
 }
 
 void CracLoader::prepare() {
-  static const int status = pthread_atfork(before_fork, nullptr, nullptr);
-  guarantee(status == 0, "cannot register a fork handler");
+  static const int status = pthread_atfork(before_fork, nullptr, nullptr) | on_exit(before_exit, nullptr);
+  guarantee(status == 0, "cannot register the handlers for fork and exit");
   announce([] { pages_missing = true; });
 }
 
@@ -176,5 +195,6 @@ bool CracLoader::are_pages_missing() {
 }
 
 void CracLoader::await() {
+  hurry_check();
   wait_until([] { return !loading; });
 }

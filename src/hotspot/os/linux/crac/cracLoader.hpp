@@ -8,7 +8,7 @@
 class CracMessage;
 
 // The JVM's part in bringing its memory back after it has begun to run: it
-// faults in the working set, and watches the engine's page server.
+// faults in the working set, and watches the engine's helper that unpacks or checks the pages.
 class CracLoader : AllStatic {
 public:
   // Before the image. Other threads of a copy run ahead of start(), and must not fork meanwhile.

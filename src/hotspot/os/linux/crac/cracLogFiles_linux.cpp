@@ -26,26 +26,31 @@ void CracLogFiles::make_private(FILE* file, char* name, size_t name_size) {
 }
 
 template <typename Function>
-void CracLogFiles::for_each_with_pid(Function function) {
+void CracLogFiles::for_each_file(Function function) {
   for (size_t i = 0; i < LogConfiguration::_n_outputs; i++) {
     LogOutput* const output = LogConfiguration::_outputs[i];
     if (strstr(output->name(), LogFileOutput::Prefix) == output->name() &&
-        strstr(output->name(), LogFileOutput::PidFilenamePlaceholder) != nullptr &&
         static_cast<LogFileOutput*>(output)->_stream != nullptr) {
       function(static_cast<LogFileOutput*>(output));
     }
   }
 }
 
+bool CracLogFiles::has_pid_in_name(const LogFileOutput* output) {
+  return strstr(output->name(), LogFileOutput::PidFilenamePlaceholder) != nullptr;
+}
+
 void CracLogFiles::add_claims(CracDescriptors::Claims* claims) {
-  auto claim = [&](FILE* file) {
+  auto claim = [&](FILE* file, CracFate fate) {
     struct stat status;
     if (file != nullptr && ::fstat(::fileno(file), &status) == 0) {
-      claims->append({ ::fileno(file), status.st_ino, CRAC_FATE_DETACH });
+      claims->append({ ::fileno(file), status.st_ino, fate });
     }
   };
-  claim(vm_log);
-  for_each_with_pid([&](LogFileOutput* output) { claim(output->_stream); });
+  claim(vm_log, CRAC_FATE_DETACH);
+  for_each_file([&](LogFileOutput* output) {
+    claim(output->_stream, has_pid_in_name(output) ? CRAC_FATE_DETACH : CRAC_FATE_APPEND);
+  });
 }
 
 void CracLogFiles::flush() {
@@ -88,7 +93,11 @@ void CracLogFiles::renew(LogFileOutput* output) {
 
 void CracLogFiles::renew_outputs() {
   LogFileOutput::set_file_name_parameters(os::javaTimeMillis());
-  for_each_with_pid(renew);
+  for_each_file([](LogFileOutput* output) {
+    if (has_pid_in_name(output)) {
+      renew(output);
+    }
+  });
 }
 
 void CracLogFiles::renew_vm_log() {

@@ -17,6 +17,7 @@
 
 // Collectors give memory back soon after a collection, and malloc at any time.
 static const int tick_millis = 1000;
+static const int ticks_after_restore = 10;
 static const int ticks_after_collection = 3;
 static const int ticks_when_idle = 30;
 
@@ -28,31 +29,56 @@ static volatile bool has_forked = false;
 
 using Extents = GrowableArrayCHeap<AddressRange, mtInternal>;
 
+// Adds the parts of the file behind those pages of a mapping that have not been written, and so have no copy.
+static void add_unwritten(int pagemap, AddressRange mapping, size_t offset, Extents* extents) {
+  const uint64_t present = UCONST64(1) << 63, swapped = UCONST64(1) << 62, of_file = UCONST64(1) << 61;
+  const size_t page = os::vm_page_size();
+  uint64_t entries[512];
+  for (size_t done = 0; done < mapping.size(); done += ARRAY_SIZE(entries) * page) {
+    const size_t count = MIN2((mapping.size() - done) / page, ARRAY_SIZE(entries));
+    const bool known = ::pread(pagemap, entries, count * sizeof(uint64_t), (mapping.start + done) / page * sizeof(uint64_t)) ==
+                       (ssize_t)(count * sizeof(uint64_t));
+    for (size_t i = 0; i < count; i++) {
+      const size_t start = offset + done + i * page;
+      if (known && (entries[i] & (present | swapped)) != 0 && (entries[i] & of_file) == 0) {
+        continue;
+      } else if (extents->is_nonempty() && extents->last().end == start) {
+        extents->last().end += page;
+      } else {
+        extents->append({ start, start + page });
+      }
+    }
+  }
+}
+
 // Whatever this overlooks is lost, so it fails unless it has read the whole list.
-static bool find_mapped_offsets(const struct stat& status, Extents* extents) {
+static bool find_needed_offsets(const struct stat& status, Extents* extents) {
   FILE* const maps = os::fopen("/proc/thread-self/maps", "r");
   if (maps == nullptr) {
     return false;
   }
+  const int pagemap = ::open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
   int lines = 0;
   size_t start, end, offset, inode;
   for (unsigned high, low; fscanf(maps, "%zx-%zx %*s %zx %x:%x %zu%*[^\n]", &start, &end, &offset, &high, &low, &inode) == 6; lines++) {
     if (inode == status.st_ino && makedev(high, low) == status.st_dev) {
-      extents->append({ offset, offset + end - start });
+      add_unwritten(pagemap, { start, end }, offset, extents);
     }
   }
   const bool complete = lines > 0 && feof(maps) && !ferror(maps);
   fclose(maps);
+  ::close(pagemap);
   return complete;
 }
 
 static void sweep() {
   struct stat status;
   Extents mapped;
-  if (::fstat(file, &status) != 0 || !find_mapped_offsets(status, &mapped) || has_forked) {
+  if (::fstat(file, &status) != 0 || !find_needed_offsets(status, &mapped) || has_forked) {
     return;
   } else if (mapped.is_empty()) {
-    // Everything was copied out of it.
+    // Everything was copied out of it. A mapping may keep the file alive.
+    ::fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, status.st_size);
     const int fd = file;
     file = -1;
     ::close(fd);
@@ -84,7 +110,7 @@ public:
     }
     if (_collections != Universe::heap()->total_collections()) {
       _collections = Universe::heap()->total_collections();
-      eager_ticks = ticks_after_collection;
+      eager_ticks = MAX2((int)eager_ticks, ticks_after_collection);
     }
     if (eager_ticks > 0 || ++_idle_ticks == ticks_when_idle) {
       eager_ticks = MAX2(eager_ticks - 1, 0);
@@ -103,7 +129,7 @@ void CracMemoryFile::adopt(const CracMessage& message) {
   const bool given = status == 0 && message.next(CRAC_KEY_MEMORY_FILE) != nullptr;
   file = given ? ::fcntl(checked_cast<int>(message.number(CRAC_KEY_MEMORY_FILE)), F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
   has_forked = false;
-  eager_ticks = 1;
+  eager_ticks = ticks_after_restore;
 }
 
 void CracMemoryFile::start_sweeping() {

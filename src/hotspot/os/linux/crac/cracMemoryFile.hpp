@@ -9,7 +9,7 @@
 class CracMessage;
 
 // A packed image is unpacked into a file in memory, which only this copy maps. The
-// file would keep each page that the JVM has given back, so those are punched out of it.
+// file would keep each page that the JVM has given back or written to, so those are punched out of it.
 class CracMemoryFile : AllStatic {
 public:
   // In a new process, while the engine's descriptors are still open.

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 bool CracMessage::send(int fd) const {
-  // The stream keeps a zero after its content, which is the empty field.
   const char* const end = encoded() + size() + 1;
   for (const char* p = encoded(); p < end; ) {
     const ssize_t count = ::send(fd, p, end - p, MSG_NOSIGNAL);
@@ -31,10 +30,11 @@ bool CracMessage::receive(int fd) {
     } else if (count > 0) {
       const bool ended = buffer[count - 1] == '\0' && (count > 1 ? buffer[count - 2] : previous) == '\0';
       add_encoded(buffer, ended ? count - 1 : count);
+      previous = buffer[count - 1];
+      wipe(buffer, count);
       if (ended) {
         return true;
       }
-      previous = buffer[count - 1];
     }
   }
 }

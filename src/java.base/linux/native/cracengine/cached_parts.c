@@ -41,7 +41,16 @@ CachedParts cached_parts_find(const Handover* handover, int generation, const Ma
     return cached;
 }
 
-_Noreturn static void fill(const UnpackedCache* cache, int generation, const Manifest* manifest, uint64_t limit) {
+/* Whoever replaced the image meanwhile has found no entry to remove. */
+static void forget_if_replaced(const UnpackedCache* cache, const char* directory, const Manifest* manifest) {
+    Manifest published = { 0 };
+    if (*directory != '\0' && image_open(directory, &published) >= 0) {
+        cache_forget_replaced(cache, manifest, &published);
+    }
+}
+
+_Noreturn static void fill(const UnpackedCache* cache, const char* directory, int generation, const Manifest* manifest,
+                           uint64_t limit) {
     prctl(PR_SET_NAME, "crac-cache");
     /* A tool's copy ends sooner than this. */
     prctl(PR_SET_PDEATHSIG, 0);
@@ -49,9 +58,10 @@ _Noreturn static void fill(const UnpackedCache* cache, int generation, const Man
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param) { 0 });
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
         if (image_name_to_unpack(manifest, part->path) != NULL && !cache_add(cache, generation, manifest, part, limit)) {
-            _exit(1);
+            break;
         }
     }
+    forget_if_replaced(cache, directory, manifest);
     _exit(0);
 }
 
@@ -61,6 +71,28 @@ void cached_parts_complete(const CachedParts* cached, Handover* handover, int ge
     int kept[] = { cached->cache.directory, generation, download.file, download.channel };
     if (cached->lacks_any && !options->dry_run && faccessat(cached->cache.directory, ".", W_OK, 0) == 0
             && handover_fork(handover, kept, COUNT(kept)) == 0) {
-        fill(&cached->cache, generation, manifest, options->cache_bytes);
+        fill(&cached->cache, message_last(handover->message, CRAC_KEY_ORIGIN, ""), generation,
+             manifest, options->cache_bytes);
     }
+}
+
+void cached_parts_follow_store(const char* url, const char* download, const Manifest* manifest, const Options* options) {
+    UnpackedCache cache;
+    if (options->cache_bytes == 0 || !cache_open(&cache, options->cache, false)) {
+        return;
+    }
+    char* names = format_text("%s", download);
+    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
+        if (holds_memory(part->path)) {
+            names = format_text("%s %s", names, cached_name(part->checksum, part->size));
+        }
+    }
+    char* earlier = note_read(cache.directory, url);
+    for (const char* name; (name = strsep(&earlier, " ")) != NULL; ) {
+        if (is_cached_name(name) && strstr(names, name) == NULL) {
+            cache_remove(&cache, name);
+        }
+    }
+    note_write(cache.directory, url, names);
+    close(cache.directory);
 }

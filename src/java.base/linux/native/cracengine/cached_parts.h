@@ -17,6 +17,9 @@ typedef struct {
 
 CachedParts cached_parts_find(const Handover* handover, int generation, const Manifest* manifest, const Options* options);
 
+/* Removes what the cache has of the image that a store had at this URL before. The download is the new one's entry. */
+void cached_parts_follow_store(const char* url, const char* download, const Manifest* manifest, const Options* options);
+
 /* Starts a process that adds the missing ones once the copy has started. */
 void cached_parts_complete(const CachedParts* cached, Handover* handover, int generation, const Manifest* manifest,
                            const Options* options);

@@ -9,6 +9,7 @@
 
 #include "carry.h"
 #include "cracimage.h"
+#include "own_files.h"
 
 #define MAX_CARRIED 50000
 
@@ -63,7 +64,7 @@ typedef struct {
 static WalkStep gather(const char* path, const struct stat* status, int depth, void* context) {
     Gathering* gathering = context;
     Inventory* inventory = gathering->inventory;
-    if (path_set_find(&gathering->left_out, path) >= 0) {
+    if (path_set_find(&gathering->left_out, path) >= 0 || own_files_is_folder(path)) {
         return WALK_PAST;
     }
     if (path_set_find(&inventory->carried, path) < 0) {
@@ -76,6 +77,21 @@ static WalkStep gather(const char* path, const struct stat* status, int depth, v
         gathering->bytes += file->size;
     }
     return !check_limits(inventory, gathering->bytes, path) ? WALK_FAILED : gathering->deep ? WALK_ON : WALK_PAST;
+}
+
+static void add_own_paths(Manifest* manifest, const Message* request, CracKey key) {
+    const char* path;
+    for (size_t i = 0; (path = message_next(request, key, &i)) != NULL; ) {
+        *APPEND(manifest->own, manifest->own_count) = (OwnPath) { key == CRAC_KEY_PINNED, format_text("%s", path) };
+    }
+}
+
+void carry_add_own_paths(Inventory* inventory) {
+    if (inventory->options->carry && !inventory->options->keep_pids) {
+        add_own_paths(inventory->manifest, inventory->request, CRAC_KEY_OWN);
+        add_own_paths(inventory->manifest, inventory->request, CRAC_KEY_PINNED);
+        inventory->own = carried_own_paths(inventory->manifest);
+    }
 }
 
 bool carry_add_temporary(Inventory* inventory) {

@@ -8,6 +8,9 @@
 
 /* Puts temporary and deleted files into the image. */
 
+/* Notes which of them each copy is to have for itself. Child processes that are kept would not follow. */
+void carry_add_own_paths(Inventory* inventory);
+
 /* Adds what the class library has listed, with all that is below it. */
 bool carry_add_temporary(Inventory* inventory);
 

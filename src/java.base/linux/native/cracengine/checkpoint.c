@@ -19,16 +19,18 @@
 #include "cracimage.h"
 #include "criu.h"
 #include "dump_obstacles.h"
+#include "dumped_memory.h"
 #include "ending.h"
 #include "held_mutexes.h"
 #include "inventory.h"
 #include "labels.h"
 #include "libc_layout.h"
 #include "listeners.h"
+#include "memory_check.h"
 #include "post_dump.h"
 #include "recipients.h"
 #include "settings.h"
-#include "spans.h"
+#include "variables.h"
 
 /* How long jcmd gets to read its answer and exit. */
 #define CLIENT_PATIENCE_MS 2000
@@ -91,25 +93,39 @@ typedef struct {
     ImageWriter writer;
     Options options;
     Inventory inventory;
+    DumpedMemory memory;
     bool is_clone;          /* the image is used once, by the user who waits for it */
     bool busy;              /* the JVM may try again in a moment */
 } Checkpoint;
 
+static bool erase_name_caches(const Manifest* manifest, const DumpedMemory* memory) {
+    for (const Range* span = manifest->spans; span < manifest->spans + manifest->span_count; span++) {
+        if (strcmp(span->kind, "names") == 0 && !dumped_memory_erase(memory, (Section) { span->start, span->end - span->start })) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool holds_no_mutex(Checkpoint* job) {
+    const char* holder = find_mutex_holder(&job->manifest, &job->memory, job->inventory.request);
+    job->busy = holder != NULL;
+    return holder == NULL || problem("%s holds a native mutex that it could not unlock in a copy", holder);
+}
+
 static bool publish(Checkpoint* job) {
-    return image_pack(&job->writer, job->options.codec) && image_publish(&job->writer, &job->manifest);
+    job->writer.cache = job->options.cache;
+    bool ok = variables_erase(&job->manifest, &job->memory, job->writer.generation, job->inventory.request)
+           && erase_name_caches(&job->manifest, &job->memory);
+    dumped_memory_close(&job->memory);
+    return ok && image_pack(&job->writer, job->options.codec) && image_publish(&job->writer, &job->manifest);
 }
 
 /* CRIU holds the JVM, which cannot object. */
 static bool publish_unasked(void* context) {
     Checkpoint* job = context;
-    return ending_is_absent() && inventory_add_checksums(&job->inventory) && spans_describe(&job->manifest, job->writer.generation)
-        && publish(job);
-}
-
-static bool holds_no_mutex(Checkpoint* job, const Message* request) {
-    const char* holder = find_mutex_holder(&job->manifest, job->writer.generation, request);
-    job->busy = holder != NULL;
-    return holder == NULL || problem("%s holds a native mutex that it could not unlock in a copy", holder);
+    return ending_is_absent() && inventory_add_checksums(&job->inventory)
+        && dumped_memory_open(&job->memory, &job->manifest, job->writer.generation) && publish(job);
 }
 
 /* The JVM's descriptors must close when it closes them. */
@@ -162,6 +178,7 @@ static bool dump_and_publish(Checkpoint* job, const Message* request, int channe
     Strings command = criu_command("dump", &job->options, &job->manifest, dup(job->writer.generation), ranges);
     strings_add(&command, "--tree=%" PRIu64, job->manifest.pid);
     strings_add(&command, "--skip-zero");
+    strings_add(&command, "--timeout=%d", dump_seconds_to_freeze((pid_t) job->manifest.pid));
     strings_add(&command, "--ghost-limit=%" PRIu64, MIN(job->options.carry_bytes, UINT32_MAX));
     /* An inherited /dev/null may be from another mount namespace. */
     strings_add(&command, "--evasive-devices");
@@ -178,8 +195,8 @@ static bool dump_and_publish(Checkpoint* job, const Message* request, int channe
         return published;
     }
     strings_add(&command, "--leave-running");
-    if (!dump(job, &command) || !spans_describe(&job->manifest, job->writer.generation) || !holds_no_mutex(job, request)
-            || !jvm_approves(channel)) {
+    if (!dump(job, &command) || !dumped_memory_open(&job->memory, &job->manifest, job->writer.generation)
+            || !holds_no_mutex(job) || !dump_has_no_tied_timer(&job->manifest) || !jvm_approves(channel)) {
         return false;
     }
     if (job->options.keep_running) {
@@ -199,13 +216,13 @@ static void answer_client(int client, const char* text) {
     }
 }
 
-static void warn_if_replaced(const char* origin, int directory) {
-    struct stat old, new;
-    if (stat(origin, &old) == 0 && fstat(directory, &new) == 0 && old.st_dev == new.st_dev && old.st_ino == new.st_ino) {
-        fprintf(stderr, "Warning: this copy has replaced the image in %s, which it was restored from. The new image "
-                        "holds all that the copy has learned, secrets too. To keep an image, restore it with another "
-                        "-XX:CRaCCheckpointTo.\n", origin);
-    }
+/* A copy's image holds all that the copy has learned, secrets too. */
+static bool may_write_to(const char* directory, const Message* request) {
+    bool is_taken = access(format_text("%s/" MANIFEST_NAME, directory), F_OK) == 0
+                 || access(format_text("%s/" CRAC_SERVE_LOCK, directory), F_OK) == 0;
+    return !is_taken || message_is_true(request, CRAC_KEY_MAY_REPLACE)
+        || problem("this copy would replace the image there, and its restore command did not name that directory; "
+                   "restore it with -XX:CRaCCheckpointTo=DIRECTORY");
 }
 
 static int64_t millis_since(int64_t nanos) {
@@ -233,6 +250,7 @@ int checkpoint(int channel) {
     ending_watch((pid_t) message_number(&request, CRAC_KEY_PID), (uint64_t) message_number(&request, CRAC_KEY_SIGNAL_FLAG));
     bool begun = choose_options(&job.options, &request, job.is_clone) && recipients_choose(&job.options, &job.writer)
               && describe(&job.manifest, &request, &job.options) && inventory_take(&job.inventory)
+              && may_write_to(directory, &request) && dump_has_no_tied_timer(&job.manifest)
               && image_begin(&job.writer, directory, ending_is_absent);
     if (!begun || !dump_and_publish(&job, &request, channel)) {
         char* text = job.busy ? format_text("%s", problem_text())
@@ -246,9 +264,7 @@ int checkpoint(int channel) {
 
     char* summary = format_text("Checkpoint written to %s: %.1f MiB in %" PRId64 " ms", directory,
                                 (double) job.writer.allocated / (1 << 20), millis_since(message_number(&request, CRAC_KEY_BEGAN)));
-    if (!message_is_true(&request, CRAC_KEY_HIBERNATE)) {
-        warn_if_replaced(message_last(&request, CRAC_KEY_ORIGIN, ""), job.writer.directory);
-    }
+    memory_check_remember(directory, job.writer.generation, &job.manifest, &job.options);
     close(job.writer.directory);
     if (!job.options.keep_running) {
         answer_client((int) message_number(&request, CRAC_KEY_CLIENT),

@@ -170,6 +170,9 @@ bool criu_wait(const Criu* criu, const Options* options) {
     if (options->log_level != NULL) {
         fputs(log, stderr);
     }
+    if (status != 0 && strstr(log, "Timeout reached") != NULL) {
+        return problem("the JVM's threads could not be stopped in time; one may be waiting for a disk or a file server");
+    }
     if (WIFSIGNALED(status)) {
         return problem("CRIU was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
     }

@@ -52,13 +52,28 @@ static bool add_recipe(Inventory* inventory, const Open* open, char* recipe) {
 }
 
 static bool is_log(const Open* open) {
-    return has_fate(open, CRAC_FATE_APPEND) || ((open->flags & O_APPEND) && (open->flags & O_ACCMODE) != O_RDONLY);
+    bool appends = (open->flags & O_APPEND) && (open->flags & O_ACCMODE) != O_RDONLY;
+    return has_fate(open, CRAC_FATE_APPEND) || (appends && has_fate(open, CRAC_FATE_REOPEN));
 }
 
 /* With keep_pids a child may share a deleted file, and CRIU has the privileges to save it. It also saves memfds. */
 static bool is_ours_to_carry(const Inventory* inventory, const Open* open) {
     return open->deleted && S_ISREG(open->status.st_mode) && !inventory->options->keep_pids
         && (strncmp(open->path, "/memfd:", strlen("/memfd:")) != 0 || strcmp(open->path, "/memfd:" DELETED_MEMFD_NAME) == 0);
+}
+
+/* A copy may have it in another place, so CRIU must not open it. */
+static bool is_own_file(const Inventory* inventory, const Open* open) {
+    bool is_carried = S_ISREG(open->status.st_mode) || S_ISDIR(open->status.st_mode);
+    return is_carried && !open->deleted && !is_log(open) && inventory_is_own(inventory, open->path);
+}
+
+/* Whether a file that is only read has been replaced by one with the same content. */
+static bool is_installed_again(const Open* open) {
+    uint64_t size, now, before;
+    return open->deleted && (open->flags & O_ACCMODE) == O_RDONLY && is_stored_file(open->path)
+        && checksum_path(open->path, &size, &now) && size == (uint64_t) open->status.st_size
+        && checksum_file(open->fd, 0, size, &before) && before == now;
 }
 
 static bool add_checks(Inventory* inventory, const Open* open, bool locked) {
@@ -93,10 +108,17 @@ static bool add_descriptor(Inventory* inventory, const Open* open) {
         const char* recipe = recipe_to_reopen(open->fd, open->path, false);
         const char* prefix = has_fate(open, CRAC_FATE_ROAM) ? RECIPE_ROAM : RECIPE_OPTIONAL;
         return recipe != NULL && add_recipe(inventory, open, format_text("%s%s", prefix, recipe));
-    } else if (has_fate(open, CRAC_FATE_LEASE)) {
-        return add_recipe(inventory, open, recipe_for_lease(message_last(inventory->request, CRAC_KEY_FAMILY, "0"), open->path));
+    } else if (has_fate(open, CRAC_FATE_LEASE) || has_fate(open, CRAC_FATE_OWN_LEASE)) {
+        int64_t family = message_number(inventory->request, CRAC_KEY_FAMILY);
+        return add_recipe(inventory, open, recipe_for_lease(has_fate(open, CRAC_FATE_OWN_LEASE), family, open->path));
     } else if (!is_file) {
         return keep || add_recipe(inventory, open, recipe_to_reopen(open->fd, open->path, false));
+    } else if (is_own_file(inventory, open)) {
+        add_locks(inventory, open);
+        return add_recipe(inventory, open, recipe_to_reopen(open->fd, open->path, false));
+    } else if (keep && is_installed_again(open)) {
+        return add_recipe(inventory, open, recipe_to_reopen(open->fd, open->path, false))
+            && inventory_add_need(inventory, open->path);
     } else if (keep && is_ours_to_carry(inventory, open)) {
         add_locks(inventory, open);
         long index = carry_add_deleted(inventory, open->path, open->status.st_ino, (uint64_t) open->status.st_size, open->fd);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,10 @@
 
 #include "cracimage.h"
 #include "dump_obstacles.h"
+
+/* CRIU gives up when it has not stopped all threads in time. Each must run once for that, which takes long on a busy host. */
+#define LEAST_FREEZE_SECONDS 30
+#define THREADS_PER_SECOND   10
 
 #define UNTRACEABLE "the JVM cannot be traced: "
 
@@ -70,4 +75,25 @@ void name_dump_obstacle(pid_t jvm) {
         problem("this kernel cannot make an image: it lacks CONFIG_CHECKPOINT_RESTORE, or is a sandbox such as gVisor; "
                 "take the checkpoint elsewhere");
     }
+}
+
+int dump_seconds_to_freeze(pid_t jvm) {
+    return LEAST_FREEZE_SECONDS + atoi(find_line(format_text("/proc/%d/status", jvm), "Threads:")) / THREADS_PER_SECOND;
+}
+
+bool dump_has_no_tied_timer(const Manifest* manifest) {
+    FILE* timers = manifest->keep_pids ? NULL : fopen(format_text("/proc/%" PRIu64 "/timers", manifest->pid), "re");
+    if (timers == NULL) {
+        return true;
+    }
+    int id = 0, clock;
+    bool is_tied = false;
+    for (char line[128]; !is_tied && fgets(line, sizeof(line), timers) != NULL; ) {
+        sscanf(line, "ID: %d", &id);
+        /* The number of a CPU clock is negative, and has an id in it. */
+        is_tied = strstr(line, "/tid.") != NULL || (sscanf(line, "ClockID: %d", &clock) == 1 && clock < 0);
+    }
+    fclose(timers);
+    return !is_tied || problem("the POSIX timer %d, such as a profiler makes, is tied to the id of a thread or process, "
+                               "and a copy has other ids; stop it before the checkpoint", id);
 }

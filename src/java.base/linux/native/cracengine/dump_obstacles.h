@@ -6,10 +6,18 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "cracimage.h"
+
 /*
  * After CRIU has failed. If the host allows no dump of that process at all, this puts the
  * reason in the place of CRIU's error, which only names the first step that met it.
  */
 void name_dump_obstacle(pid_t jvm);
+
+/* How long CRIU may take to stop the JVM. */
+int dump_seconds_to_freeze(pid_t jvm);
+
+/* CRIU dumps such a timer, and no restore could make it again. */
+bool dump_has_no_tied_timer(const Manifest* manifest);
 
 #endif

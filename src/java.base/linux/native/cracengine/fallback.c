@@ -43,7 +43,7 @@ void fail_or_start_normally(const Message* message, bool begun) {
     }
 
     fprintf(stderr, "Warning: starting normally, not from %s: %s\n", directory, problem_text());
-    Strings arguments = values(message, CRAC_KEY_FALLBACK_ARG);
+    Strings arguments = values(message, CRAC_KEY_TYPED_ARG);
     Strings environment = values(message, CRAC_KEY_ENV);
     strings_add(&environment, CRAC_FALLBACK_VARIABLE "=1");
     if (!begun || undo_restore(message)) {

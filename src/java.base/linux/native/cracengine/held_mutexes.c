@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "held_mutexes.h"
 
@@ -45,21 +42,15 @@ static const char* search(const char* bytes, uint64_t start, uint64_t end, const
     return NULL;
 }
 
-const char* find_mutex_holder(const Manifest* manifest, int generation, const Message* request) {
-    if (message_last(request, CRAC_KEY_NATIVE, NULL) == NULL || manifest->span_count == 0) {
+const char* find_mutex_holder(const Manifest* manifest, const DumpedMemory* memory, const Message* request) {
+    if (message_last(request, CRAC_KEY_NATIVE, NULL) == NULL) {
         return NULL;
     }
-    size_t size = manifest->spans[manifest->span_count - 1].end;
-    int fd = openat(generation, manifest->memory, O_RDONLY | O_CLOEXEC);
-    const char* bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     const char* holder = NULL;
-    for (size_t i = 0; bytes != MAP_FAILED && holder == NULL && i < manifest->span_count; i++) {
-        const Range* span = &manifest->spans[i];
-        if (strcmp(span->kind, "heap") != 0 && strcmp(span->kind, "metaspace") != 0 && strcmp(span->kind, "code") != 0) {
-            holder = search(bytes, span->start, span->end, request);
+    for (const Range* span = manifest->spans; holder == NULL && span < manifest->spans + manifest->span_count; span++) {
+        if (span_is_native(span)) {
+            holder = search(memory->bytes, span->start, span->end, request);
         }
     }
-    munmap((void*) bytes, size);
-    close(fd);
     return holder;
 }

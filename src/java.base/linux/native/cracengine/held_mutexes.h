@@ -4,6 +4,7 @@
 #define CRAC_HELD_MUTEXES_H
 
 #include "cracimage.h"
+#include "dumped_memory.h"
 #include "message.h"
 
 /*
@@ -13,6 +14,6 @@
  * Looks in the dumped memory for one that a thread in the request's "native" fields
  * holds. Returns that field's description of the thread, or NULL.
  */
-const char* find_mutex_holder(const Manifest* manifest, int generation, const Message* request);
+const char* find_mutex_holder(const Manifest* manifest, const DumpedMemory* memory, const Message* request);
 
 #endif

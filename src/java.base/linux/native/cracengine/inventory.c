@@ -44,6 +44,10 @@ bool inventory_add_need(Inventory* inventory, const char* path) {
     return fingerprint_take(APPEND(manifest->needs, manifest->need_count), path);
 }
 
+bool inventory_is_own(const Inventory* inventory, const char* path) {
+    return path_set_find_above(&inventory->own, path) >= 0;
+}
+
 void inventory_add_opening(Inventory* inventory, const char* path, int access, uint64_t least_size) {
     *APPEND(inventory->manifest->openings, inventory->manifest->opening_count) =
         (Opening) { (uint64_t) access, least_size, format_text("%s", path) };
@@ -59,6 +63,7 @@ bool inventory_take(Inventory* inventory) {
     for (size_t i = 0; (path = message_next(inventory->request, CRAC_KEY_LOOSE, &i)) != NULL; ) {
         path_set_add(&inventory->loose, path, 0);
     }
+    carry_add_own_paths(inventory);
     return descriptors_add(inventory) && mappings_add(inventory) && code_add(inventory)
         && data_files_add_neighbours(inventory) && carry_add_temporary(inventory);
 }

@@ -22,6 +22,7 @@ typedef struct {
     const Options* options;
     PathSet needed, guarded, carried;   /* the manifest's records */
     PathSet loose;          /* a rule allows these to change */
+    PathSet own;            /* the manifest's own paths */
     Strings logs;           /* each copy opens these anew, whatever they hold */
     Source* sources;        /* one for each carried file */
     size_t source_count;
@@ -35,6 +36,9 @@ bool inventory_add_checksums(Inventory* inventory);
 
 /* Adds a file that a restore must find unchanged. */
 bool inventory_add_need(Inventory* inventory, const char* path);
+
+/* Whether each copy gets a file as it is now, so that it needs no guard. */
+bool inventory_is_own(const Inventory* inventory, const char* path);
 
 /* Adds something that CRIU opens by its path. */
 void inventory_add_opening(Inventory* inventory, const char* path, int access, uint64_t least_size);

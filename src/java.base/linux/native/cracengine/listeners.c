@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <inttypes.h>
+#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,16 +62,63 @@ static bool is_known(const Listeners* listeners, int port, bool moved, char** po
     return known;
 }
 
-static bool check_inherited(const Listeners* listeners, int fd) {
-    struct sockaddr_storage address = { 0 };
-    char* ports;
-    if (getsockname(fd, (struct sockaddr*) &address, &(socklen_t) { sizeof(address) }) != 0 || crac_listen_port(&address) <= 0) {
-        return problem("descriptor %d of LISTEN_FDS is not a socket that is bound to a port", fd);
+static size_t count_listeners_at(const Listeners* listeners, const struct sockaddr_storage* address) {
+    const Manifest* manifest = listeners->manifest;
+    size_t count = 0;
+    for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
+        struct sockaddr_storage own = crac_listen_plan_address(listeners->plan.moves, each->address, (int) each->port,
+                                                               (int) each->asked);
+        count += crac_listen_is_same(&own, address);
     }
+    return count;
+}
+
+static int type_of(int fd) {
+    int type = -1;
+    getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t) { sizeof(type) });
+    return type;
+}
+
+static size_t count_inherited_at(int last, const struct sockaddr_storage* address) {
+    size_t count = 0;
+    for (int fd = CRAC_FIRST_INHERITED; fd <= last; fd++) {
+        struct sockaddr_storage bound = crac_listen_bound_address(fd);
+        count += type_of(fd) == type_of(last) && crac_listen_is_same(&bound, address);
+    }
+    return count;
+}
+
+static bool has_fixed_port(const Manifest* manifest) {
+    for (size_t i = 0; i < manifest->listener_count; i++) {
+        if (!manifest->listeners[i].chosen) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_inherited(const Listeners* listeners, int fd) {
+    struct sockaddr_storage address = crac_listen_bound_address(fd);
     int port = crac_listen_port(&address);
-    return is_known(listeners, port, true, &ports)
-        || problem("LISTEN_FDS has a socket on port %d, and the copy would listen on %s; join them with "
-                   "-XX:CRaCListen=PORT=%d", port, ports, port);
+    char* ports;
+    if (port <= 0) {
+        return problem("descriptor %d of LISTEN_FDS is not a socket that is bound to a port", fd);
+    } else if (!is_known(listeners, port, true, &ports)) {
+        return problem("LISTEN_FDS has a socket on port %d, and the copy would listen on %s; join them with "
+                       "-XX:CRaCListen=PORT=%d", port, ports, port);
+    }
+    char host[NI_MAXHOST] = "";
+    getnameinfo((struct sockaddr*) &address, sizeof(address), host, sizeof(host), NULL, 0, NI_NUMERICHOST);
+    const char* name = format_text(address.ss_family == AF_INET6 ? "[%s]:%d" : "%s:%d", host, port);
+    size_t takers = count_listeners_at(listeners, &address);
+    if (takers == 0 && has_fixed_port(listeners->manifest)) {
+        return problem("LISTEN_FDS has a socket on %s, and the application listens on another address; pass a socket on "
+                       "that one, or move it with -XX:CRaCListen=PORT=%s", name, name);
+    } else if (count_inherited_at(fd, &address) > MAX(takers, 1)) {
+        return problem("LISTEN_FDS has a second socket for %s, which no listener would serve; pass one, for IPv4 and "
+                       "IPv6 together", name);
+    }
+    return true;
 }
 
 bool listeners_plan(Listeners* listeners, const Manifest* manifest, Handover* handover) {

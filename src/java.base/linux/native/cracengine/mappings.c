@@ -15,6 +15,9 @@
 #include "data_files.h"
 #include "mappings.h"
 
+/* Where SSSD keeps the users and groups that it has looked up. */
+#define NAME_CACHES "/var/lib/sss/mc/*"
+
 typedef struct {
     uint64_t start, end, offset, inode;
     char mode[5];
@@ -43,7 +46,7 @@ static int by_start(const void* first, const void* second) {
     return (a->start > b->start) - (a->start < b->start);
 }
 
-/* Only a capability opens such a file. So CRIU takes the mapping for plain memory, and the JVM maps it again. */
+/* CRIU takes the mapping for plain memory, and the JVM maps the deleted file that the image carries over it. */
 static bool add_deleted(Inventory* inventory, const Mapping* mapping) {
     Manifest* manifest = inventory->manifest;
     long index = carry_add_deleted(inventory, mapping->path, mapping->inode, mapping->offset + mapping->end - mapping->start, -1);
@@ -56,6 +59,14 @@ static bool add_deleted(Inventory* inventory, const Mapping* mapping) {
     return index >= 0;
 }
 
+/* Its reader finds zeros in a copy, takes the cache for outdated, and opens that of the new host. */
+static bool add_emptied(Inventory* inventory, const Mapping* mapping) {
+    Manifest* manifest = inventory->manifest;
+    *APPEND(manifest->ranges, manifest->range_count) = (Range) { mapping->start, mapping->end, "names", "capture" };
+    qsort(manifest->ranges, manifest->range_count, sizeof(Range), by_start);
+    return true;
+}
+
 static bool add_mapping(Inventory* inventory, const Mapping* mapping) {
     const Range* range = range_within(inventory->manifest, mapping);
     bool shared = mapping->mode[3] == 's', writable = mapping->mode[1] == 'w';
@@ -66,6 +77,8 @@ static bool add_mapping(Inventory* inventory, const Mapping* mapping) {
     } else if ((range != NULL && strcmp(range->policy, "capture") == 0) || is_path_of_pages(mapping->path)) {
         /* The second is the image that this JVM was restored from. */
         return true;
+    } else if (shared && !writable && fnmatch(NAME_CACHES, mapping->path, 0) == 0) {
+        return add_emptied(inventory, mapping);
     } else if (mapping->deleted) {
         return !shared || range != NULL || inventory->options->keep_pids || is_shared_memory(mapping->path)
             || add_deleted(inventory, mapping);
@@ -78,8 +91,10 @@ static bool add_mapping(Inventory* inventory, const Mapping* mapping) {
         uint64_t mapped = MIN((uint64_t) status.st_size, mapping->offset + mapping->end - mapping->start);
         inventory_add_opening(inventory, mapping->path, writable ? R_OK | W_OK : R_OK, mapped);
     }
-    return writable ? data_files_add(inventory, mapping->path, loose ? GUARD_WARN : GUARD_SAME)
-                    : loose || inventory_add_need(inventory, mapping->path);
+    if (!writable) {
+        return loose || inventory_add_need(inventory, mapping->path);
+    }
+    return inventory_is_own(inventory, mapping->path) || data_files_add(inventory, mapping->path, loose ? GUARD_WARN : GUARD_SAME);
 }
 
 bool mappings_add(Inventory* inventory) {

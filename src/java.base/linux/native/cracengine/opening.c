@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cached_parts.h"
 #include "criu.h"
 #include "opening.h"
 
@@ -27,7 +29,8 @@ static int start_helper(const char* url, const Options* options, Message* messag
         for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
             dup2(channel, fd);
         }
-        execl(program, program, CRAC_STORE_FETCH, url, options->store_timeout, format_text("%" PRIu64, options->cache_bytes), options->cache, NULL);
+        const char* command = options->trust.count > 0 ? CRAC_STORE_FETCH : CRAC_STORE_FETCH_UNSIGNED;
+        execl(program, program, command, url, options->store_timeout, format_text("%" PRIu64, options->cache_bytes), options->cache, NULL);
         dprintf(channel, "cannot run %s: %m", program);
         _exit(1);
     } else if (pid < 0) {
@@ -53,6 +56,11 @@ static int open_in_store(const char* url, const Options* options, Manifest* mani
     if (ok && lseek(progress, 0, SEEK_END) > 0) {
         ok = (download.progress = download_map_progress(progress, download_offset(manifest, manifest->parts + manifest->part_count))) != NULL;
     }
+    uint64_t checksum;
+    if (ok && checksum_file(text, 0, (uint64_t) lseek(text, 0, SEEK_END), &checksum)) {
+        uint64_t size = download_offset(manifest, manifest->parts + manifest->part_count);
+        cached_parts_follow_store(url, downloaded_name(checksum, size), manifest, options);
+    }
     close(text);
     close(progress);
     if (!ok) {
@@ -68,14 +76,46 @@ static bool unlock(int generation, Manifest* manifest, const Options* options) {
         return false;
     } else if (manifest->recipient_count > 0 && options->key_file == NULL) {
         return problem("it is sealed; give its secret key with -XX:CRaCEngineOptions=key_file=PATH");
+    } else if (manifest->recipient_count == 0 && options->key_file != NULL) {
+        return problem("it is not sealed, and a key was given for it; seal it, or restore without the key");
     }
     return manifest->recipient_count == 0 || image_unseal(generation, manifest, options->key_file);
 }
 
-int opening_image(const char* place, const Options* options, Manifest* manifest, Message* message) {
-    int generation = is_store_url(place) ? open_in_store(place, options, manifest, message) : image_open(place, manifest);
-    return generation >= 0 && (is_store_url(place) || image_check_parts(generation, manifest)) && unlock(generation, manifest, options)
+static bool is_of_root(int directory, const char* name) {
+    struct stat status;
+    return fstatat(directory, name, &status, 0) != 0 || status.st_uid == 0
+        || problem("it belongs to the user %u, whose code would run as root; restore it as that user, give it to root "
+                   "with chown -R, or allow this with -XX:CRaCEngineOptions=as_root", status.st_uid);
+}
+
+static bool check_owner(int generation, const Manifest* manifest, const Options* options) {
+    if (geteuid() != 0 || options->as_root || options->trust.count > 0) {
+        return true;
+    }
+    bool ok = is_of_root(generation, ".") && is_of_root(generation, "../" MANIFEST_NAME);
+    for (size_t i = 0; ok && i < manifest->part_count; i++) {
+        ok = is_of_root(generation, manifest->parts[i].path);
+    }
+    return ok;
+}
+
+static int open_in_directory(const char* path, const Options* options, Manifest* manifest) {
+    int generation = image_open(path, manifest);
+    return generation >= 0 && image_check_parts(generation, manifest) && check_owner(generation, manifest, options)
          ? generation : -1;
+}
+
+int opening_image(const char* place, const Options* options, Manifest* manifest, Message* message) {
+    int generation = is_store_url(place) ? open_in_store(place, options, manifest, message)
+                                         : open_in_directory(place, options, manifest);
+    return generation >= 0 && unlock(generation, manifest, options) ? generation : -1;
+}
+
+void opening_end(const Manifest* manifest) {
+    if (manifest->access != NULL) {
+        send(manifest->access->download.channel, &(Section) { 0, 0 }, sizeof(Section), MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
 }
 
 int opening_directory_for_criu(Handover* handover, int generation, const Manifest* manifest) {

@@ -12,6 +12,9 @@
  */
 int opening_image(const char* place, const Options* options, Manifest* manifest, Message* message);
 
+/* Tells a download that a failure would now end a copy that runs. */
+void opening_end(const Manifest* manifest);
+
 /* The directory that CRIU gets, or -1. If the parts must pass a check, CRIU finds no file in it. */
 int opening_directory_for_criu(Handover* handover, int generation, const Manifest* manifest);
 

@@ -21,6 +21,7 @@ typedef struct {
     bool carry;
     bool carry_to_disk;
     bool dry_run;
+    bool as_root;
     const char* help;       /* a part of the keys to list */
     const char* legacy_criu;
     const char* image_location;

@@ -9,6 +9,7 @@
 #include "cracimage.h"
 #include "page_server.h"
 #include "pages.h"
+#include "unpack_place.h"
 
 static int substitute(Handover* handover, const char* name, int fd) {
     fd = handover_descriptor(handover, CRAC_KEY_CLOSE, fd);
@@ -50,26 +51,43 @@ static bool unpack_lazily(Handover* handover, Unpacker* unpacker, const Manifest
     return unpacker_fill_parallel(unpacker, eager, count) && page_server_start(handover, unpacker, set);
 }
 
+static bool unpack_part(Handover* handover, PageSource* source, const char* name, const Manifest* manifest,
+                        const CachedParts* cached, const WorkingSet* set, Laziness* laziness) {
+    bool is_main = strcmp(name, manifest->memory) == 0;
+    const char* cache_path = cached->cache.directory >= 0 ? cached->cache.path : NULL;
+    int target = is_main && !image_was_sealed(manifest) ? unpack_place_on_disk(name, source->size, cache_path) : -1;
+    if (target >= 0) {
+        target = substitute(handover, name, target);
+        *laziness = LAZY_NOTHING;
+    } else {
+        target = substitute_memory_file(handover, name);
+        if (is_main) {
+            message_add(handover->message, CRAC_KEY_MEMORY_FILE, "%d", target);
+        }
+    }
+    Unpacker unpacker = { 0 };
+    bool ok = target >= 0 && unpacker_open(&unpacker, source, target);
+    if (ok && is_main && *laziness != LAZY_NOTHING) {
+        ok = unpack_lazily(handover, &unpacker, manifest, set, *laziness);
+    } else if (ok) {
+        ok = unpacker_fill_parallel(&unpacker, &(Section) { 0, source->size }, 1);
+    }
+    unpacker_close(&unpacker);
+    return ok;
+}
+
 bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,
-                  const WorkingSet* set, Laziness laziness) {
+                  const WorkingSet* set, Laziness* laziness) {
     bool ok = true;
     for (const FileRecord* part = manifest->parts; ok && part < manifest->parts + manifest->part_count; part++) {
         const char* name = image_name_to_unpack(manifest, part->path);
         int entry = cached->entries[part - manifest->parts];
-        if (name == NULL || entry >= 0) {
-            ok = name == NULL || substitute(handover, name, entry) >= 0;
-            continue;
+        if (name != NULL && entry >= 0) {
+            ok = substitute(handover, name, entry) >= 0;
+        } else if (name != NULL) {
+            PageSource* source = image_open_pages(generation, manifest, part->path);
+            ok = source != NULL && unpack_part(handover, source, name, manifest, cached, set, laziness);
         }
-        int target = substitute_memory_file(handover, name);
-        bool is_main = strcmp(name, manifest->memory) == 0;
-        if (is_main) {
-            message_add(handover->message, CRAC_KEY_MEMORY_FILE, "%d", target);
-        }
-        Unpacker unpacker = { 0 };
-        ok = target >= 0 && unpacker_open(&unpacker, image_open_pages(generation, manifest, part->path), target)
-          && (laziness != LAZY_NOTHING && is_main ? unpack_lazily(handover, &unpacker, manifest, set, laziness)
-                                                  : unpacker_fill_parallel(&unpacker, &(Section) { 0, unpacker.source->size }, 1));
-        unpacker_close(&unpacker);
     }
     return ok;
 }

@@ -12,9 +12,12 @@
 /* Gives CRIU its own files from memory, where it cannot read them as they are stored. */
 bool pages_provide_small_parts(Handover* handover, int generation, const Manifest* manifest);
 
-/* Takes them from the cache, or else unpacks them into memory, and leaves what is lazy to a page server. */
+/*
+ * Takes them from the cache, or else unpacks them, and leaves what is lazy to a page server.
+ * Nothing is lazy, and the laziness says so, if they go to a disk.
+ */
 bool pages_unpack(Handover* handover, int generation, const Manifest* manifest, const CachedParts* cached,
-                  const WorkingSet* set, Laziness laziness);
+                  const WorkingSet* set, Laziness* laziness);
 
 /*
  * For training. The kernel maps the cached neighbours of each page that faults,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cracimage.h"
+#include "own_files.h"
 #include "provide.h"
 #include "recipe.h"
 #include "settings.h"
@@ -38,10 +39,20 @@ static bool take_leases(int generation, const Manifest* manifest, bool carry) {
     return true;
 }
 
-static bool check_and_put_back(int generation, const Manifest* manifest, const Options* options) {
+static bool has_guard_on_own_path(const Manifest* manifest) {
+    PathSet own = carried_own_paths(manifest);
+    for (const Guard* guard = manifest->guards; guard < manifest->guards + manifest->guard_count; guard++) {
+        if (guard_is_strict(guard->mode) && path_set_find_above(&own, guard->path) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_and_put_back(Handover* handover, int generation, Manifest* manifest, const Options* options) {
     bool carry = options->carry;
     PathSet absent = { 0 };
-    if (!take_leases(generation, manifest, carry)) {
+    if (!take_leases(generation, manifest, carry) || !own_files_place(handover, generation, manifest, carry)) {
         return false;
     }
     long absent_count = carry ? carried_survey(generation, manifest, &absent) : 0;
@@ -50,10 +61,18 @@ static bool check_and_put_back(int generation, const Manifest* manifest, const O
         return problem("it is sealed, and would put its temporary file %s back on a disk, unencrypted; mount a tmpfs there, "
                        "or allow that with -XX:CRaCEngineOptions=carry_to_disk", plain);
     }
+    if (absent_count < 0 || !host_check(manifest, &absent, false)) {
+        return false;
+    }
     /* Old files must not be put back into a store that has moved on. */
-    return absent_count >= 0 && host_check(manifest, &absent, false)
-        && (absent_count == 0 || guards_check(manifest, &absent, false))
-        && (!carry || carried_put_back(generation, manifest));
+    bool changes_files = absent_count > 0 || has_guard_on_own_path(manifest);
+    if (changes_files && !guards_check(manifest, &absent, false)) {
+        return false;
+    } else if (!carry) {
+        return true;
+    }
+    own_files_clean(manifest);
+    return carried_put_back(generation, manifest) && own_files_give_mapped(handover, manifest);
 }
 
 static bool open_deleted_files(Handover* handover, int generation, const Manifest* manifest, int* fds) {
@@ -93,7 +112,8 @@ static bool open_descriptors(const Manifest* manifest, const Ingredients* ingred
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
         const Descriptor* descriptor = &manifest->descriptors[i];
         bool failed;
-        if (recipe_lease_directory(descriptor->recipe) != NULL || recipe_is_socket(descriptor->recipe) != sockets) {
+        bool is_lease = recipe_lease_directory(descriptor->recipe) != NULL || own_files_is_lease(descriptor->recipe);
+        if (is_lease || recipe_is_socket(descriptor->recipe) != sockets) {
             continue;
         }
         if (!move_descriptor(recipe_open(descriptor->recipe, ingredients, &failed), descriptor->fd)
@@ -118,16 +138,17 @@ static bool drop_sockets(const Manifest* manifest) {
     return ok;
 }
 
-bool provide_files(Handover* handover, int generation, const Manifest* manifest, const Options* options,
-                   const Listeners* listeners) {
+bool provide_files(Handover* handover, int generation, Manifest* manifest, const Options* options) {
     int* carried = allocate(manifest->carried_count * sizeof(int));
-    Ingredients ingredients = { carried, manifest->carried_count, listeners };
-    /*
-     * The data is read under its locks, so no other process changes it between the check and the copy.
-     * The ports come last, so that no client connects to a restore that is then refused.
-     */
-    return check_and_put_back(generation, manifest, options)
+    Ingredients ingredients = { .carried = carried, .carried_count = manifest->carried_count };
+    /* The data is read under its locks, so no other process changes it between the check and the copy. */
+    return check_and_put_back(handover, generation, manifest, options)
         && open_deleted_files(handover, generation, manifest, carried)
-        && open_descriptors(manifest, &ingredients, false, handover->message) && guards_check(manifest, &(PathSet) { 0 }, true)
-        && open_descriptors(manifest, &ingredients, true, handover->message) && (!options->dry_run || drop_sockets(manifest));
+        && open_descriptors(manifest, &ingredients, false, handover->message)
+        && guards_check(manifest, &(PathSet) { 0 }, true);
+}
+
+bool provide_sockets(const Manifest* manifest, const Options* options, const Listeners* listeners, Message* message) {
+    Ingredients ingredients = { .listeners = listeners, .is_trial = options->dry_run };
+    return open_descriptors(manifest, &ingredients, true, message) && (!options->dry_run || drop_sockets(manifest));
 }

@@ -39,8 +39,8 @@ char* recipe_for_deleted(int fd, size_t index) {
     return format_text("deleted %o %" PRId64 " %zu", (unsigned) fcntl(fd, F_GETFL), (int64_t) lseek(fd, 0, SEEK_CUR), index);
 }
 
-char* recipe_for_lease(const char* family, const char* directory) {
-    return format_text("lease %s %s", family, directory);
+char* recipe_for_lease(bool is_own, int64_t family, const char* directory) {
+    return format_text("%s %" PRId64 " %s", is_own ? RECIPE_OWN_LEASE : "lease", family, directory);
 }
 
 const char* recipe_lease_directory(const char* recipe) {
@@ -141,6 +141,10 @@ static bool skip(const char** recipe, const char* prefix) {
     return found;
 }
 
+bool recipe_is_file(const char* recipe) {
+    return skip(&recipe, "file ");
+}
+
 bool recipe_is_socket(const char* recipe) {
     return skip(&recipe, RECIPE_ROAM) || skip(&recipe, RECIPE_OPTIONAL) || skip(&recipe, "socket ");
 }
@@ -167,7 +171,7 @@ int recipe_open(const char* recipe, const Ingredients* ingredients, bool* failed
     } else if (recipe_lease_directory(recipe) != NULL) {
         fd = open_lease(recipe + 6, recipe_lease_directory(recipe));
     } else if (skip(&rest, "socket ")) {
-        fd = socket_recipe_open(rest, ingredients->listeners, roams);
+        fd = socket_recipe_open(rest, ingredients->listeners, roams, !ingredients->is_trial);
         *failed = fd < 0;
         /* An epoll set that watches it needs something to watch. */
         fd = !*failed ? fd : optional ? open_idle_listener() : open_closed_socket(false);

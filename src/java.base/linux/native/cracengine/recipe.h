@@ -21,9 +21,12 @@ char* recipe_to_reopen(int fd, const char* path, bool at_end);
 char* recipe_for_deleted(int fd, size_t index);
 
 /* The recipe for the lock by which the copies of one JVM know that they share the temporary files in a directory. */
-char* recipe_for_lease(const char* family, const char* directory);
+char* recipe_for_lease(bool is_own, int64_t family, const char* directory);
 
-/* The directory of such a recipe. NULL for any other. */
+/* How it starts if the directory has the copy's own paths. own_files.c opens that. */
+#define RECIPE_OWN_LEASE "own-lease"
+
+/* The directory of a lease on shared files. NULL for any other recipe. */
 const char* recipe_lease_directory(const char* recipe);
 
 /* The recipe for a harmless stand-in. */
@@ -36,6 +39,7 @@ typedef struct {
     const int* carried;     /* a descriptor for each deleted file among the carried ones */
     size_t carried_count;
     const Listeners* listeners;
+    bool is_trial;          /* a socket is bound, and takes no client */
 } Ingredients;
 
 /*
@@ -44,6 +48,7 @@ typedef struct {
  */
 int recipe_open(const char* recipe, const Ingredients* ingredients, bool* failed);
 
+bool recipe_is_file(const char* recipe);
 bool recipe_is_socket(const char* recipe);
 bool recipe_is_optional(const char* recipe);
 

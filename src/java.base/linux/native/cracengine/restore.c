@@ -19,6 +19,7 @@
 #include "labels.h"
 #include "libc_layout.h"
 #include "listeners.h"
+#include "memory_check.h"
 #include "opening.h"
 #include "pages.h"
 #include "prefetch.h"
@@ -65,7 +66,7 @@ static uint64_t ignored_signals(void) {
 }
 
 /* For -Xlog:crac. */
-static void note_time(Message* message, CracKey key) {
+static void stamp_time(Message* message, CracKey key) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     message_add(message, key, "%ld%09ld", now.tv_sec, now.tv_nsec);
@@ -73,7 +74,7 @@ static void note_time(Message* message, CracKey key) {
 
 /* The JVM is in a read from its channel, which starts again when it is restored. */
 static bool provide_message(int channel, Message* message) {
-    note_time(message, CRAC_KEY_UNPACKED);
+    stamp_time(message, CRAC_KEY_UNPACKED);
     int fd = memfd_create("message", 0);
     if (fd < 0 || !message_write(message, fd) || lseek(fd, 0, SEEK_SET) != 0) {
         return system_problem("cannot pass the command to the JVM");
@@ -103,6 +104,11 @@ static bool replace_missing_directory(Manifest* manifest, Handover* handover) {
 typedef struct {
     int trainer, serve, release;
 } Passed;
+
+/* A tool would have given its result by then. In the other cases no JVM hears of it, or all is read anyway. */
+static bool may_check_later(const Manifest* manifest, const Options* options) {
+    return manifest->tool == NULL && !manifest->keep_pids && !options->dry_run && options->direct_map;
+}
 
 static int take_passed(const char* variable) {
     int fd = getenv(variable) != NULL ? atoi(getenv(variable)) : -1;
@@ -142,28 +148,30 @@ static void run_criu(Manifest* manifest, const Options* options, int image, Pass
             || !pass_on(&handover, CRAC_KEY_CLOSE, passed.release)) {
         return;
     }
-    /* The copy's shutdown hooks must leave the image usable. */
-    for (size_t i = 0; trains && i < manifest->need_count; i++) {
-        message_add(message, CRAC_KEY_SPARE, "%s", manifest->needs[i].path);
-    }
-    if ((manifest->access != NULL && !pages_provide_small_parts(&handover, generation, manifest))
-            || !provide_files(&handover, generation, manifest, options, &listeners)) {
+    /* Training sees which pages are touched by those that get cached. */
+    if (!trains && !memory_check(&handover, generation, manifest, options, may_check_later(manifest, options))) {
         return;
     }
-    note_time(message, CRAC_KEY_CHECKED);
+    if ((manifest->access != NULL && !pages_provide_small_parts(&handover, generation, manifest))
+            || !provide_files(&handover, generation, manifest, options)) {
+        return;
+    }
+    stamp_time(message, CRAC_KEY_CHECKED);
 
     Laziness laziness = !trains ? choose_laziness(manifest, &cached, options, message) : LAZY_NOTHING;
     bool has_pages = !trains
-        ? pages_unpack(&handover, generation, manifest, &cached, &set, laziness)
+        ? pages_unpack(&handover, generation, manifest, &cached, &set, &laziness)
           && prefetch_into_jvm(&handover, &set, laziness == LAZY_NOTHING)
         : pages_provide_uncached(&handover, generation, manifest);
     int ranges = has_pages ? handover_descriptor(&handover, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, options->direct_map, laziness))
                            : -1;
     message_add(message, CRAC_KEY_TRIAL, "%s", options->dry_run ? "true" : "false");
     message_add(message, CRAC_KEY_SUPERVISED, "%s", manifest->keep_pids ? "true" : "false");
-    if (ranges < 0 || !provide_message((int) manifest->channel, message)) {
+    if (ranges < 0 || !provide_sockets(manifest, options, &listeners, message)
+            || !provide_message((int) manifest->channel, message)) {
         return;
     }
+    opening_end(manifest);
 
     Strings command = criu_command("restore", options, manifest, directory, ranges);
     for (size_t i = 0; i < handover.arguments.count; i++) {
@@ -210,8 +218,14 @@ void restore(int command) {
     mode_t mask = umask(0);
     umask(mask);
     message_add(&message, CRAC_KEY_UMASK, "%o", mask);
+    if (getenv(CRAC_UNDO_VARIABLE) != NULL) {
+        message_add(&message, CRAC_KEY_UNDO, "%s", getenv(CRAC_UNDO_VARIABLE));
+        unsetenv(CRAC_UNDO_VARIABLE);
+    }
     for (char** variable = environ; *variable != NULL; variable++) {
-        message_add(&message, CRAC_KEY_ENV, "%s", *variable);
+        if (strncmp(*variable, CRAC_STORE_VARIABLES, strlen(CRAC_STORE_VARIABLES)) != 0) {
+            message_add(&message, CRAC_KEY_ENV, "%s", *variable);
+        }
     }
 
     const char* directory = message_last(&message, CRAC_KEY_DIRECTORY, "");
@@ -229,6 +243,9 @@ void restore(int command) {
 
     int image = opening_image(directory, &options, &manifest, &message);
     options = parse_options(&message, &manifest);
+    if (passed.trainer < 0 && manifest.access == NULL && is_on_network(image) && !manifest_is_packed(&manifest)) {
+        options.direct_map = false;
+    }
     if (image >= 0 && manifest_check_machine(&manifest) && check_cpu(&manifest, &message)
                && labels_check(&manifest, &message) && code_check_class_path(&manifest, &message)
                && (!options.dry_run || manifest.version > 1 || problem("its JVM is too old for the engine option dry_run"))

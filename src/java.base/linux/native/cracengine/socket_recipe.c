@@ -174,7 +174,7 @@ static bool take_address(int fd, int type, Address* address, const Listeners* li
     return port > 0 && problem("%s; -XX:CRaCListen=%d=[ADDRESS:]PORT moves it", problem_text(), asked);
 }
 
-int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roams) {
+int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roams, bool may_listen) {
     int type, nonblocking, backlog, used = 0;
     if (sscanf(recipe, "%d %d %d %n", &type, &nonblocking, &backlog, &used) != 3) {
         problem("the image's description of it is damaged");
@@ -201,7 +201,7 @@ int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roam
     bool needs_address = !(roams && peer.length > 0) && own.length > sizeof(sa_family_t);
     /* An inherited socket may have taken the place of the one with the options. */
     if ((!needs_address || take_address(fd, type, &own, listeners, roams)) && multicast_recipe_apply(fd, set_options(fd, recipe))
-            && (backlog < 0 || listen(fd, backlog) == 0 || system_problem("cannot listen on %s", name_of(&own)))
+            && (backlog < 0 || !may_listen || listen(fd, backlog) == 0 || system_problem("cannot listen on %s", name_of(&own)))
             && (peer.length == 0 || connect(fd, (struct sockaddr*) &peer.bytes, peer.length) == 0
                 || system_problem("cannot send datagrams to %s", name_of(&peer)))) {
         return fd;

@@ -10,6 +10,6 @@ char* socket_recipe(int fd);
 
 /* Takes what follows the word "socket". Returns -1 if the socket cannot be had. */
 /* One that roams takes another port if its own is in use. */
-int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roams);
+int socket_recipe_open(const char* recipe, const Listeners* listeners, bool roams, bool may_listen);
 
 #endif

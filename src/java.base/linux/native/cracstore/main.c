@@ -11,6 +11,11 @@
 
 #include "crac_protocol.h"
 #include "store_commands.h"
+#include "url.h"
+
+static bool is_fetch(const char* command) {
+    return strcmp(command, CRAC_STORE_FETCH) == 0 || strcmp(command, CRAC_STORE_FETCH_UNSIGNED) == 0;
+}
 
 static bool run(const char* command, const char* url, int timeout_seconds, char** rest) {
     /* Threads may use it until the process ends. */
@@ -21,7 +26,11 @@ static bool run(const char* command, const char* url, int timeout_seconds, char*
     if (!transfer_start_library() || !place_parse(&place, url, timeout_seconds)) {
         return false;
     }
-    if (strcmp(command, CRAC_STORE_FETCH) == 0) {
+    if (strcmp(command, CRAC_STORE_FETCH_UNSIGNED) == 0 && url_is_exposed(place.base)) {
+        return problem("whoever is on the way to http://%s could replace the image, which is code; use https://, or sign "
+                       "the image and restore it with -XX:CRaCEngineOptions=trust=PUBLIC_KEY", url_authority(place.base));
+    }
+    if (is_fetch(command)) {
         return fetch(&place, STDIN_FILENO, strtoull(rest[0], NULL, 10), rest[1]);
     }
     if (strcmp(command, CRAC_STORE_PUSH) == 0) {
@@ -38,7 +47,7 @@ int main(int argc, char** argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     bool ok = run(argv[1], argv[2], atoi(argv[3]), argv + 4);
-    if (!ok && strcmp(argv[1], CRAC_STORE_FETCH) == 0) {
+    if (!ok && is_fetch(argv[1])) {
         fprintf(stderr, "%s\n", problem_text());
     } else if (!ok) {
         fprintf(stderr, "jcrac: %s: %s\n", argv[2], problem_text());

@@ -2,24 +2,27 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "carried.h"
 #include "checksum.h"
 #include "file_io.h"
+#include "file_systems.h"
 #include "image_access.h"
 #include "image_layout.h"
 #include "problem.h"
+#include "trusted_way.h"
+#include "walk.h"
 
 #define NANOS UINT64_C(1000000000)
 
@@ -31,41 +34,103 @@ static char* parent_of(const char* path) {
     return dirname(format_text("%s", path));
 }
 
-static bool is_trusted(int generation, const char* path, const struct stat* entry) {
-    struct stat image, parent;
-    return entry->st_uid == geteuid() || entry->st_uid == 0
-        || (fstat(generation, &image) == 0 && entry->st_uid == image.st_uid)
-        || (stat(parent_of(path), &parent) == 0 && !(parent.st_mode & S_IWOTH))
-        || problem("%s belongs to another user (%u), in the place of the JVM's temporary files; remove it, "
-                   "or restore with a temporary directory that is not shared", path, entry->st_uid);
-}
-
-/* Checks each step of a path that exists. With create, it makes directories of the others. */
-static bool check_way(int generation, const char* path, bool create) {
+static uid_t owner_of(int generation) {
     struct stat status;
-    if (strcmp(path, "/") == 0) {
-        return true;
-    } else if (!check_way(generation, parent_of(path), create)) {
-        return false;
-    } else if (lstat(path, &status) != 0) {
-        if (!create) {
-            return true;
-        } else if ((mkdir(path, 0700) != 0 && errno != EEXIST) || lstat(path, &status) != 0) {
-            return system_problem("cannot create %s", path);
-        }
-    }
-    return is_trusted(generation, path, &status);
+    return fstat(generation, &status) == 0 ? status.st_uid : 0;
 }
 
 bool carried_make_directory(int generation, const char* path) {
-    return check_way(generation, path, true);
+    int fd = way_open_directory(owner_of(generation), path, true);
+    close(fd);
+    return fd >= 0;
 }
 
-static bool check_occupant(int generation, const Carried* file, const struct stat* status) {
-    bool fits = carried_is(file, "directory") ? S_ISDIR(status->st_mode)
-              : carried_is(file, "link") ? S_ISLNK(status->st_mode) : S_ISREG(status->st_mode);
-    return is_trusted(generation, file->path, status)
-        && (fits || problem("%s was a temporary %s of the JVM, and is something else now; remove it", file->path, file->kind));
+PathSet carried_own_paths(const Manifest* manifest) {
+    PathSet own = { 0 };
+    for (size_t i = 0; i < manifest->own_count; i++) {
+        path_set_add(&own, manifest->own[i].path, i);
+    }
+    return own;
+}
+
+/* The directory of the file that is being looked at. The next is mostly in the same. */
+typedef struct {
+    uid_t image_owner;
+    PathSet own;
+    char* path;
+    int directory;          /* as way_open_directory returns it */
+} Place;
+
+static Place first_place(int generation, const Manifest* manifest) {
+    return (Place) { owner_of(generation), carried_own_paths(manifest), format_text("%s", ""), WAY_MISSING };
+}
+
+static bool enter(Place* place, const Carried* file, bool create) {
+    char* parent = parent_of(file->path);
+    if (place->directory < 0 || strcmp(place->path, parent) != 0) {
+        close(place->directory);
+        place->path = parent;
+        place->directory = way_open_directory(place->image_owner, parent, create);
+    }
+    return place->directory != -1;
+}
+
+static const char* name_of(const Carried* file) {
+    return strrchr(file->path, '/') + 1;
+}
+
+static bool has_kind(const Carried* file, const struct stat* status) {
+    if (carried_is(file, "directory")) {
+        return S_ISDIR(status->st_mode);
+    }
+    return carried_is(file, "link") ? S_ISLNK(status->st_mode) : S_ISREG(status->st_mode);
+}
+
+static bool has_changed(const Place* place, const Carried* file, const struct stat* status) {
+    uint64_t modified = (uint64_t) status->st_mtim.tv_sec * NANOS + (uint64_t) status->st_mtim.tv_nsec;
+    uint64_t checksum = 0;
+    if (carried_is(file, "directory")) {
+        return false;
+    } else if ((uint64_t) status->st_size != file->size) {
+        return true;
+    } else if (modified == file->modified) {
+        return false;
+    } else if (carried_is(file, "link")) {
+        char target[PATH_MAX];
+        ssize_t length = readlinkat(place->directory, name_of(file), target, sizeof(target));
+        return length < 0 || checksum_bytes(target, (size_t) length) != file->checksum;
+    }
+    int fd = openat(place->directory, name_of(file), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    checksum_file(fd, 0, file->size, &checksum);
+    close(fd);
+    return checksum != file->checksum;
+}
+
+typedef enum {
+    FOUND_NOTHING,
+    FOUND_SAME,
+    FOUND_CHANGED,          /* one that all starts share, and that stays as it is */
+    FOUND_STALE,            /* what an earlier copy has made of its own */
+    FOUND_PROBLEM,
+} Finding;
+
+static Finding examine(Place* place, const Carried* file) {
+    struct stat status;
+    if (!enter(place, file, false)) {
+        return FOUND_PROBLEM;
+    } else if (fstatat(place->directory, name_of(file), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+        return FOUND_NOTHING;
+    } else if (!way_accepts(place->image_owner, place->directory, &status, file->path)) {
+        return FOUND_PROBLEM;
+    } else if (has_kind(file, &status) && !has_changed(place, file, &status)) {
+        return FOUND_SAME;
+    } else if (path_set_find_above(&place->own, file->path) >= 0) {
+        return FOUND_STALE;
+    } else if (has_kind(file, &status)) {
+        return FOUND_CHANGED;
+    }
+    problem("%s was a temporary %s of the JVM, and is something else now; remove it", file->path, file->kind);
+    return FOUND_PROBLEM;
 }
 
 static bool can_create(const char* path) {
@@ -79,35 +144,23 @@ static bool cannot_put_back(const Carried* file) {
 }
 
 long carried_survey(int generation, const Manifest* manifest, PathSet* absent) {
-    PathSet checked = { 0 };
+    Place place = first_place(generation, manifest);
     long count = 0;
-    for (const Carried* file = manifest->carried; file < manifest->carried + manifest->carried_count; file++) {
-        struct stat status;
-        const char* parent = parent_of(file->path);
-        if (carried_is(file, "deleted")) {
+    for (const Carried* file = manifest->carried; count >= 0 && file < manifest->carried + manifest->carried_count; file++) {
+        Finding found = carried_is(file, "deleted") ? FOUND_SAME : examine(&place, file);
+        if (found == FOUND_PROBLEM) {
+            count = -1;
+        } else if (found != FOUND_NOTHING && found != FOUND_STALE) {
             continue;
-        } else if (path_set_find(&checked, parent) < 0 && !check_way(generation, parent, false)) {
-            return -1;
-        }
-        path_set_add(&checked, parent, 0);
-        if (lstat(file->path, &status) == 0) {
-            if (!check_occupant(generation, file, &status)) {
-                return -1;
-            }
-        } else if (can_create(file->path)) {
+        } else if (path_set_find(absent, parent_of(file->path)) >= 0 || can_create(file->path)) {
             path_set_add(absent, file->path, (size_t) count++);
         } else if (!carried_is(file, "directory")) {
             cannot_put_back(file);
-            return -1;
+            count = -1;
         }
     }
+    close(place.directory);
     return count;
-}
-
-static bool is_in_memory(const char* path) {
-    struct statfs status;
-    return statfs(path, &status) == 0 ? status.f_type == TMPFS_MAGIC || status.f_type == RAMFS_MAGIC
-                                      : errno == ENOENT && is_in_memory(parent_of(path));
 }
 
 const char* carried_first_on_disk(const Manifest* manifest, const PathSet* absent) {
@@ -148,37 +201,42 @@ static bool fill(const PageSource* content, const Carried* file, int fd) {
     return ok && futimens(fd, (struct timespec[]) { time, time }) == 0;
 }
 
-static int create_beside(const char* path, char** name) {
-    *name = format_text("%s/.crac-XXXXXX", parent_of(path));
-    return mkostemp(*name, O_CLOEXEC);
+static int create_draft(int directory, char** name) {
+    uint64_t number = 0;
+    if (getrandom(&number, sizeof(number), 0) != sizeof(number)) {
+        return -1;
+    }
+    *name = format_text(".crac-%016" PRIx64, number);
+    return openat(directory, *name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
 /* Another copy may do the same, so the file appears whole, and replaces nothing. */
-static bool create_file(const PageSource* content, const Carried* file) {
-    char* name;
-    int fd = create_beside(file->path, &name);
+static bool create_file(int directory, const PageSource* content, const Carried* file) {
+    char* draft;
+    int fd = create_draft(directory, &draft);
     if (fd < 0) {
         return false;
     }
-    bool ok = fill(content, file, fd) && fchmod(fd, file->mode & 0777) == 0 && link(name, file->path) == 0;
+    bool ok = fill(content, file, fd) && fchmod(fd, file->mode & 0777) == 0
+           && linkat(directory, draft, directory, name_of(file), 0) == 0;
     int error = errno;
     close(fd);
-    unlink(name);
+    unlinkat(directory, draft, 0);
     errno = error;
     return ok;
 }
 
-static bool create_link(const PageSource* content, const Carried* file) {
+static bool create_link(int directory, const PageSource* content, const Carried* file) {
     char target[PATH_MAX] = "";
     return file->size < sizeof(target) && content->read(content, (Section) { file->offset, file->size }, target)
-        && symlink(target, file->path) == 0;
+        && symlinkat(target, directory, name_of(file)) == 0;
 }
 
-static bool create(int generation, const Manifest* manifest, const Carried* file) {
+static bool create(int generation, const Manifest* manifest, Place* place, const Carried* file) {
     if (carried_is(file, "directory")) {
         /* A file in it would refuse the restore. Many services never use theirs, and run on a read-only root. */
-        if (!carried_make_directory(generation, parent_of(file->path))
-                || (mkdir(file->path, (file->mode & 01777) | S_IRWXU) != 0 && errno != EEXIST)) {
+        if (!enter(place, file, true)
+                || (mkdirat(place->directory, name_of(file), (file->mode & 01777) | S_IRWXU) != 0 && errno != EEXIST)) {
             fprintf(stderr, "Warning: cannot put the temporary directory %s back: %m\n", file->path);
         }
         return true;
@@ -187,39 +245,50 @@ static bool create(int generation, const Manifest* manifest, const Carried* file
     if (content == NULL) {
         return false;
     }
-    bool ok = carried_make_directory(generation, parent_of(file->path))
-           && ((carried_is(file, "link") ? create_link : create_file)(content, file) || errno == EEXIST
-               || cannot_put_back(file));
+    bool ok = enter(place, file, true);
+    if (ok && !(carried_is(file, "link") ? create_link : create_file)(place->directory, content, file) && errno != EEXIST) {
+        ok = cannot_put_back(file);
+    }
     content->close(content);
     return ok;
 }
 
-static bool has_changed(const Carried* file, const struct stat* status) {
-    uint64_t size, checksum;
-    uint64_t modified = (uint64_t) status->st_mtim.tv_sec * NANOS + (uint64_t) status->st_mtim.tv_nsec;
-    return carried_is(file, "file") && (modified != file->modified || (uint64_t) status->st_size != file->size)
-        && checksum_path(file->path, &size, &checksum) && checksum != file->checksum;
-}
-
 bool carried_put_back(int generation, const Manifest* manifest) {
-    bool warned = false;
-    for (const Carried* file = manifest->carried; file < manifest->carried + manifest->carried_count; file++) {
-        struct stat status;
-        if (carried_is(file, "deleted")) {
-            continue;
-        } else if (lstat(file->path, &status) != 0 && !create(generation, manifest, file)) {
-            return false;
-        } else if (lstat(file->path, &status) != 0) {
-            continue;
-        } else if (!check_occupant(generation, file, &status)) {
-            return false;
-        } else if (!warned && has_changed(file, &status)) {
+    Place place = first_place(generation, manifest);
+    bool ok = true, warned = false;
+    for (const Carried* file = manifest->carried; ok && file < manifest->carried + manifest->carried_count; file++) {
+        Finding found = carried_is(file, "deleted") ? FOUND_SAME : examine(&place, file);
+        if (found == FOUND_STALE) {
+            remove_tree(file->path);
+        }
+        if (found == FOUND_STALE || found == FOUND_NOTHING) {
+            /* Somebody else may have been faster. */
+            found = create(generation, manifest, &place, file) ? examine(&place, file) : FOUND_PROBLEM;
+        }
+        if (found == FOUND_STALE) {
+            ok = problem("the temporary file %s has changed since the checkpoint, and cannot be replaced", file->path);
+        } else if (found == FOUND_PROBLEM) {
+            ok = false;
+        } else if (found == FOUND_CHANGED && !warned) {
             fprintf(stderr, "Warning: the temporary file %s has changed since the checkpoint, and stays as it is\n",
                     file->path);
             warned = true;
         }
     }
-    return true;
+    close(place.directory);
+    return ok;
+}
+
+/* Returns -1 if its directory cannot have one. */
+static int create_unnamed_beside(const Carried* file) {
+    char* draft;
+    int directory = open(parent_of(file->path), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int fd = create_draft(directory, &draft);
+    if (fd >= 0) {
+        unlinkat(directory, draft, 0);
+    }
+    close(directory);
+    return fd;
 }
 
 int carried_open_deleted(int generation, const Manifest* manifest, const Carried* file) {
@@ -227,11 +296,8 @@ int carried_open_deleted(int generation, const Manifest* manifest, const Carried
     if (content == NULL) {
         return -1;
     }
-    char* name;
-    int fd = image_was_sealed(manifest) ? -1 : create_beside(file->path, &name);
-    if (fd >= 0) {
-        unlink(name);
-    } else {
+    int fd = image_was_sealed(manifest) ? -1 : create_unnamed_beside(file);
+    if (fd < 0) {
         fd = memfd_create(DELETED_MEMFD_NAME, MFD_CLOEXEC);
     }
     if (fd < 0 || !fill(content, file, fd)) {

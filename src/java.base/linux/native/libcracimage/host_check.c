@@ -75,7 +75,7 @@ bool host_check(const Manifest* manifest, const PathSet* absent, bool whole) {
         ok = path_set_find(absent, file->path) >= 0 || fingerprint_check(file, whole);
     }
     for (const FileRecord* file = manifest->code; ok && file < manifest->code + manifest->code_count; file++) {
-        ok = access(file->path, F_OK) != 0 || fingerprint_check(file, whole);
+        ok = path_set_find(absent, file->path) >= 0 || access(file->path, F_OK) != 0 || fingerprint_check(file, whole);
     }
     for (const Opening* file = manifest->openings; ok && file < manifest->openings + manifest->opening_count; file++) {
         ok = path_set_find(absent, file->path) >= 0 || check_opening(file);

@@ -23,6 +23,8 @@
 #include "parallel.h"
 #include "problem.h"
 #include "sealing.h"
+#include "stage.h"
+#include "unpacked_cache.h"
 
 static const char SIGNPOST_TEXT[] = "The image in this directory is described by " MANIFEST_NAME ".\n";
 
@@ -117,16 +119,18 @@ static bool may_replace_manifest(int directory) {
 }
 
 /* A killed checkpoint leaves its generation behind, and the next may need the space. */
-static void remove_unpublished(int directory, const char* path) {
-    Manifest published = { 0 };
-    int generation = image_open(path, &published);
+static void remove_unpublished(ImageWriter* writer, const char* path) {
+    int generation = image_open(path, &writer->replaced);
     if (generation >= 0) {
-        for_each_entry(directory, remove_generation, published.generation);
+        for_each_entry(writer->directory, remove_generation, writer->replaced.generation);
         close(generation);
-    } else if (faccessat(directory, MANIFEST_NAME, F_OK, 0) != 0) {
-        for_each_entry(directory, remove_generation, "");
+    } else {
+        manifest_free(&writer->replaced);
+        if (faccessat(writer->directory, MANIFEST_NAME, F_OK, 0) != 0) {
+            for_each_entry(writer->directory, remove_generation, "");
+        }
     }
-    manifest_free(&published);
+    stage_remove_abandoned(path);
 }
 
 bool image_begin(ImageWriter* writer, const char* path, MayWait may_wait) {
@@ -141,7 +145,7 @@ bool image_begin(ImageWriter* writer, const char* path, MayWait may_wait) {
     if (!directory_lock(writer->directory, LOCK_EX, may_wait) || !may_replace_manifest(writer->directory)) {
         return false;
     }
-    remove_unpublished(writer->directory, path);
+    remove_unpublished(writer, path);
 
     uint64_t id;
     if (getrandom(&id, sizeof(id), 0) != sizeof(id)) {
@@ -319,6 +323,17 @@ static bool finish_side_by_side(size_t task, void* context) {
     return task == 0 ? image_start_writeback(finishing->writer) : for_each_entry(finishing->writer->generation, finish_part, context);
 }
 
+static void forget_replaced(const ImageWriter* writer, const Manifest* published) {
+    const char* places[] = { NULL, writer->cache };
+    for (size_t i = 0; writer->replaced.part_count > 0 && i < COUNT(places); i++) {
+        UnpackedCache cache;
+        if (cache_open(&cache, places[i], false) && cache.directory >= 0) {
+            cache_forget_replaced(&cache, &writer->replaced, published);
+            close(cache.directory);
+        }
+    }
+}
+
 bool image_publish(ImageWriter* writer, Manifest* manifest) {
     Finishing finishing = { .writer = writer, .manifest = manifest };
     manifest->generation = format_text("%s", writer->name);
@@ -341,6 +356,7 @@ bool image_publish(ImageWriter* writer, Manifest* manifest) {
     if (make_durable(writer, writer->directory)) {
         for_each_entry(writer->directory, remove_generation, writer->name);
     }
+    forget_replaced(writer, finishing.manifest);
     return true;
 }
 

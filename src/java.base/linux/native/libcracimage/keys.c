@@ -107,12 +107,17 @@ static char* format_content(const char* word, Content content) {
     return format_text("%s %s\n", word, to_base64(&content, sizeof(content)));
 }
 
+char* keys_format_public(const PublicKey* key) {
+    Content content = { 0 };
+    memcpy(&content, key, sizeof(*key));
+    return format_content(PUBLIC_WORD, content);
+}
+
 void keys_generate(char** secret, char** public) {
-    Content seeds, keys = { 0 };
+    Content seeds;
     start_library();
     randombytes_buf(&seeds, sizeof(seeds));
     SecretKey key = expand(&seeds);
-    memcpy(&keys, &key.public, sizeof(key.public));
     *secret = format_content(SECRET_WORD, seeds);
-    *public = format_content(PUBLIC_WORD, keys);
+    *public = keys_format_public(&key.public);
 }

@@ -103,6 +103,9 @@ static const Record RECORDS[] = {
     LABELS("metric", metrics, metric_count),
     REPEATED("option", 2, DefaultOption, options, option_count, FIELD('t', DefaultOption, text)),
     REPEATED("recipient", 3, Recipient, recipients, recipient_count, FIELD('t', Recipient, name), FIELD('t', Recipient, box)),
+    REPEATED("own", 4, OwnPath, own, own_count, FIELD('d', OwnPath, is_pinned), FIELD('t', OwnPath, path)),
+    REPEATED("variable", 4, Variable, variables, variable_count,
+             FIELD('d', Variable, is_secret), FIELD('t', Variable, name)),
 };
 
 #define AT(type, base, offset) (*(type*) ((char*) (base) + (offset)))
@@ -285,6 +288,11 @@ static bool is_consistent(const Manifest* manifest) {
             return false;
         }
     }
+    for (size_t i = 0; i < manifest->own_count; i++) {
+        if (*manifest->own[i].path != '/') {
+            return false;
+        }
+    }
     if (manifest->generation == NULL || strchr(manifest->generation, '/') != NULL || manifest->part_count == 0) {
         return false;
     }
@@ -322,9 +330,9 @@ bool manifest_parse(Manifest* manifest, const char* text, size_t length) {
     bool ok;
     if (memcmp(text + body, expected, CHECKSUM_LENGTH) != 0) {
         ok = problem("its manifest is damaged: the checksum is wrong");
-    } else if (manifest->version < 1 || manifest->version > MANIFEST_SEALED_VERSION) {
+    } else if (manifest->version < 1 || manifest->version > MANIFEST_VERSION) {
         ok = problem("it has format version %" PRIu64 ", and this JDK reads up to version %d; use the JDK that wrote it",
-                     manifest->version, MANIFEST_SEALED_VERSION);
+                     manifest->version, MANIFEST_VERSION);
     } else {
         ok = parse_body(manifest, lines);
     }

@@ -45,13 +45,19 @@ static bool has(const char* list, const char* spaced_word) {
 }
 
 /*
- * When glibc binds a symbol it saves the registers in an area that it sized at the start. Without
- * XSAVEC it writes all that the CPU has, so a CPU with more would overrun the stack.
+ * When glibc binds a symbol it saves the registers in an area that it sized at the start. Without XSAVEC it writes
+ * all that the CPU has, and with it all that is in use, as by a library that asks the CPU for itself.
  */
 bool platform_tolerates(const char* needed, const char* extra) {
-    return !has(needed, " xsave ") || has(needed, " xsavec ") || !(has(extra, " xsavec ") || has(extra, " avx512f "))
-        || problem("the image's CPU lacked xsavec, so its C library may have no room for the registers of this one; "
-                   "take the checkpoint on a CPU like this one, or with -XX:CPUFeatures=x86-64-v3 or a lower level");
+    static const char* const LARGER_STATE[] = { "xsavec", "avx", "avx512f", "apxf" };
+    for (size_t i = 0; has(needed, " xsave ") && i < COUNT(LARGER_STATE); i++) {
+        if (has(extra, format_text(" %s ", LARGER_STATE[i]))) {
+            return problem("the image's CPU lacked %s, so its C library may have no room for the registers of this one; "
+                           "take the checkpoint on a CPU like this one, or with -XX:CPUFeatures=x86-64-v3 or a lower level",
+                           LARGER_STATE[i]);
+        }
+    }
+    return true;
 }
 
 bool platform_prepare(const char* needed) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,9 +20,18 @@ static char* format_list(const char* format, va_list args) {
     return result;
 }
 
+static pthread_key_t text_to_free;
+
+static void create_key(void) {
+    pthread_key_create(&text_to_free, free);
+}
+
 static bool set_text(char* new_text) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
     free(text);
     text = new_text;
+    pthread_setspecific(text_to_free, text);
     return false;
 }
 

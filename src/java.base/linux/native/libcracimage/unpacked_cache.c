@@ -4,21 +4,55 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "cache_notes.h"
+#include "file_systems.h"
 #include "image_reader.h"
 #include "page_names.h"
 #include "problem.h"
 #include "unpacked_cache.h"
 
 #define CACHE_NAME "thaw-jdk"
+#define SECONDS_PER_DAY 86400
+/* The time of this note is that of the last search for what has expired. */
+#define SWEEP_SUBJECT "sweep"
 
 /* An entry is executable code. */
 static bool is_private(const struct stat* status) {
     return status->st_uid == geteuid() && (status->st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+static void remove_expired(const UnpackedCache* cache) {
+    struct timespec swept;
+    time_t now = time(NULL), limit = now - CACHE_EXPIRY_DAYS * SECONDS_PER_DAY;
+    if (note_time(cache->directory, SWEEP_SUBJECT, &swept) && now - swept.tv_sec < SECONDS_PER_DAY) {
+        return;
+    }
+    CacheEntry* entries;
+    size_t count;
+    if (!note_write(cache->directory, SWEEP_SUBJECT, SWEEP_SUBJECT) || !cache_list(cache, &entries, &count)) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i].used.tv_sec < limit) {
+            cache_remove(cache, entries[i].name);
+        }
+        free(entries[i].name);
+    }
+    free(entries);
+    notes_remove_older(cache->directory, limit);
+}
+
+static bool refuse(UnpackedCache* cache, const char* demand) {
+    close(cache->directory);
+    cache->directory = -1;
+    return problem("the cache %s must %s", cache->path, demand);
 }
 
 static bool open_at(UnpackedCache* cache, char* path, bool create, int flags) {
@@ -30,10 +64,11 @@ static bool open_at(UnpackedCache* cache, char* path, bool create, int flags) {
     if (cache->directory < 0) {
         return (!create && errno == ENOENT) || system_problem("cannot open the cache %s", path);
     } else if (fstat(cache->directory, &status) != 0 || !is_private(&status)) {
-        close(cache->directory);
-        cache->directory = -1;
-        return problem("the cache %s must belong to this user, and be writable by no other", path);
+        return refuse(cache, "belong to this user, and be writable by no other");
+    } else if (create && is_on_network(cache->directory)) {
+        return refuse(cache, "be on a local file system");
     }
+    remove_expired(cache);
     return true;
 }
 
@@ -68,8 +103,12 @@ int cache_open_entry(const UnpackedCache* cache, const char* name, uint64_t size
         close(fd);
         return -1;
     }
-    /* Many file systems keep no time of the last access by themselves. */
-    futimens(fd, (struct timespec[]) { { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } });
+    if (note_recall_file(cache->directory, name, &status, 0) != FILE_WHOLE) {
+        close(fd);
+        cache_remove(cache, name);
+        return -1;
+    }
+    note_touch(cache->directory, name);
     return fd;
 }
 
@@ -101,6 +140,7 @@ bool cache_list(const UnpackedCache* cache, CacheEntry** entries, size_t* count)
     for (int i = 0; i < name_count; i++) {
         struct stat status;
         if (fstatat(cache->directory, names[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+            note_time(cache->directory, names[i]->d_name, &status.st_atim);
             *APPEND(*entries, *count) = (CacheEntry) { format_text("%s", names[i]->d_name),
                                                        (uint64_t) status.st_blocks * 512, status.st_atim };
         }
@@ -113,9 +153,47 @@ bool cache_list(const UnpackedCache* cache, CacheEntry** entries, size_t* count)
     return name_count >= 0 || system_problem("cannot list the cache %s", cache->path);
 }
 
-bool cache_remove(const UnpackedCache* cache, const CacheEntry* entry) {
-    return unlinkat(cache->directory, entry->name, 0) == 0 || errno == ENOENT
-        || system_problem("cannot remove %s/%s", cache->path, entry->name);
+bool cache_remove(const UnpackedCache* cache, const char* name) {
+    note_remove(cache->directory, name);
+    return unlinkat(cache->directory, name, 0) == 0 || errno == ENOENT
+        || system_problem("cannot remove %s/%s", cache->path, name);
+}
+
+static bool has_part_like(const Manifest* manifest, const FileRecord* part) {
+    const FileRecord* other = manifest_find_part(manifest, part->path);
+    return other != NULL && other->size == part->size && other->checksum == part->checksum;
+}
+
+void cache_forget_replaced(const UnpackedCache* cache, const Manifest* old, const Manifest* successor) {
+    for (const FileRecord* part = old->parts; part < old->parts + old->part_count; part++) {
+        if (holds_memory(part->path) && !has_part_like(successor, part)) {
+            char* name = cached_name(part->checksum, part->size);
+            cache_remove(cache, name);
+            free(name);
+        }
+    }
+}
+
+static char* subject_of_part(const char* directory, const FileRecord* part) {
+    char* real = realpath(directory, NULL);
+    char* subject = format_text("%s/%s", real != NULL ? real : directory, part->path);
+    free(real);
+    return subject;
+}
+
+FileState cache_recall_part(const UnpackedCache* cache, const char* directory, const FileRecord* part,
+                            const struct stat* file) {
+    char* subject = subject_of_part(directory, part);
+    FileState state = note_recall_file(cache->directory, subject, file, part->checksum);
+    free(subject);
+    return state;
+}
+
+void cache_remember_part(const UnpackedCache* cache, const char* directory, const FileRecord* part,
+                         const struct stat* file, FileState state) {
+    char* subject = subject_of_part(directory, part);
+    note_remember_file(cache->directory, subject, file, part->checksum, state);
+    free(subject);
 }
 
 static bool make_room(const UnpackedCache* cache, uint64_t size, uint64_t limit) {
@@ -125,7 +203,7 @@ static bool make_room(const UnpackedCache* cache, uint64_t size, uint64_t limit)
     uint64_t total = size;
     for (size_t i = 0; ok && i < count; i++) {
         total += entries[i].allocated;
-        ok = total <= limit || cache_remove(cache, &entries[i]);
+        ok = total <= limit || cache_remove(cache, entries[i].name);
     }
     /* The application may need the disk too. */
     struct statvfs disk;
@@ -142,8 +220,13 @@ int cache_begin_entry(const UnpackedCache* cache, uint64_t size, uint64_t limit)
 }
 
 bool cache_finish_entry(const UnpackedCache* cache, int fd, const char* name) {
-    return (fsync(fd) == 0 && linkat(AT_FDCWD, format_text("/proc/self/fd/%d", fd), cache->directory, name, AT_SYMLINK_FOLLOW) == 0)
-        || system_problem("cannot write to the cache %s", cache->path);
+    struct stat status;
+    const char* unnamed = format_text("/proc/self/fd/%d", fd);
+    if (fsync(fd) != 0 || linkat(AT_FDCWD, unnamed, cache->directory, name, AT_SYMLINK_FOLLOW) != 0
+            || fstat(fd, &status) != 0 || !note_remember_file(cache->directory, name, &status, 0, FILE_WHOLE)) {
+        return system_problem("cannot write to the cache %s", cache->path);
+    }
+    return true;
 }
 
 static bool write_entry(const UnpackedCache* cache, const char* name, const PageSource* source, uint64_t limit) {

@@ -27,10 +27,10 @@ static void setLock(int fd, short type, jlong offset) {
 
 JNIEXPORT jlong JNICALL
 Java_jdk_internal_crac_files_Leases_newFamily(UNUSED JNIEnv *env, UNUSED jclass cls) {
-    uint64_t bits = (uint64_t) getpid() << 3;
+    uint64_t bits = (uint64_t) getpid() << 4;
     // Without entropy, two families may share a byte, and then leave files behind.
     UNUSED int status = getentropy(&bits, sizeof(bits));
-    return (jlong) (bits >> 3) * 2 + 2;
+    return (jlong) (bits >> 4) * 4 + 4;
 }
 
 JNIEXPORT jint JNICALL

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "crac_protocol.h"
@@ -17,10 +19,11 @@
 #define UNUSED __attribute__((unused))
 
 #define PAUSE_MS 5
-/* When serve insists, a client that asks again after each answer is not awaited for longer. */
-#define STREAM_PATIENCE_MS 5000
-/* And a longer pause in an answer is taken for its end. */
-#define LONGEST_PAUSE_MS   1000
+/*
+ * When serve insists, clients get so long to finish. Nothing tells a slow request from an idle WebSocket if the
+ * application reads all the time. It is less than the 30 seconds after which Kubernetes kills.
+ */
+#define DRAIN_MS 20000
 
 static void answer(int socket, CracServeState state, Clients clients, const char *cause) {
     CracServeAnswer packet = { state, clients.requests, clients.quiet_millis, "" };
@@ -30,28 +33,43 @@ static void answer(int socket, CracServeState state, Clients clients, const char
 
 static bool is_idle(const CracServeRequest *request) {
     Clients clients = served_look_at_clients(request->patience_millis);
-    return clients.requests == 0 && clients.quiet_millis >= request->idle_millis;
+    return clients.open == 0 || (clients.at_work == 0 && clients.quiet_millis >= request->idle_millis);
 }
 
 static bool close_if_idle(const CracServeRequest *request) {
     if (!is_idle(request)) {
         return false;
     } else if (served_stop_accepting() && is_idle(request)
-               && served_close_idle_clients(request->patience_millis, request->idle_millis).requests == 0) {
+               && served_close_idle_clients(request->patience_millis, request->idle_millis).open == 0) {
         return true;
     }
     served_accept_again();
     return false;
 }
 
+static int64_t now_millis(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
+}
+
+/* Closes those that have been silent for so long, until none is left or the deadline has passed. */
+static Clients await_clients(const CracServeRequest *request, int silent_millis, int64_t deadline) {
+    Clients left;
+    while ((left = served_close_idle_clients(request->patience_millis, silent_millis)).open > 0 && now_millis() < deadline) {
+        usleep(PAUSE_MS * 1000);
+    }
+    return left;
+}
+
 static bool close_when_idle(const CracServeRequest *request) {
     served_stop_accepting();
-    for (int waited = 0; waited < request->patience_millis; waited += PAUSE_MS) {
-        Clients left = served_close_idle_clients(request->patience_millis, MIN(request->idle_millis, LONGEST_PAUSE_MS));
-        if (left.requests == (waited < STREAM_PATIENCE_MS ? 0 : left.streams)) {
-            break;
-        }
-        usleep(PAUSE_MS * 1000);
+    int64_t began = now_millis();
+    Clients left = await_clients(request, request->idle_millis, began + MIN(DRAIN_MS, request->patience_millis));
+    if (left.open > 0) {
+        fprintf(stderr, "Warning: closing %d connection%s, still open %d seconds after the stop\n",
+                left.open, left.open > 1 ? "s" : "", (int) ((now_millis() - began) / 1000));
+        await_clients(request, 0, began + request->patience_millis);
     }
     return true;
 }

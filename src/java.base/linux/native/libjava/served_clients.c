@@ -19,6 +19,7 @@
 
 #include "served_clients.h"
 #include "served_listeners.h"
+#include "stand_in_listeners.h"
 
 /* By then the kernel has sent any acknowledgement that it has delayed. */
 #define SETTLED_MS 250
@@ -147,6 +148,7 @@ static int quiet_millis(const struct tcp_info* info) {
     return (int) MIN(MIN(info->tcpi_last_data_recv, info->tcpi_last_data_sent), INT_MAX);
 }
 
+/* A guess, by which jcrac serve may start more copies. It closes no connection. */
 static bool is_in_progress(const Client* client, const struct tcp_info* info, int patience_millis) {
     bool is_recent = quiet_millis(info) < patience_millis;
     if (info->tcpi_state != STATE_ESTABLISHED) {
@@ -180,23 +182,31 @@ static bool close_unless_asked(int number, const struct tcp_info* judged) {
     return is_idle;
 }
 
+/* Whether the application has visibly work to do for the client. */
+static bool is_at_work(const Client* client) {
+    return !client->is_read || queued_bytes(client->fd, SIOCOUTQ) > 0;
+}
+
 /* It closes nothing if the idle time is negative. */
 static Clients examine(int patience_millis, int idle_millis) {
     Survey survey = { 0 };
-    served_for_each("/proc/self/fd", note_client, &survey);
+    for_each_numbered("/proc/self/fd", note_client, &survey);
     if (survey.count > 0) {
-        served_for_each("/proc/self/fd", note_epoll_set, &survey);
-        served_for_each("/proc/self/task", note_blocked_thread, &survey);
+        for_each_numbered("/proc/self/fd", note_epoll_set, &survey);
+        for_each_numbered("/proc/self/task", note_blocked_thread, &survey);
     }
-    Clients all = { .requests = survey.is_incomplete, .quiet_millis = INT_MAX };
+    Clients all = { .open = survey.is_incomplete, .quiet_millis = INT_MAX };
     for (const Client* client = survey.clients; client < survey.clients + survey.count; client++) {
         struct tcp_info info = info_of(client->fd);
         bool is_open = info.tcpi_state == STATE_ESTABLISHED;
-        if (is_in_progress(client, &info, patience_millis)
-                || (idle_millis >= 0 && is_open && (quiet_millis(&info) < idle_millis || !close_unless_asked(client->fd, &info)))) {
-            all.requests++;
-            all.streams += MAX(info.tcpi_last_data_recv, info.tcpi_last_data_sent) < SETTLED_MS;
+        bool is_silent = idle_millis >= 0 && quiet_millis(&info) >= idle_millis && !is_at_work(client);
+        if (is_open && is_silent && close_unless_asked(client->fd, &info)) {
+            continue;
         }
+        bool may_have_request = is_in_progress(client, &info, patience_millis);
+        all.requests += may_have_request;
+        all.open += is_open || may_have_request;
+        all.at_work += (is_open || may_have_request) && is_at_work(client);
         all.quiet_millis = is_open ? MIN(all.quiet_millis, quiet_millis(&info)) : all.quiet_millis;
     }
     free(survey.clients);

@@ -1,51 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <netinet/in.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "crac_protocol.h"
 #include "served_listeners.h"
+#include "stand_in_listeners.h"
 
-#define SIGNAL_PATIENCE_MS 2000
-
-/* Both are found before the first stand-in is made. */
-static const CracListen* plan;
-static bool (*replace)(int fd, int other);
+/* A JVM that our launcher has not started has no inherited sockets. */
+static const CracListen no_plan;
+static const CracListen* plan = &no_plan;
 
 /* The inode of the stand-in for each inherited socket, or 0. */
 static ino_t stand_ins[CRAC_MAX_INHERITED];
 
-void served_for_each(const char* directory, void (*visit)(int number, void* context), void* context) {
-    DIR* all = opendir(directory);
-    for (struct dirent* entry; all != NULL && (entry = readdir(all)) != NULL; ) {
-        if (entry->d_name[0] != '.') {
-            visit(atoi(entry->d_name), context);
-        }
-    }
-    if (all != NULL) {
-        closedir(all);
-    }
-}
-
 void served_forget_stand_ins(void) {
     memset(stand_ins, 0, sizeof(stand_ins));
-    replace = *(bool (**)(int, int)) dlsym(RTLD_DEFAULT, CRAC_REPLACE_SYMBOL);
-    plan = dlsym(RTLD_DEFAULT, CRAC_LISTEN_SYMBOL);
-}
-
-static ino_t socket_inode(int fd) {
-    struct stat status;
-    return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+    const CracListen* launchers = dlsym(RTLD_DEFAULT, CRAC_LISTEN_SYMBOL);
+    plan = launchers != NULL ? launchers : &no_plan;
 }
 
 static int option_of(int fd, int name) {
@@ -74,64 +51,12 @@ bool served_is_client(int fd) {
 }
 
 int served_listener_behind(int fd) {
-    for (int i = 0; plan != NULL && i < plan->inherited_count; i++) {
-        if (stand_ins[i] != 0 && stand_ins[i] == socket_inode(fd)) {
+    for (int i = 0; i < plan->inherited_count; i++) {
+        if (stand_ins[i] != 0 && stand_ins[i] == stand_in_socket_inode(fd)) {
             return plan->inherited[i];
         }
     }
     return fd;
-}
-
-typedef struct {
-    int signal;
-    int patience_millis;
-} Barrier;
-
-static bool is_in_mask(int thread, const char* name, int signal) {
-    char line[256];
-    uint64_t mask = 0;
-    snprintf(line, sizeof(line), "/proc/self/task/%d/status", thread);
-    FILE* status = fopen(line, "re");
-    while (status != NULL && fgets(line, sizeof(line), status) != NULL) {
-        mask = strncmp(line, name, strlen(name)) == 0 ? strtoull(line + strlen(name), NULL, 16) : mask;
-    }
-    if (status != NULL) {
-        fclose(status);
-    }
-    return (mask >> (signal - 1)) & 1;
-}
-
-static void interrupt_thread(int thread, void* context) {
-    const Barrier* barrier = context;
-    if (!is_in_mask(thread, "SigBlk:", barrier->signal)) {
-        syscall(SYS_tgkill, getpid(), thread, barrier->signal);
-    }
-}
-
-static void await_thread(int thread, void* context) {
-    Barrier* barrier = context;
-    while (is_in_mask(thread, "SigPnd:", barrier->signal) && !is_in_mask(thread, "SigBlk:", barrier->signal)
-            && --barrier->patience_millis > 0) {
-        usleep(1000);
-    }
-}
-
-static void do_nothing(int signal) {
-}
-
-/* A thread that is in accept or poll stays with the old socket, until a signal makes it start that call again. */
-static bool restart_system_calls(void) {
-    Barrier barrier = { SIGRTMIN + (SIGRTMAX - SIGRTMIN) / 2, SIGNAL_PATIENCE_MS };
-    struct sigaction action;
-    while (sigaction(barrier.signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != do_nothing) {
-        barrier.signal++;
-    }
-    if (sigaction(barrier.signal, &(struct sigaction) { .sa_handler = do_nothing, .sa_flags = SA_RESTART }, NULL) != 0) {
-        return false;
-    }
-    served_for_each("/proc/self/task", interrupt_thread, &barrier);
-    served_for_each("/proc/self/task", await_thread, &barrier);
-    return barrier.patience_millis > 0;
 }
 
 typedef struct {
@@ -142,19 +67,17 @@ typedef struct {
 
 static void exchange_descriptor(int fd, void* context) {
     Exchange* exchange = context;
-    if (fd != exchange->spared && socket_inode(fd) == exchange->inode) {
-        exchange->failed |= !replace(fd, exchange->replacement);
+    if (fd != exchange->spared && stand_in_socket_inode(fd) == exchange->inode) {
+        exchange->failed |= !stand_in_replace(fd, exchange->replacement);
     }
 }
 
 static bool put_stand_in(int index) {
-    int real = plan->inherited[index], stand_in = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct sockaddr_in loopback = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
-    Exchange exchange = { socket_inode(real), stand_in, real, false };
-    exchange.failed = bind(stand_in, (struct sockaddr*) &loopback, sizeof(loopback)) != 0 || listen(stand_in, SOMAXCONN) != 0;
+    int real = plan->inherited[index], stand_in = stand_in_open();
+    Exchange exchange = { stand_in_socket_inode(real), stand_in, real, stand_in < 0 };
     if (!exchange.failed) {
-        stand_ins[index] = socket_inode(stand_in);
-        served_for_each("/proc/self/fd", exchange_descriptor, &exchange);
+        stand_ins[index] = stand_in_socket_inode(stand_in);
+        for_each_numbered("/proc/self/fd", exchange_descriptor, &exchange);
     }
     close(stand_in);
     return !exchange.failed;
@@ -165,15 +88,15 @@ bool served_stop_accepting(void) {
     for (int i = 0; stopped && i < plan->inherited_count; i++) {
         stopped = option_of(plan->inherited[i], SO_ACCEPTCONN) != 1 || put_stand_in(i);
     }
-    return stopped && restart_system_calls();
+    return stopped && stand_in_restart_calls();
 }
 
 void served_accept_again(void) {
     for (int i = 0; i < plan->inherited_count; i++) {
         if (stand_ins[i] != 0) {
-            served_for_each("/proc/self/fd", exchange_descriptor, &(Exchange) { stand_ins[i], plan->inherited[i], -1, false });
+            for_each_numbered("/proc/self/fd", exchange_descriptor, &(Exchange) { stand_ins[i], plan->inherited[i], -1, false });
             stand_ins[i] = 0;
         }
     }
-    restart_system_calls();
+    stand_in_restart_calls();
 }

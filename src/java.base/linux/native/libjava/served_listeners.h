@@ -8,9 +8,6 @@
 
 /* The listening sockets that a copy shares with jcrac serve. Connections wait in them while no copy accepts. */
 
-/* Calls a function with the number of each entry in a directory of /proc. */
-void served_for_each(const char* directory, void (*visit)(int number, void* context), void* context);
-
 /* Whether a socket is a connection to one of them. */
 bool served_is_client(int fd);
 

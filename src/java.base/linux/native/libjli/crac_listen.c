@@ -98,6 +98,24 @@ bool crac_listen_move(const char* moves, int from, int fd, struct sockaddr_stora
     return true;
 }
 
+struct sockaddr_storage crac_listen_plan_address(const char* moves, const char* host, int port, int asked) {
+    struct sockaddr_storage address = { .ss_family = AF_INET6 };
+    struct in6_addr* own = &((struct sockaddr_in6*) &address)->sin6_addr;
+    char text[INET6_ADDRSTRLEN + 2];
+    snprintf(text, sizeof(text), strchr(host, ':') != NULL ? "[%.*s]" : "%.*s", (int) strcspn(host, "%"), host);
+    parse_address(text, own);
+    crac_listen_set_port(&address, port);
+    for (CracMove move; crac_listen_next(&moves, &move); ) {
+        if (move.from == asked && move.port >= 0) {
+            crac_listen_set_port(&address, move.port);
+        }
+        if (move.from == asked && move.has_address) {
+            *own = move.address;
+        }
+    }
+    return address;
+}
+
 int crac_listen_count_inherited(void) {
     const char *pid = getenv("LISTEN_PID"), *count = getenv("LISTEN_FDS");
     return pid != NULL && count != NULL && atoi(pid) == getpid() && atoi(count) > 0 ? atoi(count) : 0;
@@ -109,13 +127,34 @@ static int type_of(int fd) {
     return type;
 }
 
+/* An IPv4 address is mapped, and both wildcards are one: Java listens with IPv6 where it is asked for IPv4. */
+static struct in6_addr host_of(const struct sockaddr_storage* address) {
+    struct in6_addr host = { .s6_addr = { [10] = 0xff, [11] = 0xff } };
+    if (address->ss_family == AF_INET6) {
+        host = ((const struct sockaddr_in6*) address)->sin6_addr;
+    } else {
+        host.s6_addr32[3] = ((const struct sockaddr_in*) address)->sin_addr.s_addr;
+    }
+    return IN6_IS_ADDR_V4MAPPED(&host) && host.s6_addr32[3] == htonl(INADDR_ANY) ? in6addr_any : host;
+}
+
+bool crac_listen_is_same(const struct sockaddr_storage* first, const struct sockaddr_storage* second) {
+    struct in6_addr a = host_of(first), b = host_of(second);
+    return crac_listen_port(first) == crac_listen_port(second) && IN6_ARE_ADDR_EQUAL(&a, &b);
+}
+
+struct sockaddr_storage crac_listen_bound_address(int fd) {
+    struct sockaddr_storage address = { 0 };
+    getsockname(fd, (struct sockaddr*) &address, &(socklen_t) { sizeof(address) });
+    return address;
+}
+
 static int find_inherited(const CracListen* plan, int type, const struct sockaddr_storage* address) {
     int found = -1;
     for (int i = 0; i < plan->inherited_count; i++) {
-        struct sockaddr_storage bound = { 0 };
-        socklen_t length = sizeof(bound);
-        if (getsockname(plan->inherited[i], (struct sockaddr*) &bound, &length) == 0 && type_of(plan->inherited[i]) == type
-                && crac_listen_port(&bound) == crac_listen_port(address) && (found < 0 || memcmp(&bound, address, length) == 0)) {
+        struct sockaddr_storage bound = crac_listen_bound_address(plan->inherited[i]);
+        if (type_of(plan->inherited[i]) == type && crac_listen_is_same(&bound, address)
+                && (found < 0 || bound.ss_family == address->ss_family)) {
             found = plan->inherited[i];
         }
     }

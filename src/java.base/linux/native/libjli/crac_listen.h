@@ -31,8 +31,17 @@ bool crac_listen_next(const char** rest, CracMove* move);
 int crac_listen_port(const struct sockaddr_storage* address);
 void crac_listen_set_port(struct sockaddr_storage* address, int port);
 
+/* Zeros if the descriptor is no socket. */
+struct sockaddr_storage crac_listen_bound_address(int fd);
+
+/* Whether the same clients reach two IP addresses, each with its port. */
+bool crac_listen_is_same(const struct sockaddr_storage* first, const struct sockaddr_storage* second);
+
 /* Applies the entries for a port to an address, and to the socket that is about to be bound. Sets errno when it fails. */
 bool crac_listen_move(const char* moves, int from, int fd, struct sockaddr_storage* address);
+
+/* Where the entries lead a listener that has this numeric host and port, and had asked for that port. */
+struct sockaddr_storage crac_listen_plan_address(const char* moves, const char* host, int port, int asked);
 
 /* How many sockets systemd, or what imitates it, has passed to this process. */
 int crac_listen_count_inherited(void);
@@ -40,7 +49,7 @@ int crac_listen_count_inherited(void);
 /* Makes a descriptor refer to another socket, with its own flags and in the same epoll sets. */
 bool crac_listen_replace(int fd, int other);
 
-/* If an inherited socket has the address's port, puts it in the place of an unbound one. */
+/* If an inherited socket has that address and port, puts it in the place of an unbound one. */
 bool crac_listen_take_inherited(const CracListen* plan, int fd, const struct sockaddr_storage* address);
 
 #endif

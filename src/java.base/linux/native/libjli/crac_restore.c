@@ -114,11 +114,11 @@ static void describe(FILE* command, const char* directory, JLI_List all, JLI_Lis
             add_field(command, CRAC_KEY_ARG, argv[i]);
         }
     }
+    for (size_t i = 0; i < typed->size; i++) {
+        add_field(command, CRAC_KEY_TYPED_ARG, typed->elements[i]);
+    }
     if (may_start_normally(all)) {
         add_field(command, CRAC_KEY_FALLBACK_PROGRAM, GetExecName());
-        for (size_t i = 0; i < typed->size; i++) {
-            add_field(command, CRAC_KEY_FALLBACK_ARG, typed->elements[i]);
-        }
     }
     fputc('\0', command);
 }

@@ -16,8 +16,8 @@
 #include "revision.h"
 #include "server_jvm.h"
 #include "session.h"
+#include "undo.h"
 
-#define STAGE_TEMPLATE ".crac-build-XXXXXX"
 /* What the class Tool stores. */
 #define COLD_RUN_METRIC "cold-run-ms"
 
@@ -144,9 +144,9 @@ static pid_t start_exercise(const void* context) {
 static bool train_server(Session* session) {
     uint64_t bytes;
     session_say("Training");
+    char* options[] = { "-XX:+CRaCExitOnRestoreFailure", NULL };
     Exercise exercise = { "the training", start_exercise, session, session->log };
-    return train_quietly(&session->staged, (char*[]) { "-XX:+CRaCExitOnRestoreFailure", NULL }, &exercise, &bytes)
-        && open_image(&session->staged);
+    return train_quietly(&session->staged, session->staged.directory, options, &exercise, &bytes) && open_image(&session->staged);
 }
 
 /* A copy that may not run is restored, and ends before its threads go on. */
@@ -155,13 +155,18 @@ static bool prove(Session* session, bool may_run, int64_t* millis) {
     char* command[] = { java_path(), format_text("-XX:CRaCRestoreFrom=%s", session->staged.directory),
                         "-XX:-CRaCIgnoreRestoreIfUnavailable", "-XX:+CRaCExitOnRestoreFailure",
                         may_run ? NULL : "-XX:CRaCEngineOptions=dry_run", NULL };
-    if (!session_start(session, command) || (may_run && !session_await_answers(session))) {
+    if (!undo_begin(session->staged.directory)) {
+        return false;
+    } else if (!session_start(session, command) || (may_run && !session_await_answers(session))) {
         return problem("in a copy, %s", problem_text());
     } else if (!may_run && (!child_ended(session->child, true, &session->status) || session->status != 0)) {
         return problem("the image cannot be restored");
     }
     *millis = now_millis() - session->began;
     descendants_end();
+    if (!undo_end(session->staged.directory)) {
+        return false;
+    }
     return host_verify(session->staged.generation, &session->staged.manifest, false)
         || problem("the application has changed what its own image needs: %s", problem_text());
 }
@@ -194,6 +199,13 @@ static bool run_steps(Session* session) {
             || !prove(session, may_run, &restored) || !revision_publish_in(&session->staged, session->directory, &allocated)) {
         return false;
     }
+    if (manifest->variable_count > 0) {
+        session_say("The image holds the values of these variables: %s", variables_in(manifest, false));
+    }
+    if (*variables_in(manifest, true) != '\0') {
+        session_say("Of those, %s may be secret: export and push will refuse the image unless it is sealed",
+                    variables_in(manifest, true));
+    }
     session_say("Built %s: %.1f MiB. Cold start: %" PRId64 " ms. Restore: %" PRId64 " ms%s.", session->directory, in_mib(allocated),
                 cold, restored, may_run ? "" : ", until its threads would run");
     return true;
@@ -215,6 +227,9 @@ static bool made_directory;
 
 static void clean_up(const void* context) {
     const Session* session = context;
+    if (!undo_end(session->staged.directory)) {
+        fprintf(stderr, "jcrac: %s\n", problem_text());
+    }
     remove_tree(session->staged.directory);
     if (made_directory) {
         rmdir(session->directory);
@@ -227,9 +242,9 @@ bool build(Image* place, const Request* request) {
     if (!image_make_directory(place->directory)) {
         return false;
     }
-    char* stage = format_text("%s/" STAGE_TEMPLATE, realpath(place->directory, NULL) ?: place->directory);
-    if (mkdtemp(stage) == NULL) {
-        return system_problem("cannot write to the directory");
+    const char* stage = stage_make(place->directory);
+    if (stage == NULL) {
+        return false;
     }
     exit(descendants_keep(work, clean_up, &(Session) { .request = request, .directory = place->directory, .staged.directory = stage }));
 }

@@ -22,7 +22,7 @@ bool cache(Image* place, const Request* request) {
     for (const CacheEntry* entry = entries; entry < entries + count; entry++) {
         if (!request->clear) {
             print_entry(entry);
-        } else if (!cache_remove(&unpacked, entry)) {
+        } else if (!cache_remove(&unpacked, entry->name)) {
             return false;
         }
         total += entry->allocated;

@@ -28,6 +28,9 @@ static const struct option OPTIONS[] = {
     { "idle", required_argument, NULL, 'I' },
     { "hibernate", required_argument, NULL, 'H' },
     { "copies", required_argument, NULL, 'C' },
+    { "stateless", no_argument, NULL, 'L' },
+    { "close-silent", required_argument, NULL, 'Q' },
+    { "allow-secrets", no_argument, NULL, 'A' },
     { "parent", required_argument, NULL, 'P' },
     { "raw-above", required_argument, NULL, 'a' },
     { "socket", required_argument, NULL, 'S' },
@@ -73,6 +76,7 @@ static bool set_option(const struct option* option, const char* value, Request* 
         case 'T': return parse_number(option->name, value, 1, MAX_SECONDS, &request->timeout_seconds);
         case 'r': return parse_number(option->name, value, 1, MAX_RUNS, &request->runs);
         case 'I': return parse_seconds(option->name, value, &request->idle_millis);
+        case 'Q': return parse_seconds(option->name, value, &request->silent_millis);
         case 'C': return parse_number(option->name, value, 1, MAX_COPIES, &request->copies);
         case 'H': return *(request->hibernate = value) != '\0' || problem("--hibernate needs a directory");
         case 'a': return parse_number(option->name, value, 0, 100, &request->raw_above);
@@ -84,6 +88,8 @@ static bool set_option(const struct option* option, const char* value, Request* 
         case 'k': request->key_file = value; break;
         case 'i': *APPEND(request->includes, request->include_count) = value; break;
         case 'w': request->warm = value; break;
+        case 'L': request->stateless = true; break;
+        case 'A': request->allow_secrets = true; break;
         case 'j': request->json = true; break;
         case 't': request->tool = true; break;
         case 'p': request->pack = true; break;
@@ -207,8 +213,12 @@ static bool check_options(const Command* command, const Request* request) {
     const char* missing = command->run == vm_serve && request->socket == NULL ? "--socket PATH"
                         : command->run == seal && request->public_key_count == 0 ? "--to PUBLIC_KEY"
                         : command->run == sign && request->key_file == NULL ? "--key SECRET_KEY" : NULL;
-    return (missing == NULL || problem("%s needs %s", command->name, missing))
-        && (request->hibernate == NULL || request->copies == 1 || problem("--copies is for services without state, and --hibernate is not"));
+    if (missing != NULL) {
+        return problem("%s needs %s", command->name, missing);
+    } else if (request->hibernate != NULL && (request->copies > 1 || request->stateless)) {
+        return problem("%s is for services without state, and --hibernate is not", request->stateless ? "--stateless" : "--copies");
+    }
+    return true;
 }
 
 bool command_line_parse(const Command* command, int argc, char** argv, Image* image, Request* request) {

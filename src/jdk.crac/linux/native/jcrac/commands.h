@@ -38,12 +38,15 @@ typedef struct {
     bool tool, pack, verbose;
 
     const char* destination;
-    /* Of export */
+    /* Of export and push */
+    bool allow_secrets;
     const char** includes;
     size_t include_count;
 
     /* Of serve */
     int idle_millis, copies;
+    int silent_millis;      /* 0 for never */
+    bool stateless;
     const char* hibernate;
     /* Of clone */
     pid_t pid;
@@ -98,10 +101,16 @@ typedef struct {
     int output;             /* for the copy, or -1 */
 } Exercise;
 
-bool train_quietly(Image* image, char** java_options, const Exercise* exercise, uint64_t* working_set);
+bool train_quietly(Image* image, const char* stage, char** java_options, const Exercise* exercise, uint64_t* working_set);
 
 /* The first file that must not change, or NULL. */
 const char* guarded_file(const Manifest* manifest);
+
+/* The names of the variables whose values an image has, separated by commas. */
+char* variables_in(const Manifest* manifest, bool only_secrets);
+
+/* Whether an image may leave this host. */
+bool check_secrets(const Manifest* manifest, const Request* request);
 
 /* The text in quotes. */
 char* json_quoted(const char* text);

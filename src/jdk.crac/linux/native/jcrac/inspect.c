@@ -49,6 +49,9 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
         printf("Metric:       %s=%s\n", manifest->metrics[i].name, manifest->metrics[i].value);
     }
 
+    if (manifest->variable_count > 0) {
+        printf("Variables:    it holds the values of %s\n", variables_in(manifest, false));
+    }
     printf("\n%-10s %10s %10s %10s %10s %10s\n", "MiB", "memory", "zero", "raw", "compressed", "stored");
     for (size_t i = 0; i < KIND_COUNT; i++) {
         print_row(KINDS[i], &sizes->kinds[i]);
@@ -139,6 +142,11 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
                each > manifest->listeners ? "," : "", each->kind, json_quoted(each->address), each->port, each->asked);
     }
     printf("\n  ],\n  \"tool\": %s", manifest->tool != NULL ? json_quoted(manifest->tool) : "null");
+    printf(",\n  \"variables\": [");
+    for (size_t i = 0; i < manifest->variable_count; i++) {
+        printf("%s%s", i > 0 ? ", " : "", json_quoted(manifest->variables[i].name));
+    }
+    putchar(']');
     print_labels("labels", manifest->labels, manifest->label_count, true);
     print_labels("metrics", manifest->metrics, manifest->metric_count, false);
     printf("\n}\n");

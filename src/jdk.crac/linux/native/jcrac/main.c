@@ -25,12 +25,12 @@ static const char HELP[] =
     "      Run a command-line tool, and take its image where it would exit.\n"
     "  run IMAGE [ARGUMENTS]\n"
     "      Run the main method of such a tool afresh.\n"
-    "  serve IMAGE [--idle 60] [--hibernate DIRECTORY | --copies 1] [JAVA-OPTIONS]\n"
+    "  serve IMAGE [--idle 60] [--hibernate DIRECTORY | --stateless] [JAVA-OPTIONS]\n"
     "      Listen on its ports, and run a copy only while there is traffic.\n"
-    "      Also: --timeout 300.\n"
+    "      Also: --copies 1, --close-silent SECONDS, --timeout 300.\n"
     "  clone PID [JAVA-OPTIONS]\n"
     "      Become a copy of a running JVM, which goes on.\n"
-    "  export IMAGE DIRECTORY [--include PATH]...\n"
+    "  export IMAGE DIRECTORY [--include PATH]... [--allow-secrets]\n"
     "      Write a container build context with the image and all that it needs.\n"
     "  inspect [--json] IMAGE\n"
     "      Show who made the image, what it needs, and what its size is made of.\n"
@@ -49,8 +49,8 @@ static const char HELP[] =
     "      Encrypt it. Then run, serve, export, inspect, verify and push take --key.\n"
     "  sign IMAGE --key SECRET_KEY\n"
     "      Sign it, for the engine option trust and for verify --trust PUBLIC_KEY.\n"
-    "  push IMAGE s3://BUCKET/PREFIX\n"
-    "  pull URL IMAGE\n"
+    "  push IMAGE s3://BUCKET/PREFIX [--allow-secrets]\n"
+    "  pull URL IMAGE [--trust PUBLIC_KEY]...\n"
     "      Copy it to an object store, or from there. Also: --timeout 30.\n"
     "  cache list|clear [DIRECTORY]\n"
     "      Show or remove what restores of packed images have kept unpacked.\n"
@@ -78,9 +78,9 @@ static const char HELP[] =
 static const Command COMMANDS[] = {
     { "build",      build,      "uwWtTrpcsv", A_DIRECTORY_AND_A_COMMAND,           ONLY_PLAIN },
     { "run",        run,        "k",          AN_IMAGE_AND_ARGUMENTS,              NEEDS_KEY },
-    { "serve",      serve,      "IHCTk",      AN_IMAGE_AND_JAVA_OPTIONS,           NEEDS_KEY },
+    { "serve",      serve,      "IHCTkLQ",    AN_IMAGE_AND_JAVA_OPTIONS,           NEEDS_KEY },
     { "clone",      clone_jvm,  "",           A_PID_AND_JAVA_OPTIONS,              ONLY_PLAIN },
-    { "export",     export,     "ik",         AN_IMAGE_AND_A_DIRECTORY,            NEEDS_KEY },
+    { "export",     export,     "ikA",        AN_IMAGE_AND_A_DIRECTORY,            NEEDS_KEY },
     { "inspect",    inspect,    "jk",         AN_IMAGE,                            MAY_USE_KEY },
     { "verify",     verify,     "kU",         AN_IMAGE,                            MAY_USE_KEY },
     { "train",      train,      "",           AN_IMAGE_JAVA_OPTIONS_AND_A_COMMAND, ONLY_PLAIN },
@@ -89,8 +89,8 @@ static const Command COMMANDS[] = {
     { "keygen",     keygen,     "",           A_NAME,                              ONLY_PLAIN },
     { "seal",       seal,       "o",          AN_IMAGE,                            ONLY_PLAIN },
     { "sign",       sign,       "k",          AN_IMAGE,                            AS_STORED },
-    { "push",       push,       "kT",         TWO_FILES,                           AS_STORED },
-    { "pull",       pull,       "T",          TWO_FILES,                           AS_STORED },
+    { "push",       push,       "kTA",        TWO_FILES,                           AS_STORED },
+    { "pull",       pull,       "TU",         TWO_FILES,                           AS_STORED },
     { "cache",      cache,      "",           A_VERB_AND_MAYBE_A_DIRECTORY,        ONLY_PLAIN },
     { "doctor",     doctor,     "",           MAYBE_A_DIRECTORY,                   ONLY_PLAIN },
     { "vm pack",    vm_pack,    "csaP",       TWO_FILES,                           ONLY_PLAIN },
@@ -127,8 +127,13 @@ char* key_option(const char* key_file) {
 }
 
 static bool open_for(const Command* command, Image* image, const Request* request) {
-    if (!open_image(image) || ((command->sealed == NEEDS_KEY || command->sealed == MAY_USE_KEY) && !unlock_image(image, request))) {
+    bool takes_key = command->sealed == NEEDS_KEY || command->sealed == MAY_USE_KEY;
+    if (!open_image(image) || (takes_key && !unlock_image(image, request))) {
         return false;
+    }
+    /* serve may need its key for the state alone. */
+    if (takes_key && command->run != serve && request->key_file != NULL && !image_was_sealed(&image->manifest)) {
+        return problem("it is not sealed, and a key was given for it; seal it, or leave --key out");
     }
     return image->manifest.recipient_count == 0 || command->sealed >= MAY_USE_KEY
         || problem(command->sealed == NEEDS_KEY ? "it is sealed, so %s needs --key SECRET_KEY" : "it is sealed, and %s takes only an image that is not",

@@ -91,7 +91,17 @@ static bool run_warm_command(const Session* session) {
     char* script = format_text("exec </dev/null\n%s", session->request->warm);
     pid_t pid = child_start_kept((char*[]) { "/bin/sh", "-c", script, NULL }, session->log);
     int status = 0;
-    return pid > 0 && child_ended(pid, true, &status) && (status == 0 || problem("the --warm command ended with status %d", status));
+    if (pid < 0) {
+        return false;
+    }
+    /* The keeper ends what is left of it. */
+    int seconds = session->request->timeout_seconds;
+    for (int64_t began = now_millis(); !child_ended(pid, false, &status); usleep(1000)) {
+        if (now_millis() - began >= seconds * INT64_C(1000)) {
+            return problem("the --warm command has not ended after %d seconds; --timeout gives more time", seconds);
+        }
+    }
+    return status == 0 || problem("the --warm command ended with status %d", status);
 }
 
 bool session_exercise(const Session* session) {

@@ -13,6 +13,7 @@
 #include "cracimage.h"
 #include "recorder.h"
 #include "revision.h"
+#include "undo.h"
 
 #define LOOK_INTERVAL_MS 2
 
@@ -103,16 +104,17 @@ const char* guarded_file(const Manifest* manifest) {
     return NULL;
 }
 
-bool train_quietly(Image* image, char** java_options, const Exercise* exercise, uint64_t* working_set) {
+bool train_quietly(Image* image, const char* stage, char** java_options, const Exercise* exercise, uint64_t* working_set) {
     if (guarded_file(&image->manifest) != NULL) {
         return problem("a training copy could change %s, and then no other copy would be restored; "
                        "the image stays untrained", guarded_file(&image->manifest));
     }
-    if (access(image->directory, W_OK) != 0) {
-        return system_problem("cannot write to the directory");
+    if (!undo_begin(stage)) {
+        return false;
     }
     int ready;
     pid_t command = start_jvm(image, java_options, exercise->output, &ready);
+    unsetenv(CRAC_UNDO_VARIABLE);
     if (command < 0) {
         return false;
     }
@@ -122,10 +124,12 @@ bool train_quietly(Image* image, char** java_options, const Exercise* exercise, 
     bool ok = watch_restore(&recorder, ready);
     if (ok) {
         ok = watch_exercise(&recorder, exercise);
-        /* The shutdown hooks of a JVM in version 1 would remove the temporary files that its image needs. */
-        kill(command, image->manifest.version > 1 ? SIGTERM : SIGKILL);
+        /* The shutdown hooks of a JVM before version 4 would remove files, and keep none for undo_end. */
+        kill(command, image->manifest.version >= 4 ? SIGTERM : SIGKILL);
     }
     await_jvm(command);
+    char* cause = format_text("%s", problem_text());
+    ok = undo_end(stage) && (ok || problem("%s", cause));
     ok = ok && (host_verify(image->generation, &image->manifest, false)
                 || problem("the application has changed what its own image needs: %s", problem_text()));
     /* The training has cached the image in single pages, which are slow to map. */
@@ -145,7 +149,14 @@ static pid_t start_command(const void* request) {
 
 bool train(Image* image, const Request* request) {
     uint64_t bytes;
-    if (!train_quietly(image, request->java_options, &(Exercise) { request->command[0], start_command, request, -1 }, &bytes)) {
+    const char* stage = stage_make(image->directory);
+    if (stage == NULL) {
+        return false;
+    }
+    Exercise exercise = { request->command[0], start_command, request, -1 };
+    bool trained = train_quietly(image, stage, request->java_options, &exercise, &bytes);
+    remove_tree(stage);
+    if (!trained) {
         return false;
     }
     printf("Trained %s: a working set of %.1f MiB\n", image->directory, in_mib(bytes));

@@ -15,6 +15,9 @@
 #include "cracimage/path_set.h"
 #include "cracimage/walk.h"
 #include "cracimage/directory_lock.h"
+#include "cracimage/file_systems.h"
+#include "cracimage/trusted_way.h"
+#include "cracimage/stage.h"
 
 /* The platform */
 #include "cracimage/platform.h"

@@ -14,7 +14,6 @@ final class RestoredProcess implements ProcessAccess {
 
     // The first checkpoint initializes this class.
     static {
-        Unsafe.getUnsafe().ensureClassInitialized(ProcessEnvironment.class);
         Unsafe.getUnsafe().ensureClassInitialized(ProcessHandleImpl.class);
         RestoreCommand.setProcessAccess(new RestoredProcess());
     }
@@ -42,7 +41,6 @@ final class RestoredProcess implements ProcessAccess {
 
     @Override
     public void refresh() {
-        ProcessEnvironment.merge();
         // This also reads the host's boot time again, from which all start times count.
         handle();
     }

@@ -10,6 +10,7 @@
 #include "children.h"
 #include "clock.h"
 #include "copy.h"
+#include "crac_engine_options.h"
 
 static char* checkpoint_option(const char* path) {
     char* option = "-XX:CRaCCheckpointTo=";
@@ -19,12 +20,29 @@ static char* checkpoint_option(const char* path) {
     return option;
 }
 
+/* Nobody signs a private state, and nobody else can write it. */
+static char* without_trust(char* word) {
+    if (strstr(word, ENGINE_OPTIONS) != word) {
+        return word;
+    }
+    char* kept = ENGINE_OPTIONS;
+    const char* list = word + strlen(ENGINE_OPTIONS);
+    for (CracOption option; crac_next_option(&list, &option); ) {
+        if (!crac_option_is(&option, "trust")) {
+            kept = format_text("%s%.*s%s%.*s,", kept, option.name_length, option.name, option.value != NULL ? "=" : "",
+                               option.value_length, option.value != NULL ? option.value : "");
+        }
+    }
+    return kept;
+}
+
 _Noreturn static void become_copy(const Origin* origin, int socket, bool is_trial) {
     const State* state = &origin->state;
     char** options = NULL;
     size_t count = 0;
     *APPEND(options, count) = "-XX:+CRaCExitOnRestoreFailure";
-    if (origin->request->key_file != NULL) {
+    bool is_from_state = state->generation != NULL;
+    if (is_from_state ? state->has_sealed_image : origin->is_sealed) {
         *APPEND(options, count) = key_option(origin->request->key_file);
     }
     if (is_trial) {
@@ -34,8 +52,13 @@ _Noreturn static void become_copy(const Origin* origin, int socket, bool is_tria
         *APPEND(options, count) = checkpoint_option(state->path);
         *APPEND(options, count) = format_text("-XX:CRaCImageLabels=%s", state->origin);
     }
-    for (char** option = origin->request->java_options; (*APPEND(options, count) = *option) != NULL; option++) {
+    if (state->recipient != NULL) {
+        *APPEND(options, count) = format_text(ENGINE_OPTIONS "encrypt_to=none,encrypt_to=%s", state->recipient);
     }
+    for (char** option = origin->request->java_options; *option != NULL; option++) {
+        *APPEND(options, count) = is_from_state ? without_trust(*option) : *option;
+    }
+    *APPEND(options, count) = NULL;
     /* A terminal's signals are for serve, which ends the copy in its own way. */
     setsid();
     sigset_t none;
@@ -44,7 +67,7 @@ _Noreturn static void become_copy(const Origin* origin, int socket, bool is_tria
     signal(SIGPIPE, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     setenv(CRAC_SERVE_VARIABLE, format_text("%d", ports_pass(&origin->ports, socket)), true);
-    become_restore(state->generation != NULL ? state->path : origin->image, options);
+    become_restore(is_from_state ? state->path : origin->image, options);
     fprintf(stderr, "jcrac: %s\n", problem_text());
     _exit(1);
 }

@@ -10,6 +10,7 @@
 /* What each copy is started from. */
 typedef struct {
     const char* image;
+    bool is_sealed;
     const Request* request;
     Ports ports;
     State state;
@@ -30,6 +31,7 @@ typedef struct {
     pid_t pid;
     int socket;             /* -1 when it has closed its end */
     Lifeline lifeline;
+    bool has_woken;
     int requests;           /* in progress at the last look */
     int64_t started, asked, last_traffic;
     int64_t deadline;       /* for its next word or its end */

@@ -12,9 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "crac_listen.h"
 #include "ports.h"
 #include "service.h"
+
+#define PORT_PATIENCE_MS 5000
 
 static char* moves_among(char** options) {
     char* moves = "";
@@ -26,10 +29,24 @@ static char* moves_among(char** options) {
     return moves;
 }
 
-static int port_of(int fd) {
-    struct sockaddr_storage address = { 0 };
-    getsockname(fd, (struct sockaddr*) &address, &(socklen_t) { sizeof(address) });
-    return crac_listen_port(&address);
+static bool is_inherited(const Ports* ports, int inherited, const struct sockaddr_storage* address, bool any_host) {
+    for (int i = 0; i < inherited; i++) {
+        struct sockaddr_storage bound = crac_listen_bound_address(ports->fds[i]);
+        if (any_host ? crac_listen_port(&bound) == crac_listen_port(address) : crac_listen_is_same(&bound, address)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The copy of a serve that was killed holds the port until the kernel has freed its memory. */
+static bool bind_and_listen(int fd, const struct sockaddr_storage* address) {
+    for (int64_t began = now_millis(); bind(fd, (const struct sockaddr*) address, sizeof(*address)) != 0; usleep(10000)) {
+        if (errno != EADDRINUSE || now_millis() - began >= PORT_PATIENCE_MS) {
+            return false;
+        }
+    }
+    return listen(fd, 1) == 0;
 }
 
 /* As Java does, it takes an IPv6 socket for an IPv4 address too, unless the host has none. */
@@ -55,14 +72,15 @@ static bool add_listener(Ports* ports, int inherited, const Listener* listener, 
     int fd = make_socket(listener, &address);
     bool moved = crac_listen_move(moves, (int) listener->asked, fd, &address);
     int port = crac_listen_port(&address);
-    for (int i = 0; i < inherited; i++) {
-        if (port_of(ports->fds[i]) == port) {
-            return close(fd) == 0;
-        }
-    }
-    if (ports->count == CRAC_MAX_INHERITED) {
+    if (is_inherited(ports, inherited, &address, false)) {
+        return close(fd) == 0;
+    } else if (is_inherited(ports, inherited, &address, true)) {
+        return problem("LISTEN_FDS has port %d on another address than %s, where the application listens; pass a socket on "
+                       "that one, or move it with -XX:CRaCListen=%" PRIu64 "=ADDRESS:%d", port, listener->address,
+                       listener->asked, port);
+    } else if (ports->count == CRAC_MAX_INHERITED) {
         return problem("the application has more than %d ports", CRAC_MAX_INHERITED);
-    } else if (!moved || bind(fd, (struct sockaddr*) &address, sizeof(address)) != 0 || listen(fd, 1) != 0) {
+    } else if (!moved || !bind_and_listen(fd, &address)) {
         system_problem("cannot listen on port %d", port);
         return problem("%s; -XX:CRaCListen=%" PRIu64 "=[ADDRESS:]PORT moves it", problem_text(), listener->asked);
     }
@@ -95,7 +113,8 @@ bool ports_open(Ports* ports, const Manifest* manifest, char** java_options) {
     }
     for (ports->count = 0; ports->count < inherited; ports->count++) {
         int fd = ports->fds[ports->count] = CRAC_FIRST_INHERITED + ports->count;
-        if (port_of(fd) <= 0 || listen(fd, 1) != 0) {
+        struct sockaddr_storage bound = crac_listen_bound_address(fd);
+        if (crac_listen_port(&bound) <= 0 || listen(fd, 1) != 0) {
             return problem("descriptor %d of LISTEN_FDS is not a TCP socket that can listen", fd);
         }
     }

@@ -15,6 +15,7 @@
 #include "children.h"
 #include "clock.h"
 #include "copy.h"
+#include "notify.h"
 #include "service.h"
 
 #define LOOKS_PER_IDLE_TIME 10
@@ -23,6 +24,10 @@
 #define LEAST_BACK_OFF_MS   100
 /* A copy that has run for so long ends the back-off. */
 #define MOST_BACK_OFF_MS    30000
+/* The longest pause between the hibernations that a stop tries. */
+#define STOP_RETRY_MS       1000
+/* After so many copies in a row that have not woken, clients are not kept waiting for another. */
+#define MOST_FAILED_WAKES   3
 
 typedef struct {
     int64_t millis, until;
@@ -36,6 +41,9 @@ typedef struct {
     int64_t last_connection, last_full;     /* the second is when no copy was spare */
     int64_t next_look;
     BackOff waking, sleeping;
+    int64_t stop_deadline;                  /* until then, a stop tries to hibernate */
+    int failed_wakes;
+    bool needs_last_wake;                   /* a private state has not had its shutdown hooks run */
     bool must_restart, is_ending, has_lost_state;
 } Server;
 
@@ -52,7 +60,13 @@ static int64_t deadline(const Server* server, int timeouts) {
     return now_millis() + timeouts * server->request->timeout_seconds * INT64_C(1000);
 }
 
+/* A private state ends with serve, and so the application ends as it does without serve: with its shutdown hooks. */
+static bool hibernates(const Server* server) {
+    return server->origin.state.path != NULL && (!server->is_ending || server->request->hibernate != NULL);
+}
+
 static void wake(Server* server) {
+    state_follow_image(&server->origin.state, server->origin.image, server->request);
     FOR_EACH_COPY(copy, server) {
         if (copy->phase != COPY_NONE) {
             continue;
@@ -70,8 +84,9 @@ static void wake(Server* server) {
 
 static void ask(const Server* server, Copy* copy, bool to_sleep) {
     CracServeRequest request = {
-        .action = !to_sleep ? CRAC_SERVE_LOOK : server->origin.state.path != NULL ? CRAC_SERVE_HIBERNATE : CRAC_SERVE_CLOSE,
-        .idle_millis = server->request->idle_millis, .patience_millis = server->request->timeout_seconds * 1000,
+        .action = !to_sleep ? CRAC_SERVE_LOOK : hibernates(server) ? CRAC_SERVE_HIBERNATE : CRAC_SERVE_CLOSE,
+        .idle_millis = server->request->silent_millis > 0 ? server->request->silent_millis : INT32_MAX,
+        .patience_millis = server->request->timeout_seconds * 1000,
         .insist = server->is_ending,
     };
     send(copy->socket, &request, sizeof(request), MSG_NOSIGNAL);
@@ -108,16 +123,22 @@ static void hear(Server* server, Copy* copy) {
         end(server, copy);
     } else if (answer.state == CRAC_SERVE_FAILED) {
         answer.cause[sizeof(answer.cause) - 1] = '\0';
-        service_log("process %d could not hibernate, and %s: %s", copy->pid, server->is_ending ? "ends" : "stays awake", answer.cause);
+        bool gives_up = server->is_ending && now >= server->stop_deadline;
+        service_log("process %d could not hibernate, and %s: %s", copy->pid, gives_up ? "ends" : "stays awake", answer.cause);
         back_off(&server->sleeping);
+        if (server->is_ending) {
+            server->sleeping.until = MIN(server->sleeping.until, now + STOP_RETRY_MS);
+        }
         copy->phase = COPY_AWAKE;
         copy->last_traffic = now;
-        if (server->is_ending) {
+        if (gives_up) {
             end(server, copy);
         }
     } else {
         if (copy->phase == COPY_WAKING) {
             service_log("awake in %" PRId64 " ms, as process %d", now - copy->started, copy->pid);
+            copy->has_woken = true;
+            server->failed_wakes = 0;
         }
         bool has_looked = copy->phase == COPY_LOOKING;
         copy->phase = COPY_AWAKE;
@@ -129,20 +150,39 @@ static void hear(Server* server, Copy* copy) {
     }
 }
 
+static void report_crash(Server* server, const Copy* copy, int status, bool has_lost) {
+    const State* state = &server->origin.state;
+    if (now_millis() - copy->started >= MOST_BACK_OFF_MS) {
+        server->waking.millis = 0;
+    }
+    service_log("process %d has ended with status %d%s; no copy starts for %" PRId64 " ms", copy->pid, status,
+                has_lost ? ", and without hibernating" : "", back_off(&server->waking));
+    if (has_lost && copy->has_woken && !server->is_ending) {
+        service_log("all that it had changed in memory is lost: the next copy goes back to %s",
+                    state->generation != NULL ? format_text("the state of %ld seconds ago", time(NULL) - state->saved) : "the image");
+    }
+}
+
 static void bury(Server* server, Copy* copy, int status) {
-    bool hibernates = server->origin.state.path != NULL, was_asked = copy->phase == COPY_CLOSING || copy->phase == COPY_ENDING;
-    bool is_saved = hibernates && state_has_advanced(&server->origin.state);
-    int64_t now = now_millis();
-    if (was_asked && is_saved == hibernates) {
-        service_log("asleep in %" PRId64 " ms; process %d has %s", now - copy->asked, copy->pid, is_saved ? "hibernated" : "ended");
+    State* state = &server->origin.state;
+    bool was_asked = copy->phase == COPY_CLOSING || copy->phase == COPY_ENDING;
+    bool is_saved = state->path != NULL && state_has_advanced(state);
+    bool has_lost = hibernates(server) && !is_saved;
+    if (was_asked && !has_lost) {
+        service_log("asleep in %" PRId64 " ms; process %d has %s", now_millis() - copy->asked, copy->pid,
+                    is_saved ? "hibernated" : "ended");
         server->waking = server->sleeping = (BackOff) { 0 };
     } else {
-        server->waking.millis = now - copy->started >= MOST_BACK_OFF_MS ? 0 : server->waking.millis;
-        service_log("process %d has ended with status %d%s; no copy starts for %" PRId64 " ms", copy->pid, status,
-                    hibernates && !is_saved ? ", and without hibernating" : "", back_off(&server->waking));
+        report_crash(server, copy, status, has_lost);
         /* One that cannot even wake is only tried again for a client. */
-        server->must_restart = status != 0 && copy->last_traffic > 0;
-        server->has_lost_state = server->is_ending && hibernates && !is_saved;
+        server->must_restart = status != 0 && copy->has_woken;
+        server->has_lost_state = server->is_ending && has_lost && (copy->has_woken || was_asked);
+    }
+    /* A normal start never says that it is awake. */
+    bool has_run = copy->has_woken || was_asked || now_millis() - copy->started >= MOST_BACK_OFF_MS;
+    server->failed_wakes = has_run ? 0 : server->failed_wakes + 1;
+    if (is_saved || copy->has_woken) {
+        server->needs_last_wake = is_saved && server->request->hibernate == NULL;
     }
     copy_forget(copy);
     server->running--;
@@ -170,8 +210,12 @@ static void look(Server* server) {
     FOR_EACH_COPY(copy, server) {
         demand += copy->phase != COPY_NONE ? copy->requests : 0;
         is_settled &= copy->phase != COPY_WAKING;
-        if (copy->phase == COPY_AWAKE && (server->is_ending || !is_busy || request->copies > 1)) {
-            ask(server, copy, server->is_ending);
+        if (copy->phase == COPY_AWAKE && server->is_ending) {
+            if (now >= MIN(server->sleeping.until, server->stop_deadline)) {
+                ask(server, copy, true);
+            }
+        } else if (copy->phase == COPY_AWAKE && (!is_busy || request->copies > 1)) {
+            ask(server, copy, false);
         } else if (copy->phase == COPY_DEAF && server->is_ending) {
             copy->asked = now;
             end(server, copy);
@@ -209,46 +253,93 @@ static void await_event(Server* server, int signals) {
             hear(server, copy);
         }
     }
-    if (events[0].revents != 0 && service_next_signal(signals) != SIGCHLD) {
+    if (events[0].revents != 0 && service_next_signal(signals) != SIGCHLD && !server->is_ending) {
+        notify("STOPPING=1");
         server->is_ending = true;
+        server->stop_deadline = deadline(server, 1);
+        server->sleeping = (BackOff) { 0 };
         server->next_look = 0;
     }
     reap(server);
 }
 
+static bool keeps_state(const Request* request) {
+    return !request->stateless && request->copies == 1;
+}
+
 static bool check(const Image* image, const Request* request) {
     for (char** option = request->java_options; *option != NULL; option++) {
         if (strstr(*option, "-XX:CRaCRestoreFrom=") == *option
-                || (request->hibernate != NULL && strstr(*option, "-XX:CRaCCheckpointTo=") == *option)) {
+                || (keeps_state(request) && strstr(*option, "-XX:CRaCCheckpointTo=") == *option)) {
             return problem("serve sets that option itself: %s", *option);
         }
     }
+    if (request->key_file != NULL && request->hibernate == NULL && !image_was_sealed(&image->manifest)) {
+        return problem("it is not sealed, and a key was given for it; seal it, or leave --key out");
+    }
     if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
-        service_log("once a copy has changed %s, no other will start; --hibernate avoids that", guarded_file(&image->manifest));
+        service_log("once a copy has changed %s, no other will start from the image; --hibernate avoids that",
+                    guarded_file(&image->manifest));
     }
     return !image->manifest.keep_pids || problem("an image that keeps its pids cannot be served");
 }
 
+static bool give_up(Server* server) {
+    State* state = &server->origin.state;
+    if (state->generation == NULL) {
+        return problem("no copy can be restored any more");
+    }
+    private_place_keep(&state->private);
+    return problem("its state cannot be woken, for the reason above, and stays in %s", state->path);
+}
+
+static bool has_work(const Server* server) {
+    return server->running > 0 || !server->is_ending || server->needs_last_wake;
+}
+
+static bool is_wanted(const Server* server) {
+    return server->must_restart || server->is_ending || ports_have_waiting(&server->origin.ports);
+}
+
+static bool run_copies(Server* server, int signals) {
+    while (has_work(server)) {
+        if (server->running > 0 && now_millis() >= server->next_look) {
+            look(server);
+        } else if (server->running == 0 && server->failed_wakes >= MOST_FAILED_WAKES) {
+            return give_up(server);
+        } else if (server->running == 0 && now_millis() >= server->waking.until && is_wanted(server)) {
+            server->needs_last_wake &= !server->is_ending;
+            wake(server);
+        }
+        if (has_work(server)) {
+            await_event(server, signals);
+        }
+    }
+    if (server->failed_wakes > 0 && server->request->hibernate == NULL && server->origin.state.generation != NULL) {
+        return give_up(server);
+    }
+    return !server->has_lost_state || problem("what the last copy has changed is not in %s", server->request->hibernate);
+}
+
 bool serve(Image* image, const Request* request) {
     static Server server;
-    server = (Server) { .origin = { .image = image->directory, .request = request }, .request = request };
+    server = (Server) {
+        .origin = { .image = image->directory, .is_sealed = image_was_sealed(&image->manifest), .request = request },
+        .request = request,
+    };
+    State* state = &server.origin.state;
     /* A checkpoint may replace the image meanwhile. */
     close(image->generation);
+    notify_begin();
     int signals = service_take_signals();
-    if (!check(image, request) || (request->hibernate != NULL && !state_open(&server.origin.state, request->hibernate, image, request))
-            || !ports_open(&server.origin.ports, &image->manifest, request->java_options) || !copy_try(&server.origin)) {
-        return false;
+    bool ok = check(image, request) && (!keeps_state(request) || state_open(state, image, request))
+           && ports_open(&server.origin.ports, &image->manifest, request->java_options) && copy_try(&server.origin);
+    if (ok) {
+        ports_widen(&server.origin.ports);
+        service_log("listening for %s", state->generation != NULL ? request->hibernate : image->directory);
+        notify("READY=1");
+        ok = run_copies(&server, signals);
     }
-    ports_widen(&server.origin.ports);
-    service_log("listening for %s", server.origin.state.generation != NULL ? request->hibernate : image->directory);
-    while (server.running > 0 || !server.is_ending) {
-        if (server.running > 0 && now_millis() >= server.next_look) {
-            look(&server);
-        } else if (server.running == 0 && now_millis() >= server.waking.until
-                   && (server.must_restart || ports_have_waiting(&server.origin.ports))) {
-            wake(&server);
-        }
-        await_event(&server, signals);
-    }
-    return !server.has_lost_state || problem("what the last copy has changed is not in %s", request->hibernate);
+    private_place_end(&state->private);
+    return ok;
 }

@@ -3,17 +3,30 @@
 #ifndef JCRAC_STATE_H
 #define JCRAC_STATE_H
 
-#include "commands.h"
+#include <time.h>
 
-/* The directory of --hibernate. Its image descends from the one that is served. */
+#include "commands.h"
+#include "private_place.h"
+
+#define ENGINE_OPTIONS "-XX:CRaCEngineOptions="
+
+/* The directory in which a copy hibernates. Its image descends from the one that is served. */
 typedef struct {
-    char* path;             /* NULL without that option */
+    char* path;             /* NULL if each copy is fresh */
     char* origin;           /* the label that names the served image, as NAME=VALUE */
     char* generation;       /* NULL until there is a state */
+    time_t saved;           /* when that was written */
+    bool is_sealed;         /* whether the next state will be */
+    bool has_sealed_image;  /* whether the last one is */
+    char* recipient;        /* the file of the public key for a private state, or NULL */
+    PrivatePlace private;   /* zeroed under --hibernate */
 } State;
 
-/* Creates the directory if need be, and locks it until this process ends. */
-bool state_open(State* state, const char* path, const Image* image, const Request* request);
+/* Takes the directory of --hibernate, or else makes a private one, and locks it until this process ends. */
+bool state_open(State* state, const Image* image, const Request* request);
+
+/* Before a copy starts from the served image, which may have been built again. */
+void state_follow_image(State* state, const char* directory, const Request* request);
 
 /* Whether the directory has a newer state than at the last call. */
 bool state_has_advanced(State* state);

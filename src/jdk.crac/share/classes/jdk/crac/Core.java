@@ -23,6 +23,9 @@ public final class Core {
      * own resources follow them at a checkpoint, and precede them at a restore.
      * A resource that is registered during a checkpoint takes part in the next.
      *
+     * <p>A callback has the context class loader of the thread that registered
+     * its resource.
+     *
      * <p>Resources are held weakly: whoever registers one must keep a reference
      * to it. They are told apart by identity.
      *

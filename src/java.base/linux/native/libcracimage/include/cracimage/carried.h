@@ -7,14 +7,16 @@
 #include "path_set.h"
 
 /*
- * The temporary files in an image. Their places may be in a directory that all
- * users write to. What is there already is never changed, and is only accepted
- * from this user, from root and from the image's owner, who chose the code anyway.
+ * The temporary files in an image. Those that each copy has for itself are made as the checkpoint left them.
+ * Any other that is there already stays as it is. trusted_way.h says whose files are accepted.
  */
 
 bool carried_is(const Carried* file, const char* kind);
 
-/* Checks the places, and adds the paths that are missing to the set. Returns their number, or -1. */
+/* The manifest's own paths, with their indexes. */
+PathSet carried_own_paths(const Manifest* manifest);
+
+/* Checks the places, and adds the paths that are to be put back to the set. Returns their number, or -1. */
 long carried_survey(int generation, const Manifest* manifest, PathSet* absent);
 
 /* The first of the absent files whose content would be put back on a disk, or NULL. */
@@ -23,7 +25,7 @@ const char* carried_first_on_disk(const Manifest* manifest, const PathSet* absen
 /* Creates a directory that is missing, and those above it. */
 bool carried_make_directory(int generation, const char* path);
 
-/* Creates what is missing, and warns of what has changed. */
+/* Creates what is missing, replaces what a copy has changed of its own, and warns of other changes. */
 bool carried_put_back(int generation, const Manifest* manifest);
 
 /* Makes a private file without a name from a deleted one, or returns -1. */

@@ -18,6 +18,8 @@ typedef struct {
     struct stat access;     /* the owner and mode of new files */
     bool is_transient;      /* it is for one restore on this host: nothing waits for the disk, and memory gets no checksum */
     PublicKeys recipients;  /* if there are any, new parts stay in memory, and are published only in sealed form */
+    const char* cache;      /* one that may have the replaced image, beside the user's usual one; or NULL */
+    Manifest replaced;      /* zeroed if the directory had no image */
     uint64_t allocated;     /* bytes on disk, once it is published */
 } ImageWriter;
 

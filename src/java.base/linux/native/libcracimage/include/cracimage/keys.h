@@ -32,6 +32,9 @@ bool keys_read_secret(SecretKey* key, const char* path);
 /* The texts of the two files of a new pair. */
 void keys_generate(char** secret, char** public);
 
+/* The text of a public key's file. */
+char* keys_format_public(const PublicKey* key);
+
 /* How manifests and messages name one of the keys in a public file. */
 char* keys_name(const uint8_t* key);
 

@@ -9,8 +9,8 @@
 
 /* The format is described in doc/image-format.md. */
 #define MANIFEST_MAGIC   "Thaw CRaC image "
-#define MANIFEST_VERSION 2
-/* Only the manifest of a sealed image has this version, so that earlier releases can read all others. */
+#define MANIFEST_VERSION 4
+/* The outer manifest of a sealed image. */
 #define MANIFEST_SEALED_VERSION 3
 #define MANIFEST_LIMIT   (16 << 20)
 
@@ -81,6 +81,18 @@ typedef struct {
     uint64_t offset, size, checksum;    /* of its content, in the part CARRIED_NAME */
     char* path;
 } Carried;
+
+/* A temporary file or directory whose name no other start would choose. Each copy has its own. */
+typedef struct {
+    uint64_t is_pinned;     /* whether it has to be at this very path, since native code knows that */
+    char* path;
+} OwnPath;
+
+/* A variable of the JVM's environment whose value is in the image. */
+typedef struct {
+    uint64_t is_secret;     /* by its looks */
+    char* name;
+} Variable;
 
 /* A shared mapping of a deleted file. */
 typedef struct {
@@ -155,6 +167,10 @@ typedef struct {
     Label* metrics;
     DefaultOption* options;
     size_t listener_count, label_count, metric_count, option_count;
+
+    OwnPath* own;
+    Variable* variables;
+    size_t own_count, variable_count;
 
     Recipient* recipients;  /* if there are any, it has only these, the generation and the parts */
     size_t recipient_count;

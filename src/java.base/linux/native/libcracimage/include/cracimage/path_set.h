@@ -16,4 +16,7 @@ void path_set_add(PathSet* set, const char* path, size_t index);
 /* The index that the path was added with, or -1. */
 long path_set_find(const PathSet* set, const char* path);
 
+/* The same for the path, or else for the nearest directory above it. */
+long path_set_find_above(const PathSet* set, const char* path);
+
 #endif

@@ -5,11 +5,12 @@
 
 #include <time.h>
 
+#include "cache_notes.h"
 #include "manifest.h"
 
 /*
  * A directory of one user that holds packed parts in unpacked form, so that copies can map and share them.
- * An entry is named after the part's checksum and size. It appears in one step, and never changes.
+ * An entry is named after the part's checksum and size. It appears in one step, and is dropped if it changes.
  */
 typedef struct {
     int directory;
@@ -42,6 +43,15 @@ bool cache_finish_entry(const UnpackedCache* cache, int fd, const char* name);
 bool cache_list(const UnpackedCache* cache, CacheEntry** entries, size_t* count);
 
 /* Copies that map the entry go on. */
-bool cache_remove(const UnpackedCache* cache, const CacheEntry* entry);
+bool cache_remove(const UnpackedCache* cache, const char* name);
+
+/* Removes the entries for those parts of an image that its successor lacks. */
+void cache_forget_replaced(const UnpackedCache* cache, const Manifest* old, const Manifest* successor);
+
+/* What this host has seen of a plain part's file, for the image in that directory. */
+FileState cache_recall_part(const UnpackedCache* cache, const char* directory, const FileRecord* part,
+                            const struct stat* file);
+void cache_remember_part(const UnpackedCache* cache, const char* directory, const FileRecord* part,
+                         const struct stat* file, FileState state);
 
 #endif

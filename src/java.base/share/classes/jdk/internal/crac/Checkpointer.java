@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 
 import jdk.internal.crac.fd.DescriptorPlan;
+import jdk.internal.crac.fd.HeldListeners;
 import jdk.internal.crac.files.CodeSources;
 import jdk.internal.crac.files.TemporaryFiles;
 
@@ -104,6 +105,8 @@ public final class Checkpointer {
             takeCheckpoint();
         } catch (CheckpointFailure | ClassNotFoundException | RuntimeException | Error e) {
             attempt.fail(e);
+        } finally {
+            HeldListeners.release(attempt.isRestored());
         }
         JDK.afterRestore(attempt);
         if (command != null) {
@@ -187,6 +190,8 @@ public final class Checkpointer {
                 patience.pauseFor(text);
             } else if (outcome != Outcome.RACED || counts++ == MAX_COUNTS) {
                 throw new CheckpointFailure(text);
+            } else if (descriptors != null) {
+                descriptors.holdListeners();
             }
         }
     }
@@ -235,7 +240,7 @@ public final class Checkpointer {
             fields.add(Key.LISTENER, listener);
         }
         fields.add(Key.LISTEN, String.join(",", CracVM.listFlag("CRaCListen")));
-        if (attempt.isAutomatic() || CracVM.isOn("CRaCExitOnRestoreFailure")) {
+        if (attempt.isAutomatic() || Failures.endCopy(attempt)) {
             fields.add(Key.DEFAULT_OPTION, "-XX:+CRaCExitOnRestoreFailure");
         }
         fields.add(Key.DEFAULT_OPTION, "-XX:CRaCWorkingDirectory=" + CracVM.flag("CRaCWorkingDirectory"));
@@ -252,7 +257,12 @@ public final class Checkpointer {
             table[i++] = claim.inode();
             table[i++] = claim.fate().ordinal();
         }
-        return new Message(CracVM.checkpoint(table, fields.encoded(), attempt.client().connection()));
+        EnvironmentMap.freeze();
+        try {
+            return new Message(CracVM.checkpoint(table, fields.encoded(), attempt.client().connection()));
+        } finally {
+            EnvironmentMap.thaw();
+        }
     }
 
     private static boolean isShuttingDown() {

@@ -28,6 +28,9 @@ public final class CracVM {
         return Boolean.parseBoolean(flag(name));
     }
 
+    /** Whether an option has set a VM flag. */
+    static native boolean isGiven(String name);
+
     /** The items of a flag that is a list. */
     public static List<String> listFlag(String name) {
         return items(flag(name));
@@ -70,6 +73,13 @@ public final class CracVM {
 
     /** The text that {@code JDK.restore} was given as entropy, or nothing. */
     static native byte[] givenEntropy();
+
+    /** What the latest restore says about files. It is there before any thread runs. */
+    public static Message aboutFiles() {
+        return new Message(fileFields());
+    }
+
+    private static native byte[] fileFields();
 
     /** Tells whoever trains the image that the callbacks have run. */
     static native void reportReady();

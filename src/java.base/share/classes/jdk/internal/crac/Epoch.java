@@ -27,6 +27,7 @@ public final class Epoch {
 
     // Written by the VM, see cracEpoch.cpp.
     private static volatile int current;
+    private static volatile int seedings;
     private static volatile long restoreNanos;
     private static final byte[] ENTROPY = new byte[32];
 
@@ -49,14 +50,28 @@ public final class Epoch {
         return current;
     }
 
+    /**
+     * Whether an image has the earlier state of this JVM's generators: it is a copy, or has gone on after a
+     * checkpoint. Guard every use of {@link #entropy} on a hot path with it.
+     */
+    @ForceInline
+    public static boolean isReseeded() {
+        return usage == IN_USE && seedings != 0;
+    }
+
+    /** How often {@link #entropy} has been drawn. */
+    public static int seedings() {
+        return seedings;
+    }
+
     /** {@code System.nanoTime()} at the latest restore. */
     public static long restoreNanos() {
         return restoreNanos;
     }
 
-    /** 32 secret random bytes that no other copy has; zeros before the first restore. */
+    /** 32 secret random bytes that no other JVM and no image has; zeros before the first checkpoint. */
     public static byte[] entropy() {
-        int epoch = current;
+        int epoch = seedings;
         Derived known = derived;
         if (known == null || known.epoch != epoch) {
             derived = known = new Derived(epoch, derive());

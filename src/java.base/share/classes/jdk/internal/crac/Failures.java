@@ -18,6 +18,8 @@ final class Failures {
     // Shutdown hooks may wait for what has not come back.
     private static final int EXIT_PATIENCE_SECONDS = 10;
 
+    private static final String EXIT_FLAG = "CRaCExitOnRestoreFailure";
+
     private Failures() { }
 
     static void examineRefusal(Attempt attempt) {
@@ -40,12 +42,22 @@ final class Failures {
         }
     }
 
+    /** Whether a failure ends a copy. By default it does if no code of the application has asked, and could catch it. */
+    static boolean endCopy(Attempt attempt) {
+        if (CracVM.isGiven(EXIT_FLAG)) {
+            return CracVM.isOn(EXIT_FLAG);
+        }
+        // The command that resumes a held JVM hears of its failures.
+        boolean isHeard = attempt.isCallbacksOnly() && attempt.client().connection() != Client.NONE;
+        return attempt.client().isCommand() && !isHeard;
+    }
+
     /** Returns unless the copy is to end. The original had that many listeners. */
     static void endFailedCopy(Attempt attempt, int listeners) {
         if (attempt.restoreFailures().isEmpty()) {
             return;
         }
-        boolean fatal = CracVM.isOn("CRaCExitOnRestoreFailure") || CracVM.toolRuns() > 0;
+        boolean fatal = endCopy(attempt) || CracVM.toolRuns() > 0;
         for (Throwable failure : attempt.restoreFailures()) {
             fatal |= attempt.isAutomatic() && lacksPort(failure, Collections.newSetFromMap(new IdentityHashMap<>()));
         }

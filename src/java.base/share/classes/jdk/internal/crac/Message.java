@@ -48,7 +48,7 @@ public final class Message {
     }
 
     /** The values of a key, in order. */
-    List<String> all(Key key) {
+    public List<String> all(Key key) {
         String name = key.wireName();
         List<String> values = new ArrayList<>();
         for (int start = 0, end; start < size; start = end + 1) {
@@ -64,7 +64,7 @@ public final class Message {
     }
 
     /** The last value of a key, or an empty string. */
-    String get(Key key) {
+    public String get(Key key) {
         List<String> values = all(key);
         return values.isEmpty() ? "" : values.getLast();
     }

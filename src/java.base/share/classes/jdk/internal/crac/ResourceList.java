@@ -20,7 +20,7 @@ import java.util.List;
 public abstract class ResourceList<R> implements Participant {
     private final LinkedHashSet<Entry<R>> entries = new LinkedHashSet<>();
     private final ReferenceQueue<R> collected = new ReferenceQueue<>();
-    private List<R> notified = List.of();
+    private List<Held<R>> notified = List.of();
 
     protected ResourceList() { }
 
@@ -36,12 +36,12 @@ public abstract class ResourceList<R> implements Participant {
         entries.addLast(new Entry<>(resource, collected));
     }
 
-    private synchronized List<R> snapshot() {
-        List<R> resources = new ArrayList<>(entries.size());
+    private synchronized List<Held<R>> snapshot() {
+        List<Held<R>> resources = new ArrayList<>(entries.size());
         for (Entry<R> entry : entries) {
             R resource = entry.get();
             if (resource != null) {
-                resources.add(resource);
+                resources.add(new Held<>(resource, entry.loader.get()));
             }
         }
         return resources;
@@ -50,29 +50,47 @@ public abstract class ResourceList<R> implements Participant {
     @Override
     public final void beforeCheckpoint(Attempt attempt) {
         notified = snapshot();
-        for (R resource : notified.reversed()) {
-            try {
-                notifyCheckpoint(resource, attempt);
-            } catch (Throwable t) {
-                attempt.fail(t);
-            }
+        for (Held<R> held : notified.reversed()) {
+            notify(held, attempt, true);
         }
     }
 
     @Override
     public final void afterRestore(Attempt attempt) {
-        for (R resource : notified) {
-            try {
-                notifyRestore(resource, attempt);
-            } catch (Throwable t) {
-                attempt.fail(t);
-            }
+        for (Held<R> held : notified) {
+            notify(held, attempt, false);
         }
         notified = List.of();
     }
 
+    private void notify(Held<R> held, Attempt attempt, boolean isBefore) {
+        Thread thread = Thread.currentThread();
+        ClassLoader own = thread.getContextClassLoader();
+        boolean changesLoader = held.loader != null && held.loader != own;
+        try {
+            if (changesLoader) {
+                thread.setContextClassLoader(held.loader);
+            }
+            if (isBefore) {
+                notifyCheckpoint(held.resource, attempt);
+            } else {
+                notifyRestore(held.resource, attempt);
+            }
+        } catch (Throwable t) {
+            attempt.fail(t);
+        } finally {
+            if (thread.getContextClassLoader() != own) {
+                thread.setContextClassLoader(own);
+            }
+        }
+    }
+
+    /** @param loader the context class loader of the thread that registered it, or null */
+    private record Held<R>(R resource, ClassLoader loader) { }
+
     private static final class Entry<R> extends WeakReference<R> {
         private final int hash;
+        private final WeakReference<ClassLoader> loader = new WeakReference<>(Thread.currentThread().getContextClassLoader());
 
         Entry(R resource, ReferenceQueue<R> queue) {
             super(resource, queue);

@@ -6,8 +6,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import jdk.internal.crac.files.OwnFiles;
 
-import jdk.internal.crac.files.TemporaryFiles;
 import jdk.internal.module.Modules;
 
 /** What the command that restored this JVM asks of the class library. The VM has applied the rest. */
@@ -24,7 +24,10 @@ public final class RestoreCommand {
         "jdk.internal.crac.RestoredUser",
         "jdk.internal.crac.Served",
         "jdk.internal.crac.WorkingDirectory",
+        "jdk.internal.crac.fd.HeldListeners",
         "jdk.internal.crac.fd.MovedSockets",
+        "jdk.internal.crac.files.OwnFiles",
+        "jdk.internal.crac.files.Undo",
         "jdk.internal.crac.random.CopyEntropy",
         "jdk.internal.crac.random.CopyRandom",
         "jdk.internal.crac.random.Lineage");
@@ -68,6 +71,7 @@ public final class RestoreCommand {
 
     void apply(Attempt attempt) {
         processAccess.refresh();
+        OwnFiles.follow();
         if (!message.get(Key.NEW_DIRECTORY).isEmpty()) {
             WorkingDirectory.move(message.get(Key.NEW_DIRECTORY));
         }
@@ -82,7 +86,6 @@ public final class RestoreCommand {
         }
         startNanos = Long.parseLong(message.get(Key.BEGAN_NANOS));
         startMillis = Long.parseLong(message.get(Key.BEGAN_MILLIS));
-        TemporaryFiles.spare(message.all(Key.SPARE));
 
         Map<String, String> given = new HashMap<>();
         for (String property : message.all(Key.PROPERTY)) {

@@ -42,7 +42,7 @@ public final class Tool {
         if (tool != null) {
             try {
                 tool.afterRun(status);
-            } catch (ReflectiveOperationException | InterruptedException e) {
+            } catch (ReflectiveOperationException | InterruptedException | UnsupportedOperationException e) {
                 current = null;
                 e.printStackTrace();
                 System.exit(1);

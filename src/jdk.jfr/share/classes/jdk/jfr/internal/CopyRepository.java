@@ -35,6 +35,7 @@ final class CopyRepository {
             adoptChunks(recordings, directory);
             for (PlatformRecording recording : recordings) {
                 recording.removeNonExistantPaths();
+                CopyDestinations.renew(recording);
                 recreateDestination(recording.getDestination());
             }
         }

@@ -16,13 +16,23 @@ final class Automatic {
         if (d.socket() != null) {
             return forSocket(d);
         } else if (d.isFile() && !d.deleted()) {
-            return d.isWritableFile() ? allow(d, Verdict.UNCHANGED)
-                : d.is(NativeDescriptors.REGULAR) || d.is(NativeDescriptors.DIRECTORY) || d.isPipe() ? allow(d, Verdict.REOPEN)
-                : refuse(d, "a device has state that a copy would lack");
+            return forFile(d);
         } else if (d.isPipe()) {
             return isWithin(d, all) ? allow(d, Verdict.KEEP) : refuse(d, "its other end is in another process");
         }
         return d.isEventSource() ? allow(d, Verdict.KEEP) : refuse(d, "auto knows no safe way to give it to a copy");
+    }
+
+    private static Decision forFile(Descriptor d) {
+        if (d.isWritableFile()) {
+            return allow(d, Verdict.UNCHANGED);
+        } else if (d.isReadOnlyFile() && !d.isKernelFile()) {
+            // Its offset, and what has been read of it, fit no other content.
+            return allow(d, Verdict.KEEP);
+        } else if (d.is(NativeDescriptors.REGULAR) || d.is(NativeDescriptors.DIRECTORY) || d.isPipe()) {
+            return allow(d, Verdict.REOPEN);
+        }
+        return refuse(d, "a device has state that a copy would lack");
     }
 
     private static Decision forSocket(Descriptor d) {

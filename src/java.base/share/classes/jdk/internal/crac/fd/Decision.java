@@ -23,6 +23,10 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
         return reason.equals(Automatic.REASON);
     }
 
+    boolean reopens() {
+        return verdict == Verdict.REOPEN || verdict == Verdict.ROAM || verdict == Verdict.OPTIONAL;
+    }
+
     boolean closes() {
         return verdict == Verdict.CLOSE;
     }
@@ -51,7 +55,7 @@ record Decision(Descriptor descriptor, Verdict verdict, String reason, Rule rule
 
     String outcome() {
         return switch (verdict) {
-            case KEEP -> "kept";
+            case KEEP -> descriptor.isReadOnlyFile() && isAutomatic() ? "kept if unchanged" : "kept";
             case DETACH -> "detached";
             case RESET -> "reset";
             case REOPEN, OPTIONAL -> "reopened";

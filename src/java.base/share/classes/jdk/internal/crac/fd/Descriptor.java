@@ -4,13 +4,15 @@ package jdk.internal.crac.fd;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 
 import jdk.internal.crac.CracVM;
-import jdk.internal.crac.Served;
 import jdk.internal.crac.files.Leases;
 
 /**
@@ -60,15 +62,27 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
             return null;
         }
         int traits = NativeDescriptors.traits(fd);
-        Endpoints socket = (traits & NativeDescriptors.SOCKET) != 0 ? Endpoints.of(Served.listenerBehind(fd), traits) : null;
+        Endpoints socket = (traits & NativeDescriptors.SOCKET) != 0 ? Endpoints.of(HeldListeners.behind(fd), traits) : null;
         String target = NativeDescriptors.decode(link);
         boolean deleted = target.endsWith(DELETED) && !new File(target).exists();
         if (deleted) {
             target = target.substring(0, target.length() - DELETED.length());
+            deleted = !isInstalledAgain(fd, traits, target);
         }
         Owner owner = Owners.of(fd);
         return NativeDescriptors.inode(fd) == inode
             ? new Descriptor(fd, inode, traits, target, deleted, socket, owner) : null;
+    }
+
+    /** Whether a file that is only read has been replaced by one with the same content, which will do for a copy. */
+    private static boolean isInstalledAgain(int fd, int traits, String path) {
+        int wanted = NativeDescriptors.REGULAR | NativeDescriptors.READ_ONLY;
+        try {
+            return (traits & wanted) == wanted && new File(path).isFile()
+                && Files.mismatch(Path.of("/proc/self/fd/" + fd), Path.of(path)) == -1;
+        } catch (IOException | InvalidPathException e) {
+            return false;
+        }
     }
 
     /** Whether it has all of these {@link NativeDescriptors} traits. */
@@ -89,6 +103,22 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
         return is(NativeDescriptors.REGULAR | NativeDescriptors.APPEND) && !is(NativeDescriptors.READ_ONLY);
     }
 
+    /** Whether it is appended to by a logging library, or is the file of stdout or stderr. */
+    boolean isLog() {
+        return isAppending() && (hasRole(Owner.Role.LOG) || inode == NativeDescriptors.inode(1) || inode == NativeDescriptors.inode(2));
+    }
+
+    /** Whether it is a file of /proc or /sys, which has other content each time. */
+    boolean isKernelFile() {
+        return target.startsWith("/proc/") || target.startsWith("/sys/");
+    }
+
+    /** Whether it is a cache or a socket by which the C library asks SSSD for names. That opens them again when they fail. */
+    boolean isOfNameService() {
+        String path = socket != null ? socket.remotePath() : target;
+        return owner == null && path != null && path.startsWith("/var/lib/sss/");
+    }
+
     boolean isReadOnlyFile() {
         return is(NativeDescriptors.REGULAR | NativeDescriptors.READ_ONLY) && !deleted;
     }
@@ -99,7 +129,7 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
 
     /** Whether no other process can find it, so that each copy may have its own. A memfd is often passed on. */
     boolean isPrivateFile() {
-        return is(NativeDescriptors.REGULAR) && deleted && !isAppending()
+        return is(NativeDescriptors.REGULAR) && deleted && !isLog()
             && (!target.startsWith("/memfd:") || target.equals(DELETED_STAND_IN));
     }
 
@@ -124,6 +154,10 @@ record Descriptor(int fd, long inode, int traits, String target, boolean deleted
     boolean hasAnyPort() {
         return socket != null && socket.local() != null && (owner != null ? owner.hasAnyPort()
             : is(NativeDescriptors.UDP) && socket.local().getPort() >= Endpoints.FIRST_EPHEMERAL_PORT);
+    }
+
+    boolean isTcpListener() {
+        return is(NativeDescriptors.TCP) && socket.listening();
     }
 
     boolean hasRole(Owner.Role role) {

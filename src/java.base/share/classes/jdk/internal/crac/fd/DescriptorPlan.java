@@ -17,8 +17,8 @@ import jdk.internal.crac.Claim;
 import jdk.internal.crac.CracVM;
 import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
-import jdk.internal.crac.Served;
 import jdk.internal.crac.files.CodeSources;
+import jdk.internal.crac.files.OwnFiles;
 
 /** What becomes of every descriptor of the process at one checkpoint. */
 public final class DescriptorPlan {
@@ -155,6 +155,12 @@ public final class DescriptorPlan {
                       + d.socket().local().getPort() + " " + d.socket().local().getAddress().getHostAddress()).toList();
     }
 
+    /** Keeps those listeners from accepting that each copy opens again, until {@link HeldListeners#release}. */
+    public void holdListeners() {
+        HeldListeners.hold(decisions.stream().filter(Decision::reopens).map(Decision::descriptor)
+                                    .filter(Descriptor::isTcpListener).toList());
+    }
+
     /** Adds what the engine cannot see for itself. */
     public void describe(Message fields) {
         for (String path : looseMappings) {
@@ -162,8 +168,11 @@ public final class DescriptorPlan {
         }
         for (Decision decision : decisions) {
             Descriptor d = decision.descriptor();
-            if (Served.listenerBehind(d.fd()) != d.fd()) {
-                fields.add(Key.STAND_IN, d.fd() + " " + Served.listenerBehind(d.fd()));
+            if (HeldListeners.behind(d.fd()) != d.fd()) {
+                fields.add(Key.STAND_IN, d.fd() + " " + HeldListeners.behind(d.fd()));
+            }
+            if (d.owner() == null && d.isWritableFile()) {
+                OwnFiles.writtenByNativeCode(d.target());
             }
             if (d.hasRole(Owner.Role.ARCHIVE) && d.isReadOnlyFile() && d.owner().path() != null) {
                 CodeSources.describeLink(d.owner().path(), d.target(), fields);

@@ -57,7 +57,8 @@ final class Judge {
             // Dropping the cancelled key from here would change the selected-key
             // set under its thread. The selector closes the stand-in instead.
             return fixed(d, socket != null ? Verdict.DETACH : Verdict.KEEP, "already closed");
-        } else if (d.hasRole(Owner.Role.RENEWED) || (socket != null && Served.owns(d.fd()))) {
+        } else if (d.hasRole(Owner.Role.RENEWED) || d.isOfNameService()
+                   || (socket != null && (Served.owns(d.fd()) || HeldListeners.owns(d.fd())))) {
             return fixed(d, Verdict.DETACH, "each copy opens its own");
         } else if (d.hasRole(Owner.Role.MACHINERY) && d.target().equals("anon_inode:inotify")) {
             return fixed(d, Verdict.REOPEN, "a watch service, which watches again");
@@ -108,8 +109,11 @@ final class Judge {
             return fixed(d, Verdict.KEEP, "an archive that is open for reading");
         } else if (rule != null) {
             return byRule(d, rule);
-        } else if (d.isAppending()) {
-            return new Decision(d, Verdict.REOPEN, "open for appending", null, true);
+        } else if (d.isLog()) {
+            return new Decision(d, Verdict.REOPEN, "a log", null, true);
+        } else if (d.isAppending() && !d.deleted()) {
+            // A journal's writer remembers what it holds, such as the last number.
+            return new Decision(d, Verdict.UNCHANGED, "open for appending, and not known to be a log", null, true);
         } else if (d.isReadOnlyFile() && (d.target().endsWith(".war") || d.target().endsWith(".ear"))) {
             // Servers hold these through the zip file system. Under reopen, a copy would run the old application.
             return new Decision(d, Verdict.KEEP, "an archive that is open for reading", null, true);

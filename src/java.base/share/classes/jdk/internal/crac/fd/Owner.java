@@ -16,7 +16,7 @@ final class Owner {
 
     private static final boolean COLLECT_STACKS = Boolean.getBoolean(STACKS_PROPERTY);
 
-    enum Role { APPLICATION, ARCHIVE, MANAGEMENT, MACHINERY, RENEWED }
+    enum Role { APPLICATION, ARCHIVE, LOG, MANAGEMENT, MACHINERY, RENEWED }
 
     private final WeakReference<Object> object;
     // Weak too, because a FileDescriptor refers to its streams.
@@ -75,6 +75,10 @@ final class Owner {
 
     void release() {
         released = true;
+    }
+
+    boolean has(FileDescriptor fd) {
+        return handle != null && handle.refersTo(fd);
     }
 
     /** Whether the number is still this owner's, and has not been handed out again. */

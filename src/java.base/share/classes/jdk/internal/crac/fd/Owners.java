@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.crac.CracVM;
+import jdk.internal.crac.files.Logs;
 
 /**
  * Which Java object opened which descriptor. The class library calls these
@@ -33,8 +34,15 @@ public final class Owners {
     /** Records a file, with the path that the application gave. */
     public static void add(Object owner, FileDescriptor fd, String path) {
         if (ENABLED && fd != null) {
-            TABLE.put(number(fd), new Owner(owner, fd, path, Owner.Role.APPLICATION));
+            boolean isLog = SharedSecrets.getJavaIOFileDescriptorAccess().getAppend(fd) && (isLog(fd) || Logs.opening());
+            TABLE.put(number(fd), new Owner(owner, fd, path, isLog ? Owner.Role.LOG : Owner.Role.APPLICATION));
         }
+    }
+
+    // A stream hands its descriptor on to its channel.
+    private static boolean isLog(FileDescriptor fd) {
+        Owner owner = TABLE.get(number(fd));
+        return owner != null && owner.role() == Owner.Role.LOG && owner.has(fd);
     }
 
     /** Records a directory stream, which must call {@link #release}. */

@@ -58,13 +58,19 @@ final class Suggestion {
             return "type: socket\n" + selectors(d) + "listening: " + d.socket().listening() + "\naction: "
                 + (d.canReopen() ? "reopen" : isConnection(d) && hasWatchedConnection ? "ignore" : "close");
         } else if (d.isFile()) {
-            return "type: file\npath: " + glob(d.target(), d) + "\naction: "
-                + (!d.canReopen() ? "ignore" : d.isWritableFile() && !d.isAppending() ? "unchanged" : "reopen");
+            return "type: file\npath: " + glob(d.target(), d) + "\naction: " + actionForFile(d);
         } else if (d.isPipe()) {
             return "type: pipe\naction: ignore";
         }
         return "type: filedescriptor\nregex: ^" + escape(d.description(), "\\.[]{}()*+?^$|#", '.')
             + "$\naction: " + (d.isEventSource() ? "ignore" : "close");
+    }
+
+    private static String actionForFile(Descriptor d) {
+        if (!d.canReopen() || d.isReadOnlyFile() && !d.isKernelFile()) {
+            return "ignore";
+        }
+        return d.isWritableFile() && !d.isLog() ? "unchanged" : "reopen";
     }
 
     private String selectors(Descriptor d) {

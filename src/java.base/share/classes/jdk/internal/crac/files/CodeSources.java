@@ -59,7 +59,7 @@ public final class CodeSources {
 
     /** Tells the engine that a path must still lead to its target. */
     public static void describeLink(String path, String target, Message fields) {
-        String absolute = new File(path).getAbsolutePath();
+        String absolute = OwnFiles.lead(new File(path).getAbsolutePath());
         if (!absolute.equals(target)) {
             fields.add(Key.LINK, absolute);
             fields.add(Key.TARGET, target);
@@ -88,7 +88,7 @@ public final class CodeSources {
             files.add(new File(source).getAbsolutePath());
         }
         for (String file : files) {
-            fields.add(Key.CODE, file);
+            fields.add(Key.CODE, OwnFiles.lead(file));
         }
     }
 

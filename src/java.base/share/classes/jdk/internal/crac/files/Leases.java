@@ -3,6 +3,7 @@
 package jdk.internal.crac.files;
 
 import java.nio.charset.Charset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,11 @@ public final class Leases {
 
     // By directory, where the root is empty. The lock of TemporaryFiles guards changes.
     private static final Map<String, Integer> DESCRIPTORS = new ConcurrentHashMap<>();
+    // For the directories of the own files.
+    private static final Set<Integer> OWN_DESCRIPTORS = ConcurrentHashMap.newKeySet();
+    // The byte after the family's shows that a file is being removed, and the next who has the own files.
+    private static final int OWN_BYTE = 2;
+
     // The offset of the family's byte.
     private static long family;
 
@@ -31,22 +37,33 @@ public final class Leases {
 
     /** Whether a descriptor is one of these. */
     public static boolean owns(int fd) {
-        return DESCRIPTORS.containsValue(fd);
+        return DESCRIPTORS.containsValue(fd) || OWN_DESCRIPTORS.contains(fd);
     }
 
     /** Holds exactly these directories from now on. */
-    static void renew(Set<String> directories, List<Claim> claims, Message fields) {
-        Map<String, Integer> old = Map.copyOf(DESCRIPTORS);
+    static void renew(Set<String> shared, Set<String> own, List<Claim> claims, Message fields) {
+        List<Integer> old = new ArrayList<>(DESCRIPTORS.values());
+        old.addAll(OWN_DESCRIPTORS);
         DESCRIPTORS.clear();
-        for (String directory : directories) {
-            family = family != 0 ? family : newFamily();
+        OWN_DESCRIPTORS.clear();
+        if (family == 0) {
+            family = newFamily();
+        }
+        for (String directory : shared) {
             int fd = take(bytes(directory.concat("/")), family);
             if (fd >= 0) {
                 DESCRIPTORS.put(directory, fd);
                 claims.add(new Claim(fd, inode(fd), Fate.LEASE));
             }
         }
-        for (int fd : old.values()) {
+        for (String directory : own) {
+            int fd = take(bytes(directory.concat("/")), family + OWN_BYTE);
+            if (fd >= 0) {
+                OWN_DESCRIPTORS.add(fd);
+                claims.add(new Claim(fd, inode(fd), Fate.OWN_LEASE));
+            }
+        }
+        for (int fd : old) {
             close(fd);
         }
         fields.add(Key.FAMILY, family);

@@ -4,6 +4,9 @@ package jdk.internal.crac.files;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,12 +19,14 @@ import jdk.internal.crac.Claim;
 import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
 import jdk.internal.crac.fd.Owners;
+import jdk.internal.misc.VM;
 import jdk.internal.util.StaticProperty;
 
 /**
  * What this JVM has created under its temporary directory, or marked for deletion
- * at its exit. An image carries that. All of its copies then use those paths,
- * so only the last of them that runs really removes one.
+ * at its exit. An image carries that. What has a unique name becomes one of the
+ * {@link OwnFiles}. All copies share the rest, as normal starts would, so only the
+ * last of them that runs really removes one.
  *
  * <p>The hooks take a path as a String, File or Path, and compile to nothing in
  * a JVM that takes no checkpoints.
@@ -34,15 +39,17 @@ public final class TemporaryFiles {
     /**
      * @param deep whether all that is below it counts too
      * @param marked whether it is deleted at the exit, whenever it is created
+     * @param unique whether no other start would choose its name
      */
-    private record Entry(boolean deep, boolean marked, long time) { }
+    private record Entry(boolean deep, boolean marked, boolean unique, long time) { }
 
     private static final ReentrantLock LOCK = new ReentrantLock();
     // Real paths: those that are in no image yet, and those that are.
     private static final Map<String, Entry> OWN = new HashMap<>();
     private static final Map<String, Entry> SHARED = new HashMap<>();
     private static final Set<String> LEFT_OUT = new HashSet<>();
-    private static volatile Set<String> spared = Set.of();
+    // What the class library has created below the entries. Any other content comes from native code or from a child.
+    private static final Map<String, Entry> BELOW = new HashMap<>();
     private static volatile boolean sharesAny;
     private static int sizeToPrune = LEAST_SIZE_TO_PRUNE;
 
@@ -55,11 +62,58 @@ public final class TemporaryFiles {
      */
     public static void creating(Object path, boolean replaces) {
         if (Owners.ENABLED) {
+            Undo.changing(path);
             String real = realPath(path.toString());
-            if (real != null && isUnderTemporaryDirectory(real)) {
+            if (real != null && (isUnderTemporaryDirectory(real) || isScratch(real))) {
                 add(real, replaces, false);
             }
         }
+    }
+
+    /** Runs before a file or a directory is renamed. */
+    public static void renaming(Object from, Object to) {
+        if (Owners.ENABLED) {
+            Undo.renaming(from, to);
+            creating(to, true);
+            File source = new File(from.toString());
+            String real = realPath(to.toString());
+            if (real != null && isKnown(real) && source.isDirectory()) {
+                addContent(source, real);
+            }
+        }
+    }
+
+    private static void addContent(File source, String target) {
+        File[] content = Files.isSymbolicLink(source.toPath()) ? null : source.listFiles();
+        for (int i = 0; content != null && i < content.length; i++) {
+            String below = target.concat("/").concat(content[i].getName());
+            add(below, false, false);
+            addContent(content[i], below);
+        }
+    }
+
+    // Some servers have a temporary directory of their own, which may also hold what outlives them.
+    private static boolean isScratch(String real) {
+        int below = Math.max(real.lastIndexOf("/tmp/"), real.lastIndexOf("/temp/"));
+        for (String above = real; below >= 0 && above.length() > below; above = parentOf(above)) {
+            if (hasUniqueName(above)) {
+                return above == real || isKnown(above);
+            }
+        }
+        return false;
+    }
+
+    private static boolean isKnown(String real) {
+        LOCK.lock();
+        try {
+            return covers(OWN, real) || covers(SHARED, real);
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    private static boolean hasUniqueName(String real) {
+        return UniqueNames.isUnique(real.substring(real.lastIndexOf('/') + 1), VM.isBooted() ? ProcessHandle.current().pid() : 0);
     }
 
     /** Runs for {@code File.deleteOnExit}. */
@@ -82,16 +136,13 @@ public final class TemporaryFiles {
         }
     }
 
-    /** Names the files that a copy in training must not remove. */
-    public static void spare(List<String> paths) {
-        if (!paths.isEmpty()) {
-            spared = Set.copyOf(paths);
-        }
-    }
-
     /** Runs in place of a removal. If it returns false, the caller goes on with that. */
     public static boolean remove(Object path) {
-        return Owners.ENABLED && (sharesAny || !spared.isEmpty()) && removeShared(realPath(path.toString()));
+        if (!Owners.ENABLED) {
+            return false;
+        }
+        Undo.changing(path);
+        return Logs.spares(path) || sharesAny && removeShared(realPath(path.toString()));
     }
 
     /** Whether a real path is under the temporary directory: the one at the start, or the one named now. */
@@ -109,7 +160,7 @@ public final class TemporaryFiles {
     }
 
     // The last name may be a link itself.
-    private static String realPath(String path) {
+    static String realPath(String path) {
         File file = new File(path).getAbsoluteFile();
         try {
             boolean isName = file.getParent() != null && !file.getName().equals(".") && !file.getName().equals("..");
@@ -119,7 +170,7 @@ public final class TemporaryFiles {
         }
     }
 
-    private static String parentOf(String path) {
+    static String parentOf(String path) {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }
 
@@ -136,14 +187,17 @@ public final class TemporaryFiles {
     private static void add(String real, boolean replaces, boolean marked) {
         LOCK.lock();
         try {
-            if (!OWN.containsKey(real) && covers(OWN, real) || new File(real).exists() && (!replaces || covers(SHARED, real))) {
+            boolean isBelow = !OWN.containsKey(real) && covers(OWN, real);
+            if (new File(real).exists() && (!replaces || isBelow || covers(SHARED, real))) {
                 return;
             }
-            Entry old = OWN.getOrDefault(real, new Entry(false, false, 0));
-            OWN.put(real, new Entry(old.deep || !marked, old.marked || marked, System.nanoTime()));
-            if (OWN.size() >= sizeToPrune) {
+            Map<String, Entry> entries = isBelow ? BELOW : OWN;
+            Entry old = entries.getOrDefault(real, new Entry(false, false, false, 0));
+            entries.put(real, new Entry(old.deep || !marked, old.marked || marked, hasUniqueName(real), System.nanoTime()));
+            if (OWN.size() + BELOW.size() >= sizeToPrune) {
                 prune(OWN);
-                sizeToPrune = 2 * OWN.size() + LEAST_SIZE_TO_PRUNE;
+                prune(BELOW);
+                sizeToPrune = 2 * (OWN.size() + BELOW.size()) + LEAST_SIZE_TO_PRUNE;
             }
         } finally {
             LOCK.unlock();
@@ -163,12 +217,10 @@ public final class TemporaryFiles {
     private static boolean removeShared(String real) {
         if (real == null) {
             return false;
-        } else if (spared.contains(real)) {
-            return true;
         }
         LOCK.lock();
         try {
-            return !covers(OWN, real) && covers(SHARED, real) && Leases.removeUnlessInUse(real);
+            return !covers(OWN, real) && covers(SHARED, real) && !OwnFiles.covers(real) && Leases.removeUnlessInUse(real);
         } finally {
             LOCK.unlock();
         }
@@ -195,19 +247,77 @@ public final class TemporaryFiles {
         OWN.clear();
         SHARED.keySet().removeAll(LEFT_OUT);
         prune(SHARED);
-        sharesAny = !SHARED.isEmpty();
-
+        prune(BELOW);
+        Set<String> ownPaths = findOwnPaths();
+        Set<String> ownDirectories = OwnFiles.describe(ownPaths, withForeignContent(ownPaths), fields);
         Set<String> directories = new HashSet<>();
         for (Map.Entry<String, Entry> shared : new TreeMap<>(SHARED).entrySet()) {
             String parent = parentOf(shared.getKey());
-            fields.add(Key.TEMPORARY, shared.getKey() + (shared.getValue().deep ? "/" : ""));
-            if (!covers(SHARED, parent)) {
+            fields.add(Key.TEMPORARY, OwnFiles.lead(shared.getKey()) + (shared.getValue().deep ? "/" : ""));
+            if (!covers(SHARED, parent) && !OwnFiles.covers(shared.getKey())) {
                 directories.add(parent);
             }
         }
+        sharesAny = !directories.isEmpty();
         for (String path : LEFT_OUT) {
-            fields.add(Key.NOT_TEMPORARY, path);
+            fields.add(Key.NOT_TEMPORARY, OwnFiles.lead(path));
         }
-        Leases.renew(directories, claims, fields);
+        Leases.renew(directories, ownDirectories, claims, fields);
+    }
+
+    /** The highest entries with unique names. Below a shared directory, which may be a store, only directories count. */
+    private static Set<String> findOwnPaths() {
+        Map<String, Entry> all = new TreeMap<>(BELOW);
+        all.putAll(SHARED);
+        Map<String, Entry> own = new HashMap<>();
+        for (Map.Entry<String, Entry> each : all.entrySet()) {
+            String path = each.getKey();
+            boolean isHighest = !covers(SHARED, parentOf(path));
+            if (each.getValue().unique && !covers(own, path) && !isLeftOut(path) && (isHighest || new File(path).isDirectory())) {
+                own.put(path, new Entry(true, false, true, 0));
+                // Each copy has it in a place of its own, so it is carried by itself.
+                SHARED.put(path, new Entry(true, each.getValue().marked, true, each.getValue().time));
+            }
+        }
+        return own.keySet();
+    }
+
+    private static boolean isLeftOut(String path) {
+        for (String above = path; !above.isEmpty(); above = parentOf(above)) {
+            if (LEFT_OUT.contains(above)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Set<String> withForeignContent(Set<String> paths) {
+        Set<String> found = new HashSet<>();
+        for (String path : paths) {
+            if (hasForeignContent(new File(path))) {
+                found.add(path);
+            }
+        }
+        return found;
+    }
+
+    // A link with an absolute target would lead out of a copy's own folder.
+    private static boolean hasForeignContent(File file) {
+        try {
+            if (Files.isSymbolicLink(file.toPath())) {
+                Path target = Files.readSymbolicLink(file.toPath());
+                return target.isAbsolute() && covers(SHARED, target.toString());
+            }
+        } catch (IOException | InvalidPathException e) {
+            return false;
+        }
+        File[] content = LEFT_OUT.contains(file.getPath()) ? null : file.listFiles();
+        for (int i = 0; content != null && i < content.length; i++) {
+            boolean isKnown = BELOW.containsKey(content[i].getPath()) || SHARED.containsKey(content[i].getPath());
+            if (!isKnown || hasForeignContent(content[i])) {
+                return true;
+            }
+        }
+        return false;
     }
 }

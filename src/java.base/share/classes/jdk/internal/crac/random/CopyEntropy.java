@@ -24,16 +24,16 @@ public final class CopyEntropy {
 
     private CopyEntropy() { }
 
-    /** Bytes that no other call returns, here or in another copy. Only for use in a copy. */
+    /** Bytes that no other call returns, here or in another copy. Only for use once the JVM is reseeded. */
     public static byte[] next(int length) {
         byte[] bytes = new byte[length];
         mixInto(bytes);
         return bytes;
     }
 
-    /** Makes random bytes depend on this copy's entropy. Does nothing outside a copy. */
+    /** Makes random bytes depend on this copy's entropy. Does nothing before the first checkpoint. */
     public static void mixInto(byte[] bytes) {
-        if (!Epoch.isCopy()) {
+        if (!Epoch.isReseeded()) {
             return;
         }
         long stream = LAST_STREAM.incrementAndGet();

@@ -24,19 +24,19 @@ public final class CopyRandom {
     /** For the counter of a generator that mixes it afterwards: another place in its cycle. */
     @ForceInline
     public static long shift(boolean selfSeeded, long counter) {
-        return Epoch.isCopy() && selfSeeded ? counter + key() : counter;
+        return Epoch.isReseeded() && selfSeeded ? counter + key() : counter;
     }
 
     /** For the result of a generator. */
     @ForceInline
     public static long vary(boolean selfSeeded, long result) {
-        return Epoch.isCopy() && selfSeeded ? scramble(result) : result;
+        return Epoch.isReseeded() && selfSeeded ? scramble(result) : result;
     }
 
     /** For the result of a generator. */
     @ForceInline
     public static int vary(boolean selfSeeded, int result) {
-        return Epoch.isCopy() && selfSeeded ? scramble(result) : result;
+        return Epoch.isReseeded() && selfSeeded ? scramble(result) : result;
     }
 
     /** This copy's permutation. */
@@ -51,7 +51,7 @@ public final class CopyRandom {
     }
 
     private static long key() {
-        int epoch = Epoch.current();
+        int epoch = Epoch.seedings();
         Key k = key;
         return k.epoch == epoch ? k.value : deriveKey(epoch);
     }

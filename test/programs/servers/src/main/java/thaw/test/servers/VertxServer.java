@@ -2,6 +2,8 @@
 package thaw.test.servers;
 
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.PfxOptions;
 import io.vertx.core.transport.Transport;
 
 /** Answers on Netty's native transport, each time from a timer of the event loop. */
@@ -13,8 +15,14 @@ public final class VertxServer {
         if (!vertx.isNativeTransportEnabled()) {
             throw new IllegalStateException(vertx.unavailableNativeTransportCause());
         }
-        vertx.createHttpServer()
-             .requestHandler(request -> vertx.setTimer(1, _ -> request.response().end("hello")))
+        HttpServerOptions options = new HttpServerOptions();
+        if (System.getProperty("keys") != null) {
+            options.setSsl(true).setUseAlpn(true)
+                   .setKeyCertOptions(new PfxOptions().setPath(System.getProperty("keys")).setPassword("changeit"));
+        }
+        vertx.createHttpServer(options)
+             .requestHandler(request -> vertx.setTimer(Long.parseLong(request.getParam("millis", "1")),
+                                                       _ -> request.response().end("hello")))
              .listen(Integer.getInteger("port"), "127.0.0.1").await();
     }
 }

@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "cracimage.h"
+#include "dumped_memory.h"
 #include "pagemap.pb-c.h"
-#include "spans.h"
 
 #define MESSAGE_LIMIT 256
 
@@ -33,7 +34,17 @@ static void add_span(Manifest* manifest, const Range* owner, uint64_t length) {
     last->end += length;
 }
 
-bool spans_describe(Manifest* manifest, int generation) {
+static void add_extent(DumpedMemory* memory, uint64_t address, uint64_t length) {
+    Extent* last = memory->extent_count > 0 ? &memory->extents[memory->extent_count - 1] : NULL;
+    if (last != NULL && last->address + last->length == address) {
+        last->length += length;
+    } else {
+        *APPEND(memory->extents, memory->extent_count) = (Extent) { address, memory->size, length };
+    }
+    memory->size += length;
+}
+
+static bool read_pagemap(DumpedMemory* memory, Manifest* manifest, int generation) {
     static const Range OTHER = { 0, 0, "other", "copy" };
     const PagesFile* head;
     int fd = openat(generation, format_text("pagemap-%" PRIu64 ".img", manifest->pid), O_RDONLY | O_CLOEXEC);
@@ -47,6 +58,7 @@ bool spans_describe(Manifest* manifest, int generation) {
     const Range* no_range = range + manifest->range_count;
     for (PagesEntry* entry; (entry = read_message(in, &pages_entry__descriptor)) != NULL; pages_entry__free_unpacked(entry, NULL)) {
         uint64_t end = entry->address + entry->pages * PAGE_BYTES;
+        add_extent(memory, entry->address, end - entry->address);
         for (uint64_t address = entry->address, next; address < end; address = next) {
             while (range < no_range && range->end <= address) {
                 range++;
@@ -59,4 +71,49 @@ bool spans_describe(Manifest* manifest, int generation) {
     bool complete = feof(in);
     fclose(in);
     return complete || problem("CRIU's pagemap has an entry that this JDK cannot read");
+}
+
+bool dumped_memory_open(DumpedMemory* memory, Manifest* manifest, int generation) {
+    *memory = (DumpedMemory) { .fd = -1 };
+    if (!read_pagemap(memory, manifest, generation)) {
+        return false;
+    }
+    memory->fd = openat(generation, manifest->memory, O_RDWR | O_CLOEXEC);
+    memory->bytes = mmap(NULL, memory->size, PROT_READ, MAP_SHARED, memory->fd, 0);
+    return memory->bytes != MAP_FAILED || system_problem("cannot read %s", manifest->memory);
+}
+
+void dumped_memory_close(DumpedMemory* memory) {
+    munmap((void*) memory->bytes, memory->size);
+    close(memory->fd);
+    free(memory->extents);
+}
+
+static int compare_with_extent(const void* key, const void* item) {
+    uint64_t address = *(const uint64_t*) key;
+    const Extent* extent = item;
+    return (address >= extent->address + extent->length) - (address < extent->address);
+}
+
+Section dumped_memory_at(const DumpedMemory* memory, uint64_t address) {
+    const Extent* extent = bsearch(&address, memory->extents, memory->extent_count, sizeof(Extent), compare_with_extent);
+    if (extent == NULL) {
+        return (Section) { 0, 0 };
+    }
+    uint64_t distance = address - extent->address;
+    return (Section) { extent->offset + distance, extent->length - distance };
+}
+
+bool dumped_memory_erase(const DumpedMemory* memory, Section section) {
+    static const char zeros[4096];
+    for (uint64_t done = 0; done < section.length; done += sizeof(zeros)) {
+        if (!write_at(memory->fd, zeros, MIN(sizeof(zeros), section.length - done), section.offset + done)) {
+            return system_problem("cannot write the JVM's memory");
+        }
+    }
+    return true;
+}
+
+bool span_is_native(const Range* span) {
+    return strcmp(span->kind, "heap") != 0 && strcmp(span->kind, "metaspace") != 0 && strcmp(span->kind, "code") != 0;
 }

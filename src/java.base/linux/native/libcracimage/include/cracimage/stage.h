@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef CRAC_STAGE_H
+#define CRAC_STAGE_H
+
+/* A private directory inside an image's, in which jcrac works. */
+
+/* Returns its path, or NULL. It counts as in use while this process or one of its forks lives. */
+char* stage_make(const char* directory);
+
+/* Removes those that nobody uses. The caller holds the directory's lock. */
+void stage_remove_abandoned(const char* directory);
+
+#endif

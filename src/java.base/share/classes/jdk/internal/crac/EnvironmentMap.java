@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.internal.crac;
+
+import java.util.AbstractMap;
+import java.util.AbstractSet;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The process's environment. Applications keep the map of {@code System.getenv()}, so it is a view: an image
+ * has none of its content, and a copy reads its own. There is one instance.
+ *
+ * @param <K> the type of the names
+ * @param <V> the type of the values
+ */
+public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
+    private static final ReentrantLock LOCK = new ReentrantLock();
+    private static volatile EnvironmentMap<?, ?> instance;
+
+    private volatile Map<K, V> content;
+
+    /** Reads the C library's variables. */
+    protected abstract Map<K, V> read();
+
+    /** Returns this, after it has read them for the first time. */
+    public final Map<K, V> load() {
+        content();
+        return this;
+    }
+
+    private Map<K, V> content() {
+        Map<K, V> known = content;
+        if (known != null) {
+            return known;
+        }
+        LOCK.lock();
+        try {
+            if (content == null) {
+                instance = this;
+                content = read();
+            }
+            return content;
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    /** Forgets the content, and holds back the threads that want it, until {@link #thaw}. */
+    static void freeze() {
+        LOCK.lock();
+        if (instance != null) {
+            instance.content = null;
+        }
+    }
+
+    static void thaw() {
+        LOCK.unlock();
+    }
+
+    @Override
+    public V get(Object name) {
+        return content().get(name);
+    }
+
+    @Override
+    public boolean containsKey(Object name) {
+        return content().containsKey(name);
+    }
+
+    @Override
+    public Set<Entry<K, V>> entrySet() {
+        return new AbstractSet<>() {
+            @Override
+            public Iterator<Entry<K, V>> iterator() {
+                return content().entrySet().iterator();
+            }
+
+            @Override
+            public int size() {
+                return content().size();
+            }
+        };
+    }
+}
