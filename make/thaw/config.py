@@ -32,6 +32,7 @@ _URL_OPTIONS = {
     "debian_security_mirror": "Debian's security archive (default: the one in apt's sources, "
     "else the other's URL with -security added)",
 }
+_OTHER_OPTIONS = ("openjdk_target", "without_sysroot")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Config:
     debian_mirror: str | None = None
     debian_security_mirror: str | None = None
     upstream_gtests: bool = False
+    without_sysroot: bool = False
     openjdk_target: str | None = None
     portable: Architecture | None = None
     """Set in the configuration of a build against the sysroot of that architecture."""
@@ -101,6 +103,11 @@ def parse(checkout: Path, arguments: list[str]) -> Config:
         help="also compile and run HotSpot's own GoogleTest tests",
     )
     parser.add_argument(
+        "--without-sysroot",
+        action="store_true",
+        help="build against this system's libraries, for this system alone",
+    )
+    parser.add_argument(
         "--openjdk-target",
         choices=list(architecture.BY_TRIPLE),
         help="the architecture that `make` and `make dist` build for (default: this machine's)",
@@ -114,7 +121,7 @@ def parse(checkout: Path, arguments: list[str]) -> Config:
     for name, url in urls.items():
         if not re.fullmatch(r"[a-z+]+:/\S+", url):
             raise BuildError(f"{flags[name]}: '{url}' is not a URL. Write it as in apt's sources.")
-    chosen: dict[str, Any] = paths | urls | {"openjdk_target": options["openjdk_target"]}
+    chosen: dict[str, Any] = paths | urls | {name: options[name] for name in _OTHER_OPTIONS}
     return Config(checkout, upstream_gtests=options["with_upstream_gtests"], **chosen)
 
 
@@ -125,7 +132,7 @@ def save(config: Config) -> None:
         "paths": paths,
         "urls": urls,
         "upstream_gtests": config.upstream_gtests,
-        "openjdk_target": config.openjdk_target,
+        **{name: getattr(config, name) for name in _OTHER_OPTIONS},
     }
     files.write(config.build / "config.json", (json.dumps(saved, indent=2) + "\n").encode())
 
@@ -138,7 +145,8 @@ def load(checkout: Path) -> Config:
     try:
         saved = json.loads(file.read_bytes())
         paths = {name: Path(path) for name, path in saved["paths"].items()}
-        chosen = paths | saved.get("urls", {}) | {"openjdk_target": saved.get("openjdk_target")}
+        others = {name: saved[name] for name in _OTHER_OPTIONS if name in saved}
+        chosen = paths | saved.get("urls", {}) | others
         return Config(checkout, upstream_gtests=saved["upstream_gtests"], **chosen)
     except (ValueError, KeyError, TypeError) as error:
         raise BuildError(f"{file} is damaged ({error}). Run ./configure again.") from error

@@ -15,7 +15,8 @@ from thaw.report import BuildError, listing
 def where_possible(config: Config) -> Config:
     """Returns the configuration with this machine's sysroot, if it has one or can make one."""
     is_debian_12 = platform.freedesktop_os_release().get("VERSION_CODENAME") == sysroot.SUITE
-    if is_debian_12 and (conda.is_available() or toolchain.sysroot(config).exists()):
+    can_be_had = is_debian_12 and (conda.is_available() or toolchain.sysroot(config).exists())
+    if can_be_had and not config.without_sysroot:
         return replace(config, portable=architecture.host())
     return config
 
@@ -24,7 +25,7 @@ def require(config: Config) -> None:
     if not config.portable:
         raise BuildError(
             f"This build runs only with this system's glibc. One for glibc {sysroot.GLIBC} needs "
-            "Debian 12, and micromamba on PATH."
+            "Debian 12, micromamba on PATH, and a configuration without --without-sysroot."
         )
 
 

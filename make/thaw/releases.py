@@ -6,7 +6,7 @@ from pathlib import Path
 from thaw import files, process, workdir
 from thaw.config import Config
 
-COMMITS = ["529154d"]
+COMMITS = ["529154d", "e2e1c42"]
 
 
 def jdk(config: Config, commit: str) -> Path:

@@ -116,7 +116,7 @@ class Sandbox:
     def configure(self, *options: str, ok: bool = True) -> str:
         sources = [f"--with-{n}-source={self.sources / n}" for n in ("jdk", "criu", "googletest")]
         boot = f"--with-boot-jdk={self.sources}/boot"
-        return self.run("./configure", *sources, boot, *options, ok=ok)
+        return self.run("./configure", *sources, boot, "--without-sysroot", *options, ok=ok)
 
     def make(self, *arguments: str, ok: bool = True) -> str:
         return self.run("make", *arguments, ok=ok)

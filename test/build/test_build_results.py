@@ -43,3 +43,10 @@ def test_only_warnings_about_our_tests_count():
     ours = "/t/jdk/../lib/Ours.java:3: warning: [rawtypes] found raw type"
     result = f"/t/lib/Theirs.java:9: warning: [serial] no id\n{ours}\n"
     assert jtreg.own_warnings([result, result], {Path("/t/lib/Ours.java")}) == [ours]
+
+
+def test_a_skip_fails_unless_its_reason_is_listed(tmp_path):
+    reasons = tmp_path / "allowed"
+    reasons.write_text("# root\n\nsoft-dirty\n")
+    counted = Tally(5, 1, 2, ("a: this kernel has no soft-dirty bit", "b: needs # root"))
+    assert counted.allowing_only(reasons) == Tally(5, 2, 1)

@@ -19,6 +19,7 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
+import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URL;
@@ -32,8 +33,10 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import jdk.crac.Context;
@@ -143,6 +146,12 @@ public final class Clerk {
             case "child-env" -> {
                 return output("env");
             }
+            case "put-env" -> putVariable(first, words[2]);
+            case "run" -> {
+                ProcessBuilder builder = new ProcessBuilder(first);
+                builder.environment().put("MORE", "");
+                return new String(builder.start().getInputStream().readAllBytes());
+            }
             case "point-at" -> {
                 pointer = Arena.global().allocate(ValueLayout.JAVA_LONG);
                 pointer.set(ValueLayout.JAVA_LONG, 0, call("getenv", Arena.global().allocateFrom(first)));
@@ -168,6 +177,9 @@ public final class Clerk {
                 ballast = ballast == null ? new byte[Integer.parseInt(first) << 20] : ballast;
                 Arrays.fill(ballast, (byte) (ballast[0] + 1));
             }
+            case "filled" -> {
+                return IntStream.range(0, ballast.length).allMatch(i -> ballast[i] == ballast[0]) ? ballast[0] : "torn";
+            }
             case "user" -> {
                 return Files.getOwner(Path.of(first)).getName();
             }
@@ -186,6 +198,13 @@ public final class Clerk {
         openFile = File.createTempFile("clerk", null);
         open = new RandomAccessFile(openFile, "rw");
         open.writeBytes("start");
+    }
+
+    @SuppressWarnings("unchecked")
+    private static void putVariable(String name, String value) throws ReflectiveOperationException {
+        Field inner = System.getenv().getClass().getDeclaredField("m");
+        inner.setAccessible(true);
+        ((Map<String, String>) inner.get(System.getenv())).put(name, value);
     }
 
     /** They know the generators' state, as the reader of an image does. */

@@ -6,6 +6,9 @@ from urllib.parse import quote
 from thawlab import web
 from thawlab.crac import CHECKPOINTED
 
+NOBODY = 65534
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+
 
 class Running:
     """A JVM that listens."""
@@ -24,6 +27,7 @@ class Site:
     def __init__(self, lab, classes):
         self.lab, self.classes = lab, classes
         self.port, self.image = web.free_port(), lab.new_path("image")
+        self.privileged = False
 
     def command(self, *orders, options=()):
         java = [self.lab.tool("java"), f"-Djava.io.tmpdir={self.lab.temporary}", "-Xmx256m"]
@@ -33,7 +37,7 @@ class Site:
     def start(self, *orders, options=(), under=()):
         options = [f"-XX:CRaCCheckpointTo={self.image}", "-XX:CRaCResources=auto", *options]
         command = [*under, *self.command(*orders, options=options)]
-        return Running(self.lab.start(command), self.port)
+        return Running(self.lab.start(command, privileged=self.privileged), self.port)
 
     def checkpoint(self, running, *arguments, status=0):
         """Returns what jcmd says."""
@@ -49,7 +53,9 @@ class Site:
 
     def build(self, *orders, url="ping", options=(), under=(), status=0):
         options = ["--url", f"http://{web.HOST}:{self.port}/?{url}", "--warm-seconds=0", *options]
-        return self.jcrac("build", *options, "--", *self.command(*orders), under=under, status=status)
+        return self.jcrac(
+            "build", *options, "--", *self.command(*orders), under=under, status=status
+        )
 
     def jcrac(self, command, *arguments, under=(), status=0):
         tool = self.lab.start([*under, self.lab.tool("jcrac"), command, self.image, *arguments])
@@ -58,7 +64,8 @@ class Site:
 
     def launch(self, port, *options, under=()):
         restore = [f"-XX:CRaCRestoreFrom={self.image}", f"-XX:CRaCListen={self.port}={port}"]
-        return self.lab.start([*under, self.lab.tool("java"), *restore, *options])
+        command = [*under, self.lab.tool("java"), *restore, *options]
+        return self.lab.start(command, privileged=self.privileged)
 
     def restore(self, *options, under=()):
         port = web.free_port()

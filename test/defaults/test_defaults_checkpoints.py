@@ -141,7 +141,9 @@ def test_a_passed_socket_moves_a_listener_to_another_address_only_on_request(lab
     assert lab.run([*curl, f"http://127.0.0.2:{site.port}/?ping"]) == "done"
     copy.kill()
 
-    both = passing(*(((host, site.port), int(socket.AF_INET)) for host in ("127.0.0.1", "127.0.0.2")))
+    both = passing(
+        *(((host, site.port), int(socket.AF_INET)) for host in ("127.0.0.1", "127.0.0.2"))
+    )
     refused = lab.start([*both, *restore])
     refused.expect_exit(1)
     assert f"127.0.0.2:{site.port}" in refused.output()

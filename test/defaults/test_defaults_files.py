@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from thawlab import web
 from thawlab.crac import CHECKPOINTED
 from thawlab.lab import is_root
 
@@ -49,7 +50,6 @@ def assert_has_only_its_own(copy, name):
 
 def test_each_copy_has_its_temporary_files_as_the_checkpoint_left_them(lab, site):
     site.save("scratch")
-    before = sorted(lab.temporary.iterdir())
     copies = {name: site.restore() for name in ("first", "second", "third")}
     for name, copy in copies.items():
         work_in_scratch(copy, name)
@@ -60,16 +60,31 @@ def test_each_copy_has_its_temporary_files_as_the_checkpoint_left_them(lab, site
 
     copies["second"].process.terminate()
     copies["third"].process.terminate(signal.SIGKILL)
-    assert len(list(lab.temporary.glob(".crac-copy-*"))) == 1
-    fourth = site.restore()
-    work_in_scratch(fourth, "fourth")
-    fourth.process.terminate()
+    work_in_scratch(site.restore(), "fourth")
     copies["first"].process.terminate(signal.SIGKILL)
-    assert sorted(lab.temporary.iterdir()) == before
-
     later = site.restore()
     work_in_scratch(later, "later")
     assert_has_only_its_own(later, "later")
+    # A normal start would have left these too.
+    left = sorted(file.read_text() for file in lab.temporary.glob(".crac-left-*/*/kept"))
+    assert left == ["first", "second", "third"]
+
+
+def test_copies_that_write_nothing_do_not_fill_the_temporary_directory(lab, site):
+    site.save("scratch").restore()
+    for number in (signal.SIGTERM, signal.SIGKILL, signal.SIGTERM):
+        site.restore().process.terminate(number)
+    assert len(list(lab.temporary.glob(".crac-*"))) == 1
+
+
+def test_a_restore_that_is_refused_leaves_the_temporary_files_as_they_are(lab, site):
+    journal = lab.write("orders", "")
+    copy = site.save("scratch", f"journal,{journal}").restore()
+    copy("put,segment,data")
+    copy("next")
+    copy.process.terminate()
+    assert f"{journal} has changed" in site.refusal()
+    assert [file.read_text() for file in lab.temporary.glob("clerk*/segment")] == ["data"]
 
 
 def test_a_clone_does_not_write_into_the_files_of_its_original(site):
@@ -137,7 +152,9 @@ def state_of(folder):
 
 def test_the_copies_of_a_build_leave_every_file_as_the_checkpoint_had_it(lab, site):
     script = "mkdir -p work/moved/below work/war; cd work; echo text | tee written war/page "
-    lab.run(["sh", "-c", f"{script} moved/below/file; ln -s written link; touch -d 2001-01-01 war/*"])
+    lab.run(
+        ["sh", "-c", f"{script} moved/below/file; ln -s written link; touch -d 2001-01-01 war/*"]
+    )
     work = lab.folder / "work"
     before = state_of(work)
     assert "Training" in site.build(f"clean-at-exit,{work}/war", url=f"change,{work}")
@@ -147,6 +164,31 @@ def test_the_copies_of_a_build_leave_every_file_as_the_checkpoint_had_it(lab, si
     site.jcrac("train", "--", "curl", "--fail", "--silent", url)
     assert state_of(work) == before
     assert [path.name for path in site.image.glob(".*")] == []
+
+
+def test_a_training_that_is_interrupted_puts_the_files_back(lab, site):
+    lab.run(["sh", "-c", "mkdir -p work/moved; echo text > work/written; ln -s written work/link"])
+    work = lab.folder / "work"
+    before = state_of(work)
+    script = f"curl --silent 'http://{web.HOST}:{site.port}/?change,{work}'; touch asked; sleep 600"
+    train = lab.start([lab.tool("jcrac"), "train", site.save().image, "--", "sh", "-c", script])
+    train.wait_for("asking", (lab.folder / "asked").exists)
+    assert state_of(work) != before
+    train.terminate(signal.SIGINT)
+    assert state_of(work) == before
+
+
+def test_a_training_takes_back_nothing_that_another_process_writes(lab, site):
+    lab.run(["sh", "-c", "mkdir -p work/moved; echo text > work/written; ln -s written work/link"])
+    service = lab.start(["sh", "-c", "exec 3>> work/written; echo OPEN; exec sleep 600"])
+    service.wait_for_output("OPEN")
+    url = f"http://{web.HOST}:{site.port}/?change,{lab.folder}/work"
+    output = site.save().jcrac("train", "--", "curl", "--fail", "--silent", url, status=1)
+    assert "written, which another process writes to" in output
+    assert (lab.folder / "work/written").read_text() == "other"
+    (kept,) = site.image.glob("crac-kept-*")
+    assert f"{kept} has them" in output
+    assert (kept / "0").read_text() == "text\n"
 
 
 def test_each_copy_records_to_the_file_that_its_pid_names(lab, site):

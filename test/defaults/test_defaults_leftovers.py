@@ -40,5 +40,9 @@ def test_an_export_that_was_interrupted_can_be_repeated(lab, site):
     export.kill()
     assert not (context / "Dockerfile").exists()
     site.jcrac("export", context)
-    assert sorted(path.name for path in context.iterdir()) == ["Containerfile", "Dockerfile", "root"]
+    assert sorted(path.name for path in context.iterdir()) == [
+        "Containerfile",
+        "Dockerfile",
+        "root",
+    ]
     assert "is not empty" in site.jcrac("export", context, status=1)

@@ -58,6 +58,22 @@ def test_a_value_that_native_code_points_to_stays(site):
     assert site.restore()("pointed-at") == value
 
 
+def test_a_copy_looks_for_programs_in_its_own_path(lab, site):
+    lab.write("greet", "#!/bin/sh\necho hello").chmod(0o755)
+    copy = site.save("child-env").restore(under=["env", f"PATH={lab.folder}"])
+    assert copy("run,greet") == "hello\n"
+
+
+def test_a_variable_that_a_library_sets_by_reflection_stays(site):
+    opens = ["--add-opens=java.base/java.util=ALL-UNNAMED"]
+    assert site.save("put-env,SET,here", options=opens).restore()("env,SET") == "here"
+
+
+def test_a_secret_within_a_variable_is_found(site):
+    site.save(under=["env", f"JAVA_TOOL_OPTIONS=-Xss1m -Ddb.password={token()} -Dother=1"])
+    assert "the value of JAVA_TOOL_OPTIONS" in site.jcrac("export", "context", status=1)
+
+
 def test_thousands_of_variables_reach_a_copy(site):
     links = [f"SERVICE_{number}_PORT=tcp://10.0.0.1:{number}" for number in range(7000)]
     copy = site.save(under=["env", *links]).restore(under=["env", *links])
@@ -75,7 +91,9 @@ def test_a_secret_that_the_program_has_read_is_named_and_does_not_leave_unasked(
     assert "DB_PASSWORD" in json.loads(site.jcrac("inspect", "--json"))["variables"]
 
     for command in (["export", "context"], ["push", "s3://bucket/app"]):
-        refusal = site.jcrac(*command, under=["env", "AWS_ENDPOINT_URL=http://127.0.0.1:1"], status=1)
+        refusal = site.jcrac(
+            *command, under=["env", "AWS_ENDPOINT_URL=http://127.0.0.1:1"], status=1
+        )
         assert "the value of DB_PASSWORD, which" in refusal
     assert not (lab.folder / "context").exists()
     site.jcrac("export", "context", "--allow-secrets")
@@ -83,6 +101,8 @@ def test_a_secret_that_the_program_has_read_is_named_and_does_not_leave_unasked(
 
 def test_data_is_not_exported_beside_a_sealed_image_unasked(lab, site):
     journal, store = lab.write("orders", "1\n"), lab.write("server.p12", "keys")
+    resource = site.classes / "client.p12"
+    resource.write_text("keys")
     site.save(f"journal,{journal}", f"open,{store}")
     lab.run([lab.tool("jcrac"), "keygen", "host"])
     assert "it is not sealed" in site.refusal("-XX:CRaCEngineOptions=key_file=host.key")
@@ -90,14 +110,21 @@ def test_data_is_not_exported_beside_a_sealed_image_unasked(lab, site):
     site.jcrac("seal", "--to=host.pub")
     output = site.jcrac("export", "context", "--key=host.key", f"--include={journal}")
     root = f"{lab.folder}/context/root"
-    assert f"{store} is left out" in output
-    assert (Path(f"{root}{journal}").exists(), Path(f"{root}{store}").exists()) == (True, False)
+    for file in (store, resource):
+        assert f"{file} is left out" in output
+        assert not Path(f"{root}{file}").exists()
+    assert Path(f"{root}{journal}").exists()
+    assert Path(f"{root}{site.classes}/Clerk.class").exists()
 
 
 @pytest.mark.skipif(not is_root(), reason="needs root")
 def test_root_restores_the_image_of_another_user_only_on_request(lab, site):
     site.save()
-    restore = [lab.tool("java"), f"-XX:CRaCRestoreFrom={site.image}", "-XX:CRaCEngineOptions=dry_run"]
+    restore = [
+        lab.tool("java"),
+        f"-XX:CRaCRestoreFrom={site.image}",
+        "-XX:CRaCEngineOptions=dry_run",
+    ]
     refused = lab.start(restore, privileged=True)
     refused.expect_exit(1)
     assert "whose code would run as root" in refused.output()

@@ -83,7 +83,13 @@ def test_the_cache_forgets_an_image_that_is_sealed_or_replaced(packed, classes, 
     if how == "seal":
         command = [lab.tool("jcrac"), "seal", packed.folder, "--to", keys.public]
     else:
-        command = [lab.tool("java"), f"-XX:CRaCCheckpointTo={packed.folder}", "-cp", classes, "Keeper"]
+        command = [
+            lab.tool("java"),
+            f"-XX:CRaCCheckpointTo={packed.folder}",
+            "-cp",
+            classes,
+            "Keeper",
+        ]
     lab.start(["env", f"XDG_CACHE_HOME={home}", *command]).wait()
     assert entries(cache) == []
 

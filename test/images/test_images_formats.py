@@ -11,7 +11,7 @@ from thaw import config, releases
 from thawlab import products
 
 FORMATS = Path(__file__).with_name("formats")
-SAMPLES = sorted(FORMATS.glob("[12]-*"))
+SAMPLES = sorted(FORMATS.glob("[124]-*"))
 MEMORY_SHA256 = "6efd78e399abc03dce437b27bf55b6890226487f85524abf0d55ee68b5e3c720"
 
 
@@ -31,6 +31,11 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
     image.jcrac("unpack")
     assert hashlib.sha256(image.memory.read_bytes()).hexdigest() == MEMORY_SHA256
     assert image.inspect()["format"] == int(version)
+
+
+def test_an_image_with_its_builds_whole_environment_does_not_leave_unasked(lab):
+    image = Image(lab, lab.copy_in(FORMATS / "2-lz4"))
+    assert "left the whole environment in it" in image.jcrac("export", "context", status=1)
 
 
 def test_the_sealed_and_signed_sample_opens_whole(lab):
@@ -64,8 +69,8 @@ def test_an_image_for_another_machine_is_refused(image, old, new, named):
 
 
 def test_a_later_version_is_refused(image):
-    image.edit_manifest("image 2", "image 4")
-    assert "it has format version 4" in image.output(status=1)
+    image.edit_manifest("image 4", "image 5")
+    assert "it has format version 5" in image.output(status=1)
 
 
 @pytest.fixture(
@@ -88,6 +93,7 @@ def test_an_image_of_another_jdk_restores_while_that_is_in_place(lab, classes, s
     image = Image.make(lab, classes, *flags, java=earlier / "bin/java")
 
     image.assert_restores()
+    image.assert_restores("-XX:CRaCMaxHeapSizeBeforeCheckpoint=0")
     image.train()
     image.assert_restores()
 

@@ -93,9 +93,9 @@ def test_plain_http_beyond_loopback_demands_trust(bucket, signed, signer, as_end
     assert bucket.pull(signer.public) == parts_of(signed)
 
 
-def test_so_does_a_restore(bucket, signed):
+def test_so_does_a_restore(lab, bucket, signed):
     bucket.load(signed)
-    lab, url = signed.lab, f"http://{ELSEWHERE}:{bucket.proxy.port}/bucket/{quote(PREFIX)}"
+    url = f"http://{ELSEWHERE}:{bucket.proxy.port}/bucket/{quote(PREFIX)}"
     copy = lab.start([lab.tool("java"), f"-XX:CRaCRestoreFrom={url}"])
     copy.expect_exit(1)
     assert "trust=PUBLIC_KEY" in copy.output()

@@ -223,7 +223,10 @@ def test_the_same_jar_may_be_installed_again_and_another_ends_serve(lab, classes
         site.ask()
     served.process.expect_exit(1)
     assert "app.jar has changed" in served.process.output()
-    assert f"cannot be woken, for the reason above, and stays in {site.state}" in served.process.output()
+    assert (
+        f"cannot be woken, for the reason above, and stays in {site.state}"
+        in served.process.output()
+    )
     assert (site.state / "crac-manifest").exists()
 
 
@@ -247,7 +250,9 @@ def test_serve_starts_right_after_it_was_killed_and_leaves_no_private_state(site
 
 
 def test_an_image_may_be_built_again_before_the_first_wake(site, classes):
-    served = site.serve("--hibernate", site.state, f"-XX:CRaCListen={site.port}={(port := web.free_port())}")
+    served = site.serve(
+        "--hibernate", site.state, f"-XX:CRaCListen={site.port}={(port := web.free_port())}"
+    )
     options = [f"-XX:CRaCCheckpointTo={site.image}", "-XX:CRaCResources=auto", "-Xmx48m"]
     site.jvm = site.lab.java(*options, "-cp", classes, "Counter", str(site.port), "blocking")
     site.jvm.wait_for_output("LISTENING")

@@ -98,13 +98,32 @@ def test_a_silent_connection_is_closed_on_request_and_a_slow_request_is_not(site
     assert client.connection.sock.recv(1) == b""
 
 
+TLS_CONNECTOR = r"""\1 SSLEnabled="true">
+<UpgradeProtocol className="org.apache.coyote.http2.Http2Protocol"/><SSLHostConfig>
+<Certificate certificateKeystoreFile="{keys}" certificateKeystorePassword="changeit"/>
+</SSLHostConfig></Connector>"""
+SLOW_PAGE = '<% Thread.sleep(Long.parseLong(request.getParameter("millis"))); %>hello'
+
+
+def under_tls(name, server, keys):
+    """Returns the command of that server, whose first page waits for so many milliseconds."""
+    if name == "Vert.x":
+        return [server.command[0], f"-Dkeys={keys}", *server.command[1:]]
+    home = server.command[-2].parents[1]
+    settings, connector = home / "conf/server.xml", rf'(port="{server.port}")[^>]*>'
+    settings.write_text(re.sub(connector, TLS_CONNECTOR.format(keys=keys), settings.read_text()))
+    (home / "webapps/ROOT/index.jsp").write_text(SLOW_PAGE)
+    return server.command
+
+
 @pytest.mark.parametrize("protocol", ["--http1.1", "--http2"])
-def test_netty_finishes_slow_requests_under_tls(lab, protocol):
+@pytest.mark.parametrize("name", ["Vert.x", "Tomcat"])
+def test_slow_requests_under_tls_are_finished(lab, name, protocol):
     keys, image = lab.new_path("keys"), lab.new_path("image")
     names = ["-dname", "CN=localhost", "-storepass", "changeit", "-keystore", keys]
     lab.run([lab.tool("keytool"), "-genkeypair", "-keyalg", "EC", *names])
-    with SERVERS["Vert.x"](lab) as server:
-        command = [server.command[0], f"-Dkeys={keys}", *server.command[1:]]
+    with SERVERS[name](lab) as server:
+        command = under_tls(name, server, keys)
         options = [f"--url=tcp://{web.HOST}:{server.port}", "--warm-seconds=0"]
         lab.run([lab.tool("jcrac"), "build", image, *options, "--", *command])
         served = Served(lab, image, "--idle=0.2")
@@ -115,7 +134,9 @@ def test_netty_finishes_slow_requests_under_tls(lab, protocol):
 
         last = lab.start([*curl, protocol, *urls])
         served.process.wait_for("waking", lambda: len(served.pids()) == 2)
-        served.process.wait_for("a client", lambda: procfs.has_clients(served.pids()[-1], server.port))
+        served.process.wait_for(
+            "a client", lambda: procfs.has_clients(served.pids()[-1], server.port)
+        )
         served.stop()
         last.expect_exit()
         assert last.output() == "hello" * 2

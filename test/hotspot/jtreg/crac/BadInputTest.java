@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.spi.ToolProvider;
 
 import jdk.test.lib.crac.Check;
@@ -87,13 +88,13 @@ public class BadInputTest {
 
         try (Jvm copy = Launch.restoreFrom("image").start()) {
             Check.equal("2", copy.ask("count"));
-            copy.checkpoint();
-            Check.contains(copy.output(), "this copy has replaced the image in");
+            Check.contains(copy.refusedCheckpoint(), "this copy would replace the image");
         }
-        try (Jvm copy = Launch.restoreFrom("image").options("-XX:CRaCCheckpointTo=another").start()) {
-            copy.awaitRestore();
-            copy.checkpoint();
-            Check.lacks(copy.output(), "replaced");
+        for (String target : List.of("image", "another")) {
+            try (Jvm copy = Launch.restoreFrom("image").options("-XX:CRaCCheckpointTo=" + target).start()) {
+                copy.awaitRestore();
+                copy.checkpoint();
+            }
         }
         Check.equal(1, Images.named("image", "crac-marker").size());
         for (String file : own) {

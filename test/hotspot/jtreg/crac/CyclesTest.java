@@ -49,7 +49,7 @@ public class CyclesTest {
         }
         for (int cycle = 1; cycle <= CYCLES; cycle++) {
             String release = "-XX:CRaCHeapRelease=" + (cycle % 2 == 0 ? "unmap" : "zero");
-            try (Jvm copy = Launch.restoreFrom("image").options(release).start()) {
+            try (Jvm copy = Launch.replacing("image").options(release).start()) {
                 Check.equal("intact", copy.ask("verify"));
                 Check.equal("intact", copy.ask("mutate"));
                 copy.checkpoint();

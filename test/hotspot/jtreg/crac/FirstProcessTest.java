@@ -20,7 +20,7 @@ public class FirstProcessTest {
             jvm.ask("count");
             checkpointFromInside(jvm);
         }
-        try (Jvm copy = Launch.restoreFrom("image").under(container).start()) {
+        try (Jvm copy = Launch.replacing("image").under(container).start()) {
             copy.awaitRestore();
             Check.equal("1", copy.ask("pid"));
             Check.equal("2", copy.ask("count"));

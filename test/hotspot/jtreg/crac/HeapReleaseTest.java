@@ -71,7 +71,7 @@ public class HeapReleaseTest {
         }
         long dead = deadBytes();
         // In a copy, the unused memory of the next checkpoint is mapped from the image.
-        try (Jvm copy = Launch.restoreFrom("image").start()) {
+        try (Jvm copy = Launch.replacing("image").start()) {
             Check.that(Long.parseLong(copy.ask("committed")) >= committed * 0.95, "the heap to keep its size");
             Check.equal("intact", copy.ask("mutate"));
             Check.equal("intact", copy.ask("plant"));

@@ -25,7 +25,7 @@ public class IgnoredSignalsTest {
         try (Jvm jvm = Images.ready(hearing(Launch.checkpointTo("image")), Probe.class)) {
             jvm.checkpoint();
         }
-        try (Jvm copy = ignoring(Launch.restoreFrom("image")).start()) {
+        try (Jvm copy = ignoring(Launch.replacing("image")).start()) {
             copy.awaitRestore();
             for (String signal : SIGNALS.keySet()) {
                 send(signal, copy);

@@ -97,8 +97,9 @@ public class OtherJdksTest {
 
     static void mainClasses() throws Exception {
         String fallBack = "-XX:+CRaCIgnoreRestoreIfUnavailable";
+        Check.lacks(Launch.restoreFrom("image").options("-Dfail=true").main(Other.class).run(1), "OTHER");
         for (String option : List.of("-Dfail=true", fallBack)) {
-            try (Jvm copy = Launch.restoreFrom("image").options(option).main(Other.class).start()) {
+            try (Jvm copy = Launch.restoreFrom("image").options(option, "-XX:-CRaCExitOnRestoreFailure").main(Other.class).start()) {
                 copy.awaitRestore();
                 Check.lacks(copy.output(), "OTHER");
             }

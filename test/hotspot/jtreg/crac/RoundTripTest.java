@@ -48,7 +48,7 @@ public class RoundTripTest {
             Check.equal("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
         }
         String manifest = Files.readString(Path.of(IMAGE, "crac-manifest"));
-        Check.contains(manifest, "Thaw CRaC image 2\n", " heap map\n", " metaspace map\n", " code map\n",
+        Check.contains(manifest, "Thaw CRaC image 4\n", " heap map\n", " metaspace map\n", " code map\n",
                        " malloc map\n", " stack stack\n", "/libjvm.so\n", "/lib/modules\n");
     }
 

@@ -115,7 +115,8 @@ static void replace_environment(const CracMessage& message) {
   environ = array;
   show_in_proc(block);
   if (current_block.start != nullptr && !current_block.is_in_use()) {
-    ::munmap(current_block.start, current_block.size);
+    // Native code may point to a value that was empty.
+    ::madvise(current_block.start, current_block.size, MADV_DONTNEED);
   }
   current_block = block;
 }

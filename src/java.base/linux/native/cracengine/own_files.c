@@ -10,6 +10,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "leftovers.h"
 #include "own_files.h"
 #include "provide.h"
 #include "recipe.h"
@@ -46,7 +47,7 @@ static bool is_folder_name(const char* name) {
 }
 
 bool own_files_is_folder(const char* path) {
-    return is_folder_name(strrchr(path, '/') + 1);
+    return is_folder_name(strrchr(path, '/') + 1) || leftovers_is_name(strrchr(path, '/') + 1);
 }
 
 static void set_lock(int fd, short type, off_t byte) {
@@ -95,8 +96,7 @@ static bool take_alone(int fd, const Lease* lease) {
     }
 }
 
-/* A copy that is killed leaves its folder behind. */
-static void remove_abandoned_folders(const char* parent) {
+static void sift_abandoned_folders(const char* parent, const Manifest* manifest, const Lease* lease) {
     DIR* all = opendir(parent);
     for (const struct dirent* entry; all != NULL && (entry = readdir(all)) != NULL; ) {
         if (!is_folder_name(entry->d_name)) {
@@ -105,7 +105,7 @@ static void remove_abandoned_folders(const char* parent) {
         struct stat status;
         int fd = openat(dirfd(all), entry->d_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         if (fstat(fd, &status) == 0 && status.st_uid == geteuid() && !is_locked_by_another(fd, 0, 0)) {
-            remove_tree(format_text("%s/%s", parent, entry->d_name));
+            leftovers_sift(format_text("%s/%s", parent, entry->d_name), manifest, lease->directory);
         }
         close(fd);
     }
@@ -116,7 +116,6 @@ static void remove_abandoned_folders(const char* parent) {
 
 /* Returns its lease, or -1. */
 static int make_folder(const char* parent, off_t byte, char** folder) {
-    remove_abandoned_folders(parent);
     char* draft = format_text("%s/" DRAFT_TEMPLATE, parent);
     uint64_t number;
     if (getrandom(&number, sizeof(number), 0) != sizeof(number) || mkdtemp(draft) == NULL) {
@@ -163,7 +162,7 @@ static void move_all(Manifest* manifest, const Lease* lease, const char* folder)
 }
 
 static int refuse_sharing(const char* path, const char* reason) {
-    problem("the temporary file %s belongs to another copy, or to the original, and this one cannot have its own: %s; "
+    problem("the temporary file %s may belong to another copy, or to the original, and this one cannot have its own: %s; "
             "end that JVM, or give each copy a temporary directory at this path, as a container has", path, reason);
     return -1;
 }
@@ -180,12 +179,17 @@ static int place(Message* message, int generation, Manifest* manifest, const Lea
         close(real);
         return open("/dev/null", O_PATH);
     }
-    bool is_alone = !was_moved && take_alone(real, lease);
+    /* Other hosts do not see a lock on a directory. */
+    bool has_leases = !is_on_network(real);
+    bool is_alone = !was_moved && has_leases && take_alone(real, lease);
     bool is_pinned = lease->pinned != NULL && !was_moved;
     if (is_alone && (is_pinned || !lease->is_foreign)) {
         return real;
     } else if (is_pinned) {
         return refuse_sharing(lease->pinned, "native code writes there");
+    }
+    if (has_leases) {
+        sift_abandoned_folders(parent, manifest, lease);
     }
     char* folder;
     int own = make_folder(parent, lease->byte, &folder);
@@ -213,32 +217,6 @@ bool own_files_place(Handover* handover, int generation, Manifest* manifest, boo
         }
     }
     return true;
-}
-
-static WalkStep remove_unless_known(const char* path, const struct stat* status, int depth, void* known) {
-    if (path_set_find(known, path) >= 0) {
-        return WALK_ON;
-    }
-    remove_tree(path);
-    return WALK_PAST;
-}
-
-void own_files_clean(const Manifest* manifest) {
-    PathSet known = { 0 };
-    for (size_t i = 0; manifest->own_count > 0 && i < manifest->carried_count; i++) {
-        if (!carried_is(&manifest->carried[i], "deleted")) {
-            path_set_add(&known, manifest->carried[i].path, 0);
-        }
-    }
-    /* A log is not carried, and goes on. */
-    for (size_t i = 0; i < manifest->descriptor_count; i++) {
-        if (recipe_is_file(manifest->descriptors[i].recipe)) {
-            path_set_add(&known, strchr(manifest->descriptors[i].recipe, '/'), 0);
-        }
-    }
-    for (size_t i = 0; i < manifest->own_count; i++) {
-        walk(manifest->own[i].path, remove_unless_known, &known);
-    }
 }
 
 static bool give_if_moved(Handover* handover, PathSet* given, const char* path, int flags) {

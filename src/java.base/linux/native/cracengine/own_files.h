@@ -15,9 +15,6 @@
 /* Takes the leases, and changes the manifest's paths to where the copy has its files. */
 bool own_files_place(Handover* handover, int generation, Manifest* manifest, bool carry);
 
-/* Removes what earlier copies have added there. */
-void own_files_clean(const Manifest* manifest);
-
 /* Once they are put back, gives CRIU the moved files that the JVM maps. */
 bool own_files_give_mapped(Handover* handover, const Manifest* manifest);
 

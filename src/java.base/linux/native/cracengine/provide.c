@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cracimage.h"
+#include "leftovers.h"
 #include "own_files.h"
 #include "provide.h"
 #include "recipe.h"
@@ -39,16 +40,6 @@ static bool take_leases(int generation, const Manifest* manifest, bool carry) {
     return true;
 }
 
-static bool has_guard_on_own_path(const Manifest* manifest) {
-    PathSet own = carried_own_paths(manifest);
-    for (const Guard* guard = manifest->guards; guard < manifest->guards + manifest->guard_count; guard++) {
-        if (guard_is_strict(guard->mode) && path_set_find_above(&own, guard->path) >= 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool check_and_put_back(Handover* handover, int generation, Manifest* manifest, const Options* options) {
     bool carry = options->carry;
     PathSet absent = { 0 };
@@ -65,14 +56,13 @@ static bool check_and_put_back(Handover* handover, int generation, Manifest* man
         return false;
     }
     /* Old files must not be put back into a store that has moved on. */
-    bool changes_files = absent_count > 0 || has_guard_on_own_path(manifest);
+    bool changes_files = absent_count > 0 || manifest->own_count > 0;
     if (changes_files && !guards_check(manifest, &absent, false)) {
         return false;
     } else if (!carry) {
         return true;
     }
-    own_files_clean(manifest);
-    return carried_put_back(generation, manifest) && own_files_give_mapped(handover, manifest);
+    return leftovers_set_aside(manifest, &absent) && carried_put_back(generation, manifest) && own_files_give_mapped(handover, manifest);
 }
 
 static bool open_deleted_files(Handover* handover, int generation, const Manifest* manifest, int* fds) {

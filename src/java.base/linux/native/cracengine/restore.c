@@ -165,6 +165,7 @@ static void run_criu(Manifest* manifest, const Options* options, int image, Pass
         : pages_provide_uncached(&handover, generation, manifest);
     int ranges = has_pages ? handover_descriptor(&handover, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, options->direct_map, laziness))
                            : -1;
+    settings_spell_for(manifest, message);
     message_add(message, CRAC_KEY_TRIAL, "%s", options->dry_run ? "true" : "false");
     message_add(message, CRAC_KEY_SUPERVISED, "%s", manifest->keep_pids ? "true" : "false");
     if (ranges < 0 || !provide_sockets(manifest, options, &listeners, message)

@@ -32,3 +32,12 @@ bool settings_exit_on_failure(const Manifest* manifest, const Message* command) 
 bool settings_take_directory(const Manifest* manifest, const Message* command) {
     return is_chosen(manifest, command, "-XX:CRaCWorkingDirectory=command", "-XX:CRaCWorkingDirectory=image");
 }
+
+void settings_spell_for(const Manifest* manifest, Message* command) {
+    const char* now = format_text("%s=-XX:CRaCHeapLimitBeforeCheckpoint=", crac_key_name(CRAC_KEY_OPTION));
+    for (char** field = command->fields.items; manifest->version < 4 && field < command->fields.items + command->fields.count; field++) {
+        if (strncmp(*field, now, strlen(now)) == 0) {
+            *field = format_text("%s=-XX:CRaCMaxHeapSizeBeforeCheckpoint=%s", crac_key_name(CRAC_KEY_OPTION), *field + strlen(now));
+        }
+    }
+}

@@ -13,4 +13,7 @@ void settings_describe(Manifest* manifest, const Message* request);
 bool settings_exit_on_failure(const Manifest* manifest, const Message* command);
 bool settings_take_directory(const Manifest* manifest, const Message* command);
 
+/* The JVM of an earlier release knows one flag only by its other name. */
+void settings_spell_for(const Manifest* manifest, Message* command);
+
 #endif

@@ -14,7 +14,8 @@
 #define SECRET_NAME "(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|API_?KEY)|(^|_)(KEY|PASS|AUTH|PAT|DSN)(_|$)|_PWD$"
 /* These say where a secret is. */
 #define HARMLESS_NAME "_(FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|PORT|NAME|TYPE|ID)$"
-#define SECRET_VALUE  "://[^/:@]*:[^/@]+@|(password|secret|token|key)=.|PRIVATE KEY"
+/* The first group or the third is the secret itself. */
+#define SECRET_VALUE  "://[^/:@]*:([^/@]+)@|(password|secret|token|key)=[\"']?([^\"' &;,]+)|PRIVATE KEY"
 /* The frames of the launcher, and of the dynamic linker before it, lie within this much. */
 #define FIRST_STACK_BYTES (8 << 20)
 
@@ -102,7 +103,7 @@ static void find_holders(const Entries* entries, const Manifest* manifest, const
             const uint64_t* word = (const uint64_t*) (memory->bytes + offset);
             if (*word - lowest < width) {
                 Entry* entry = bsearch(word, entries->items, entries->count, sizeof(Entry), compare_with_value);
-                if (entry != NULL && entry->address == *word) {
+                if (entry != NULL) {
                     entry->is_held = true;
                 }
             }
@@ -112,7 +113,7 @@ static void find_holders(const Entries* entries, const Manifest* manifest, const
 
 static regex_t compile(const char* text) {
     regex_t pattern;
-    if (regcomp(&pattern, text, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) {
+    if (regcomp(&pattern, text, REG_EXTENDED | REG_ICASE) != 0) {
         abort();
     }
     return pattern;
@@ -122,34 +123,47 @@ static bool matches(const regex_t* pattern, const char* text) {
     return regexec(pattern, text, 0, NULL, 0) == 0;
 }
 
-static void mark_secrets(const Entries* entries) {
-    regex_t name = compile(SECRET_NAME), harmless = compile(HARMLESS_NAME), value = compile(SECRET_VALUE);
+static void mark_secrets(const Entries* entries, const regex_t* value) {
+    regex_t name = compile(SECRET_NAME), harmless = compile(HARMLESS_NAME);
     for (Entry* entry = entries->items; entry < entries->items + entries->count; entry++) {
         bool is_named_so = matches(&name, entry->name) && !matches(&harmless, entry->name);
-        entry->is_secret = is_named_so || matches(&value, entry->value);
+        entry->is_secret = is_named_so || matches(value, entry->value);
     }
 }
 
 /* Passwords are often kept as a char[], with two bytes for each character. */
-static void add_both_forms(TextSearch* search, Entry* entry) {
-    size_t length = entry->place.length;
+static void add_both_forms(TextSearch* search, const char* text, size_t length, bool* found) {
+    if (length < TEXT_SEARCH_SHORTEST) {
+        return;
+    }
     char* wide = allocate(2 * length);
     for (size_t i = 0; i < length; i++) {
-        wide[2 * i] = entry->value[i];
+        wide[2 * i] = text[i];
     }
-    text_search_add(search, entry->value, length, &entry->is_found);
-    text_search_add(search, wide, 2 * length, &entry->is_found);
+    text_search_add(search, text, length, found);
+    text_search_add(search, wide, 2 * length, found);
+}
+
+/* Of a URL or a list of options, a program may keep only the parts. */
+static void add_secret_parts(TextSearch* search, Entry* entry, const regex_t* pattern) {
+    regmatch_t groups[4];
+    for (const char* rest = entry->value; regexec(pattern, rest, COUNT(groups), groups, 0) == 0; rest += groups[0].rm_eo) {
+        const regmatch_t* part = &groups[groups[1].rm_so >= 0 ? 1 : 3];
+        if (part->rm_so >= 0) {
+            add_both_forms(search, rest + part->rm_so, (size_t) (part->rm_eo - part->rm_so), &entry->is_found);
+        }
+    }
 }
 
 static void list_remaining(Manifest* manifest, const Entries* entries, int memory, int generation, bool only_secrets) {
     TextSearch search = { 0 };
-    mark_secrets(entries);
+    regex_t secret_value = compile(SECRET_VALUE);
+    mark_secrets(entries, &secret_value);
     for (Entry* entry = entries->items; entry < entries->items + entries->count; entry++) {
         if (entry->is_secret || !only_secrets) {
             entry->is_found = entry->is_held;
-            if (entry->place.length >= TEXT_SEARCH_SHORTEST) {
-                add_both_forms(&search, entry);
-            }
+            add_both_forms(&search, entry->value, entry->place.length, &entry->is_found);
+            add_secret_parts(&search, entry, &secret_value);
         }
     }
     int carried = openat(generation, CARRIED_NAME, O_RDONLY | O_CLOEXEC);

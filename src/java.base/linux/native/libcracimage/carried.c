@@ -22,7 +22,6 @@
 #include "image_layout.h"
 #include "problem.h"
 #include "trusted_way.h"
-#include "walk.h"
 
 #define NANOS UINT64_C(1000000000)
 
@@ -86,14 +85,18 @@ static bool has_kind(const Carried* file, const struct stat* status) {
     return carried_is(file, "link") ? S_ISLNK(status->st_mode) : S_ISREG(status->st_mode);
 }
 
+bool carried_has_stamp(const Carried* file, const struct stat* status) {
+    return (uint64_t) status->st_size == file->size
+        && (uint64_t) status->st_mtim.tv_sec * NANOS + (uint64_t) status->st_mtim.tv_nsec == file->modified;
+}
+
 static bool has_changed(const Place* place, const Carried* file, const struct stat* status) {
-    uint64_t modified = (uint64_t) status->st_mtim.tv_sec * NANOS + (uint64_t) status->st_mtim.tv_nsec;
     uint64_t checksum = 0;
     if (carried_is(file, "directory")) {
         return false;
     } else if ((uint64_t) status->st_size != file->size) {
         return true;
-    } else if (modified == file->modified) {
+    } else if (carried_has_stamp(file, status)) {
         return false;
     } else if (carried_is(file, "link")) {
         char target[PATH_MAX];
@@ -258,10 +261,7 @@ bool carried_put_back(int generation, const Manifest* manifest) {
     bool ok = true, warned = false;
     for (const Carried* file = manifest->carried; ok && file < manifest->carried + manifest->carried_count; file++) {
         Finding found = carried_is(file, "deleted") ? FOUND_SAME : examine(&place, file);
-        if (found == FOUND_STALE) {
-            remove_tree(file->path);
-        }
-        if (found == FOUND_STALE || found == FOUND_NOTHING) {
+        if (found == FOUND_NOTHING) {
             /* Somebody else may have been faster. */
             found = create(generation, manifest, &place, file) ? examine(&place, file) : FOUND_PROBLEM;
         }

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -46,6 +47,19 @@ char* stage_make(const char* directory) {
     return stage;
 }
 
+void stage_remove(const char* stage) {
+    const char* undo = format_text("%s/" STAGE_UNDO_NAME, stage);
+    if (access(format_text("%s/journal", undo), F_OK) == 0) {
+        const char* name = strrchr(stage, '/') + 1;
+        const char* kept = format_text("%.*scrac-kept-%s", (int) (name - stage), stage, name + strlen(STAGE_PREFIX));
+        if (rename(undo, kept) != 0) {
+            return;
+        }
+        fprintf(stderr, "Warning: a trial copy has changed files that were not put back. %s has them as they were.\n", kept);
+    }
+    remove_tree(stage);
+}
+
 static int is_stage(const struct dirent* entry) {
     return strncmp(entry->d_name, STAGE_PREFIX, strlen(STAGE_PREFIX)) == 0 && entry->d_type != DT_LNK;
 }
@@ -57,7 +71,7 @@ void stage_remove_abandoned(const char* directory) {
         char* stage = format_text("%s/%s", directory, names[i]->d_name);
         int lock = open_lock(stage);
         if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
-            remove_tree(stage);
+            stage_remove(stage);
         }
         close(lock);
         free(stage);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "crac_writers.h"
 #include "jni.h"
 
 #include "jdk_internal_crac_files_Leases.h"
@@ -67,4 +68,10 @@ Java_jdk_internal_crac_files_Leases_removeUnlessInUse(JNIEnv *env, UNUSED jclass
     int done = inUse ? lstat(path, &st) == 0 : remove(path) == 0;
     setLock(fd, F_UNLCK, family + 1);
     return done ? JNI_TRUE : JNI_FALSE;
+}
+
+JNIEXPORT jboolean JNICALL
+Java_jdk_internal_crac_files_Leases_hasWriter(JNIEnv *env, UNUSED jclass cls, jbyteArray bytes) {
+    char path[PATH_MAX];
+    return copyPath(env, bytes, path) && crac_has_writer(path) ? JNI_TRUE : JNI_FALSE;
 }

@@ -227,10 +227,7 @@ static bool made_directory;
 
 static void clean_up(const void* context) {
     const Session* session = context;
-    if (!undo_end(session->staged.directory)) {
-        fprintf(stderr, "jcrac: %s\n", problem_text());
-    }
-    remove_tree(session->staged.directory);
+    undo_leave(session->staged.directory);
     if (made_directory) {
         rmdir(session->directory);
     }

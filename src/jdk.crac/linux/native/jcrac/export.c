@@ -223,11 +223,28 @@ static void withhold(RootTree* tree, const PathSet* included, const char* path, 
     }
 }
 
+typedef struct {
+    RootTree* tree;
+    const PathSet* included;
+    const char* jdk;
+} Withholding;
+
+static WalkStep withhold_below(const char* path, const struct stat* status, int depth, void* context) {
+    const Withholding* all = context;
+    withhold(all->tree, all->included, realpath(path, NULL) ?: path, all->jdk);
+    return WALK_ON;
+}
+
 /* Beside a sealed image, only code is copied unasked. */
 static void withhold_data(RootTree* tree, const Manifest* manifest, const Request* request, const char* jdk) {
     PathSet included = { 0 };
     for (size_t i = 0; i < request->include_count; i++) {
         path_set_add(&included, realpath(request->includes[i], NULL), 0);
+    }
+    for (size_t i = 0; i < manifest->class_path_count; i++) {
+        if (strcmp(manifest->class_path[i].target, manifest->cwd) != 0) {
+            walk(manifest->class_path[i].target, withhold_below, &(Withholding) { tree, &included, jdk });
+        }
     }
     for (size_t i = 0; i < manifest->need_count; i++) {
         withhold(tree, &included, manifest->needs[i].path, jdk);

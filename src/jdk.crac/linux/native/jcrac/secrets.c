@@ -16,7 +16,12 @@ char* variables_in(const Manifest* manifest, bool only_secrets) {
 
 bool check_secrets(const Manifest* manifest, const Request* request) {
     const char* names = variables_in(manifest, true);
-    if (*names == '\0' || image_was_sealed(manifest) || request->allow_secrets) {
+    if (image_was_sealed(manifest) || request->allow_secrets) {
+        return true;
+    } else if (manifest->version < 4) {
+        return problem("it is not sealed, and the JDK that made it has left the whole environment in it; build it again, "
+                       "seal it, or give --allow-secrets");
+    } else if (*names == '\0') {
         return true;
     }
     return problem("it is not sealed, and holds the value of %s, which looks like a secret; build it without that, "

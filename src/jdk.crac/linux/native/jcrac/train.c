@@ -11,6 +11,7 @@
 #include "children.h"
 #include "crac_protocol.h"
 #include "cracimage.h"
+#include "descendants.h"
 #include "recorder.h"
 #include "revision.h"
 #include "undo.h"
@@ -147,18 +148,33 @@ static pid_t start_command(const void* request) {
     return child_start(((const Request*) request)->command, -1);
 }
 
-bool train(Image* image, const Request* request) {
+typedef struct {
+    Image* image;
+    const Request* request;
+    const char* stage;
+} Training;
+
+static int work(const void* context) {
+    const Training* training = context;
+    const Request* request = training->request;
+    Exercise exercise = { request->command[0], start_command, request, -1 };
     uint64_t bytes;
+    if (!train_quietly(training->image, training->stage, request->java_options, &exercise, &bytes)) {
+        fprintf(stderr, "jcrac: %s: %s\n", training->image->directory, problem_text());
+        return 1;
+    }
+    printf("Trained %s: a working set of %.1f MiB\n", training->image->directory, in_mib(bytes));
+    return 0;
+}
+
+static void clean_up(const void* context) {
+    undo_leave(((const Training*) context)->stage);
+}
+
+bool train(Image* image, const Request* request) {
     const char* stage = stage_make(image->directory);
     if (stage == NULL) {
         return false;
     }
-    Exercise exercise = { request->command[0], start_command, request, -1 };
-    bool trained = train_quietly(image, stage, request->java_options, &exercise, &bytes);
-    remove_tree(stage);
-    if (!trained) {
-        return false;
-    }
-    printf("Trained %s: a working set of %.1f MiB\n", image->directory, in_mib(bytes));
-    return true;
+    exit(descendants_keep(work, clean_up, &(Training) { image, request, stage }));
 }

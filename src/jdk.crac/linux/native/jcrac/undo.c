@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "crac_protocol.h"
+#include "crac_writers.h"
 #include "cracimage.h"
 #include "undo.h"
 
@@ -19,7 +20,7 @@ typedef struct {
 } Entry;
 
 static char* directory_of(const char* stage) {
-    return format_text("%s/undo", stage);
+    return format_text("%s/" STAGE_UNDO_NAME, stage);
 }
 
 bool undo_begin(const char* stage) {
@@ -82,6 +83,13 @@ static bool put_back(const Entry* entry) {
     return true;
 }
 
+/* The trial copy has ended, so the change may as well be that process's. */
+static bool is_taken(const Entry* entry) {
+    struct stat now;
+    return lstat(entry->path, &now) == 0 && S_ISREG(now.st_mode) && crac_has_writer(entry->path)
+        && !(entry->kept != NULL && is_as_it_was(entry, &now));
+}
+
 /* A directory comes before its content. */
 static int by_path(const void* first, const void* second) {
     return strcmp(((const Entry*) first)->path, ((const Entry*) second)->path);
@@ -94,6 +102,12 @@ bool undo_end(const char* stage) {
     if (count > 0) {
         qsort(entries, count, sizeof(Entry), by_path);
     }
+    for (const Entry* entry = entries; entry < entries + count; entry++) {
+        if (is_taken(entry)) {
+            return problem("a trial copy may have changed %s, which another process writes to; "
+                           "do not share the files of a service that runs", entry->path);
+        }
+    }
     for (size_t i = count; i > 0; i--) {
         if (entries[i - 1].kept == NULL) {
             remove(entries[i - 1].path);
@@ -105,6 +119,14 @@ bool undo_end(const char* stage) {
             ok = system_problem("cannot put %s back, which a trial copy has changed", entry->path);
         }
     }
-    remove_tree(directory_of(stage));
+    if (ok) {
+        remove_tree(directory_of(stage));
+    }
     return ok;
+}
+
+void undo_leave(const char* stage) {
+    /* Whoever has failed at it before has said why. */
+    undo_end(stage);
+    stage_remove(stage);
 }

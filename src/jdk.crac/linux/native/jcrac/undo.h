@@ -13,4 +13,7 @@ bool undo_begin(const char* stage);
 /* When they have ended. Does nothing if none has begun. */
 bool undo_end(const char* stage);
 
+/* Puts back what is left to put back, and removes the stage. */
+void undo_leave(const char* stage);
+
 #endif

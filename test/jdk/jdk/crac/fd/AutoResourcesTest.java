@@ -155,15 +155,17 @@ public class AutoResourcesTest {
             Check.contains(original.jcmd(1, "JDK.checkpoint", "policy=missing"), "the file that policy names", "working directory is");
             Check.contains(original.jcmd(1, "JDK.checkpoint", "resources=strict"), "no rule allows it");
             Check.contains(original.jcmd(1, "JDK.checkpoint", "resources=all"), "resources is 'strict' or 'auto'");
-            Check.contains(original.jcmd(0, "JDK.checkpoint", "dry_run=true"), "): reopened\n", "): reopened if unchanged\n");
+            Check.contains(original.jcmd(0, "JDK.checkpoint", "dry_run=true"), "): kept if unchanged\n", "): reopened if unchanged\n");
             original.checkpoint();
         }
         Files.move(Path.of("input"), Path.of("away"));
         String refusal = Launch.restoreFrom("files").run(1);
-        Check.contains(refusal, "cannot open " + Path.of("input").toAbsolutePath());
+        Check.contains(refusal, Path.of("input").toAbsolutePath() + ": No such file");
         Check.lacks(refusal, "RESTORED");
         Files.writeString(Path.of("input"), "new");
-        Check.equal("new", Launch.restoreFrom("files").ask("write"));
+        Check.contains(Launch.restoreFrom("files").run(1), "input has changed");
+        Files.writeString(Path.of("input"), "old");
+        Check.equal("old", Launch.restoreFrom("files").ask("write"));
         Check.contains(Launch.restoreFrom("files").run(1), "data has changed");
     }
 

@@ -73,7 +73,7 @@ public class DataFilesTest {
             Check.contains(normal.output(), "starting normally", "data has changed");
         }
         Files.delete(Path.of("data"));
-        Filer.assertRefused("image", "data has been removed");
+        Filer.assertRefused("image", "data: No such file");
     }
 
     static void series() throws Exception {

@@ -22,7 +22,7 @@ public class DeletedFilesTest {
                          "open d/spill rw", "write d/spill one", "lock d/spill", "delete d/spill",
                          "open d/large rw", "map d/large rw", "delete d/large",
                          "save d/mapped old", "open d/mapped rw", "map d/mapped rw", "close d/mapped", "delete d/mapped");
-        try (Jvm first = Launch.restoreFrom("image").start()) {
+        try (Jvm first = Launch.replacing("image").start()) {
             use(first, "one", "A");
             // Without the directory, they are in memory.
             Files.delete(Path.of("d"));

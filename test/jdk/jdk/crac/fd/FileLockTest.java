@@ -68,7 +68,7 @@ public class FileLockTest {
 
     static void secondGeneration() throws Exception {
         Filer.checkpoint(under("unchanged"), "open data rw", "lock data");
-        try (Jvm copy = Launch.restoreFrom("image").start()) {
+        try (Jvm copy = Launch.replacing("image").start()) {
             Filer.tell(copy, "write data more");
             copy.checkpoint();
         }

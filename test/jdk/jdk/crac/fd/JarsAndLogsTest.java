@@ -2,7 +2,7 @@
 
 /*
  * @test
- * @summary Jars, agents, appended files and -Xlog files need no rule, unless an error rule names them
+ * @summary Jars, agents, logs and -Xlog files need no rule, unless an error rule names them
  * @modules java.instrument
  * @library /test/lib
  * @run driver JarsAndLogsTest
@@ -84,6 +84,13 @@ public class JarsAndLogsTest {
         }
     }
 
+    /** The JDK knows those who write logs by their names. */
+    static class AccessLog {
+        static OutputStream open() throws IOException {
+            return new FileOutputStream("app.log", true);
+        }
+    }
+
     public static class App {
         static final AtomicInteger TRANSFORMED = new AtomicInteger();
 
@@ -107,7 +114,7 @@ public class JarsAndLogsTest {
             plugins.getResource("plugin.zip.txt");
             // As Spring Boot's loader opens its jar.
             Fixtures.hold(FileChannel.open(Path.of("fat.jar")));
-            OutputStream log = new FileOutputStream("app.log", true);
+            OutputStream log = AccessLog.open();
             Console.serve(command -> switch (command) {
                 case "resource" -> new String(plugins.getResourceAsStream("plugin.zip.txt").readAllBytes(),
                                               StandardCharsets.UTF_8);

@@ -110,10 +110,11 @@ public class ListenTest {
         Launch.checkpointTo("held").options(policy).main(Server.class, "socket", "" + PORT).checkpoint();
         Launch.checkpointTo("closed").main(Server.class, "rebound", "" + PORT).checkpoint();
         for (String image : List.of("held", "closed")) {
-            try (ServerSocket _ = new ServerSocket(PORT, 1, Fixtures.LOOPBACK); Jvm survivor = Launch.restoreFrom(image).start()) {
+            try (ServerSocket _ = new ServerSocket(PORT, 1, Fixtures.LOOPBACK);
+                 Jvm survivor = Launch.restoreFrom(image).options("-XX:-CRaCExitOnRestoreFailure").start()) {
                 survivor.awaitRestore();
                 Check.contains(survivor.output(), "the JVM goes on");
-                Check.contains(Launch.restoreFrom(image).options("-XX:+CRaCExitOnRestoreFailure").run(1), "Address already in use");
+                Check.contains(Launch.restoreFrom(image).run(1), "Address already in use");
             }
         }
     }

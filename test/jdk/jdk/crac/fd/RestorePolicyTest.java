@@ -36,7 +36,8 @@ public class RestorePolicyTest {
 
         Files.delete(data);
         try (ServerSocket _ = new ServerSocket(port, 1, Fixtures.LOOPBACK)) {
-            try (Jvm copy = Launch.restoreFrom("image").start()) {
+            Check.contains(Launch.restoreFrom("image").run(1), "data.txt: No such file");
+            try (Jvm copy = Launch.restoreFrom("image").options("-XX:-CRaCExitOnRestoreFailure").start()) {
                 copy.await("RestoreException");
                 Check.contains(copy.await("data.txt"), "could not be reopened");
                 Check.contains(copy.await("127.0.0.1:" + port), "could not be reopened");

@@ -11,6 +11,7 @@ import jdk.internal.misc.Unsafe;
 final class RestoredProcess implements ProcessAccess {
     private static ProcessHandleImpl handle;
     private static int handleEpoch;
+    private static int pathEpoch;
 
     // The first checkpoint initializes this class.
     static {
@@ -28,6 +29,16 @@ final class RestoredProcess implements ProcessAccess {
         }
         return handle;
     }
+
+    /** Runs before a copy starts a process, which is looked for in the copy's {@code PATH}. */
+    static synchronized void followPath() {
+        if (pathEpoch != Epoch.current()) {
+            pathEpoch = Epoch.current();
+            readPath();
+        }
+    }
+
+    private static native void readPath();
 
     @Override
     public boolean passOnDaemon(boolean daemon) {

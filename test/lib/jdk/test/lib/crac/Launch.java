@@ -32,6 +32,11 @@ public final class Launch {
         return java("-XX:CRaCRestoreFrom=" + image);
     }
 
+    /** A copy whose checkpoint replaces the image that it came from. */
+    public static Launch replacing(String image) {
+        return restoreFrom(image).options("-XX:CRaCCheckpointTo=" + image);
+    }
+
     /** The path of a file in the JDK under test. An absolute path stays as it is. */
     public static String jdkFile(String name) {
         return Path.of(System.getProperty("test.jdk")).resolve(name).toString();

@@ -3,6 +3,8 @@
 #ifndef CRAC_CARRIED_H
 #define CRAC_CARRIED_H
 
+#include <sys/stat.h>
+
 #include "manifest.h"
 #include "path_set.h"
 
@@ -12,6 +14,9 @@
  */
 
 bool carried_is(const Carried* file, const char* kind);
+
+/* Whether a file has the size and the time of that one. */
+bool carried_has_stamp(const Carried* file, const struct stat* status);
 
 /* The manifest's own paths, with their indexes. */
 PathSet carried_own_paths(const Manifest* manifest);

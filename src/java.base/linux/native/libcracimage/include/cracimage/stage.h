@@ -8,6 +8,12 @@
 /* Returns its path, or NULL. It counts as in use while this process or one of its forks lives. */
 char* stage_make(const char* directory);
 
+/* Where the files are kept that a trial copy has changed, with a journal of their paths. */
+#define STAGE_UNDO_NAME "undo"
+
+/* Files that have not been put back stay, in a directory beside it. */
+void stage_remove(const char* stage);
+
 /* Removes those that nobody uses. The caller holds the directory's lock. */
 void stage_remove_abandoned(const char* directory);
 

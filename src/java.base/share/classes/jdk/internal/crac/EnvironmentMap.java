@@ -4,10 +4,13 @@ package jdk.internal.crac;
 
 import java.util.AbstractMap;
 import java.util.AbstractSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+
+import jdk.internal.crac.fd.Owners;
 
 /**
  * The process's environment. Applications keep the map of {@code System.getenv()}, so it is a view: an image
@@ -20,13 +23,19 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static volatile EnvironmentMap<?, ?> instance;
 
+    // Some libraries reach this map by reflection. What they put in holds in a copy too.
+    private final Map<K, V> added = new HashMap<>();
+
     private volatile Map<K, V> content;
 
     /** Reads the C library's variables. */
     protected abstract Map<K, V> read();
 
-    /** Returns this, after it has read them for the first time. */
+    /** Returns this, or a plain map in a JVM that takes no checkpoint. */
     public final Map<K, V> load() {
+        if (!Owners.ENABLED) {
+            return read();
+        }
         content();
         return this;
     }
@@ -40,7 +49,9 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
         try {
             if (content == null) {
                 instance = this;
-                content = read();
+                Map<K, V> variables = read();
+                variables.putAll(added);
+                content = variables;
             }
             return content;
         } finally {
@@ -51,7 +62,8 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
     /** Forgets the content, and holds back the threads that want it, until {@link #thaw}. */
     static void freeze() {
         LOCK.lock();
-        if (instance != null) {
+        if (instance != null && instance.content != null) {
+            instance.added.keySet().retainAll(instance.content.keySet());
             instance.content = null;
         }
     }
@@ -63,6 +75,17 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
     @Override
     public V get(Object name) {
         return content().get(name);
+    }
+
+    @Override
+    public V put(K name, V value) {
+        LOCK.lock();
+        try {
+            added.put(name, value);
+            return content().put(name, value);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     @Override

@@ -80,6 +80,11 @@ public final class Leases {
         return false;
     }
 
+    /** Whether any process is known to have that file open for writing. */
+    static boolean hasWriter(String path) {
+        return hasWriter(bytes(path));
+    }
+
     private static byte[] bytes(String path) {
         return path.concat("\0").getBytes(ENCODING);
     }
@@ -94,4 +99,6 @@ public final class Leases {
     private static native void close(int fd);
 
     private static native boolean removeUnlessInUse(int fd, long family, byte[] path);
+
+    private static native boolean hasWriter(byte[] path);
 }

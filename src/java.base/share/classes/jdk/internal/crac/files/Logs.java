@@ -8,8 +8,10 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,7 +22,9 @@ import jdk.internal.misc.VM;
  * Tells a log from a journal, which is appended to in the same way, by the code that opens it.
  *
  * <p>A log that rolls by time remembers the period of the checkpoint, so each copy would replace the archive of
- * that period. In a copy, what is written to an archive with a date in its name is therefore added to it.
+ * that period. In a copy, what is written to an archive with a date in its name is therefore added to it. A log's
+ * first roll may be one that no normal start would make: it takes no file from under another copy, and its archive
+ * has recent lines whatever its name says.
  */
 public final class Logs {
     // Parts of the names of the classes that write logs. A library may be shaded under another package.
@@ -34,8 +38,16 @@ public final class Logs {
     private static final String NOT_JOINABLE = ".zip";
     // The names of an archive and its directory have at least so many. A mere index has fewer.
     private static final int DIGITS_OF_A_DATE = 4;
+    // It removes a file whose lines it has put elsewhere.
+    private static final String COMPRESSOR = "Compress";
 
     private static volatile boolean hasAny;
+
+    // Of this copy. The lock of the class guards them.
+    private static final Set<File> ROLLED = new HashSet<>();
+    private static final Set<File> FIRST_ARCHIVES = new HashSet<>();
+    private static int firstRollsToCompress;
+    private static int epoch;
 
     private Logs() { }
 
@@ -102,7 +114,11 @@ public final class Logs {
         File log = new File(from.toString()).getAbsoluteFile();
         File archive = new File(to.toString()).getAbsoluteFile();
         // Archives that have both a date and an index are moved up one by one, and the last is replaced on purpose.
-        if (digitsIn(archive.getPath()) - digitsIn(log.getPath()) < DIGITS_OF_A_DATE || !isArchive(archive)) {
+        if (digitsIn(archive.getPath()) - digitsIn(log.getPath()) < DIGITS_OF_A_DATE || !isCalledByWriter()) {
+            return false;
+        } else if (isFirstRoll(log, archive) && Leases.hasWriter(OwnFiles.lead(log.getPath()))) {
+            return leaveInPlace(archive);
+        } else if (!isArchive(archive)) {
             return false;
         }
         try (InputStream in = new FileInputStream(log); OutputStream out = new FileOutputStream(archive, true)) {
@@ -114,6 +130,39 @@ public final class Logs {
         return log.delete();
     }
 
+    private static synchronized boolean isFirstRoll(File log, File archive) {
+        if (epoch != Epoch.current()) {
+            epoch = Epoch.current();
+            ROLLED.clear();
+        }
+        boolean isFirst = ROLLED.add(log);
+        if (isFirst) {
+            FIRST_ARCHIVES.add(archive);
+            firstRollsToCompress++;
+        }
+        return isFirst;
+    }
+
+    // The library may go on to compress the archive.
+    private static boolean leaveInPlace(File archive) {
+        try {
+            return archive.isFile() || archive.createNewFile();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static synchronized void noteCompressed(File archive) {
+        if (firstRollsToCompress > 0) {
+            firstRollsToCompress--;
+            FIRST_ARCHIVES.add(archive.getAbsoluteFile());
+        }
+    }
+
+    private static synchronized boolean isFirstArchive(File file) {
+        return FIRST_ARCHIVES.contains(file.getAbsoluteFile());
+    }
+
     /** Runs before a file is opened to be written from its start. Returns whether it is to be appended to instead. */
     public static boolean compressing(Object path) {
         if (!mayMeetArchive()) {
@@ -121,15 +170,22 @@ public final class Logs {
         }
         String name = path.toString();
         String suffix = name.substring(Math.max(name.lastIndexOf('.'), 0));
-        if (suffix.equals(NOT_JOINABLE) && isArchive(new File(name))) {
-            setAside(new File(name));
+        if (!suffix.equals(NOT_JOINABLE) && !JOINABLE.contains(suffix) || !isCalledByWriter()) {
+            return false;
         }
-        return JOINABLE.contains(suffix) && isArchive(new File(name));
+        File archive = new File(name);
+        noteCompressed(archive);
+        if (suffix.equals(NOT_JOINABLE) && isArchive(archive)) {
+            setAside(archive);
+        }
+        return isArchive(archive);
     }
 
     /** Whether a file is to stay, though it is reported as removed. */
     static boolean spares(Object path) {
-        return mayMeetArchive() && isArchive(new File(path.toString())) && caller().endsWith(REMOVES_TO_REPLACE);
+        File file = mayMeetArchive() ? new File(path.toString()) : null;
+        return file != null && isArchive(file)
+            && (caller().endsWith(REMOVES_TO_REPLACE) || isFirstArchive(file) && !caller().contains(COMPRESSOR));
     }
 
     private static void setAside(File archive) {

@@ -4,11 +4,6 @@ package jdk.internal.crac.files;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-import jdk.internal.access.SharedSecrets;
 import jdk.internal.crac.CracVM;
 import jdk.internal.crac.Epoch;
 import jdk.internal.crac.Key;
@@ -30,9 +24,6 @@ import jdk.internal.crac.fd.Owners;
  * leads each path there just before it reaches the kernel. The application goes on seeing the first path.
  */
 public final class OwnFiles {
-    // After the application's hooks, and the files that are deleted at the exit.
-    private static final int SHUTDOWN_SLOT = 3;
-
     /** @param place the directory that has it now */
     private record Own(String parent, String name, String place) {
         String seen() {
@@ -53,7 +44,6 @@ public final class OwnFiles {
     private static volatile Map<String, Own> moved = new HashMap<>();
     private static volatile List<String> folders = new ArrayList<>();
     private static volatile int epoch;
-    private static boolean hasShutdownHook;
 
     private OwnFiles() { }
 
@@ -83,7 +73,6 @@ public final class OwnFiles {
             }
             moved = now;
             folders = to;
-            removeFoldersAtExit();
         }
         Undo.follow(restore.get(Key.UNDO));
         epoch = Epoch.current();
@@ -225,36 +214,5 @@ public final class OwnFiles {
         }
         WRITTEN_NATIVELY.clear();
         return places;
-    }
-
-    private static void removeFoldersAtExit() {
-        if (!hasShutdownHook) {
-            hasShutdownHook = true;
-            SharedSecrets.getJavaLangAccess().registerShutdownHook(SHUTDOWN_SLOT, true, new Remover());
-        }
-    }
-
-    private static final class Remover extends SimpleFileVisitor<Path> implements Runnable {
-        @Override
-        public void run() {
-            for (String folder : folders) {
-                try {
-                    Files.walkFileTree(Path.of(folder), this);
-                } catch (IOException _) {
-                    // The next copy that makes a folder removes the rest.
-                }
-            }
-        }
-
-        @Override
-        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-            Files.deleteIfExists(file);
-            return FileVisitResult.CONTINUE;
-        }
-
-        @Override
-        public FileVisitResult postVisitDirectory(Path directory, IOException failure) throws IOException {
-            return visitFile(directory, null);
-        }
     }
 }

@@ -68,7 +68,7 @@ public final class Undo {
 
     private static synchronized void keep(String path) {
         String real = isKeeping ? null : TemporaryFiles.realPath(path);
-        // A folder of the copy's own is removed anyway.
+        // No other copy will see what is in this one's folder.
         if (real == null || OwnFiles.lead(real) != real || OwnFiles.leadBack(real) != real || KEPT.contains(real)) {
             return;
         }
