@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""An image keeps nothing of an environment that its program has not read, and a copy has its own."""
+"""An image keeps no variable that its program has not read, and a copy has its own."""
 
 import json
 import secrets

@@ -11,7 +11,7 @@ from thaw import config, debian, process, sysroot
 from thawlab.lab import is_root
 
 BARRIER, NO_NEXT, HEADER_SIZE, DATA_SIZE = 0xF0000001, 0xFFFFFFFF, 56, 400
-HOST = """mount -t tmpfs none /var/lib && mkdir -p /var/lib/sss/mc && cp "$0" /var/lib/sss/mc/passwd &&
+HOST = """mount -t tmpfs none /var/lib && install -D "$0" /var/lib/sss/mc/passwd &&
 mount --bind nsswitch.conf /etc/nsswitch.conf && exec "$@" """
 
 
