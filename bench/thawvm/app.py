@@ -26,8 +26,8 @@ class App:
         self.machine.run("tell_app checkpoint")
         self.machine.run(f'wait "$app_pid"; [ $? -eq {CHECKPOINTED} ]')
 
-    def restore(self, image: str) -> None:
-        self._launch(f"-XX:CRaCRestoreFrom={image}")
+    def restore(self, image: str, *options: str) -> None:
+        self._launch(f"-XX:CRaCRestoreFrom={image}", *options)
 
     def refused_restore(self, image: str) -> str:
         java = shlex.join([_JAVA, f"-XX:CRaCRestoreFrom={image}"])

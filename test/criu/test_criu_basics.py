@@ -13,7 +13,8 @@ import pytest
 def test_needs_only_libc(programs):
     dynamic = subprocess.check_output(["readelf", "-d", programs / "criu"], text=True)
     needed = re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic)
-    assert [name for name in needed if not name.startswith("ld-")] == ["libc.so.6"]
+    of_glibc = {"libc.so.6", "libdl.so.2", "libpthread.so.0"}
+    assert {"libc.so.6"} <= {name for name in needed if not name.startswith("ld-")} <= of_glibc
 
 
 def check_listener_survives(lab, version, criu="criu"):

@@ -51,7 +51,8 @@ class Site:
         return server
 
     def restore(self, *flags, under=(), port=None):
-        return self._java([f"-XX:CRaCRestoreFrom={self._target}", *flags], under, port=port)
+        options = [f"-XX:CRaC{flag}={self._target}" for flag in ("RestoreFrom", "CheckpointTo")]
+        return self._java([*options, *flags], under, port=port)
 
     def request(self, server):
         return self.lab.jcmd(server.process, "JDK.checkpoint")

@@ -26,7 +26,7 @@ def test_the_example_service_is_checkpointed_under_load(lab, crac):
             asked = time.monotonic()
             image = crac.checkpoint(jvm, folder)
             stops.append((asked, time.monotonic()))
-            jvm = crac.restore(image)
+            jvm = crac.restore(image, *crac.flags(folder))
         load.await_responses(jvm)
     for began, ended, response in load.timed:
         during_stop = any(began < gone and asked < ended for asked, gone in stops)

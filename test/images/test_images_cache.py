@@ -87,7 +87,7 @@ def test_a_copy_and_its_checkpoint_outlive_the_cache(packed, cache):
     assert entry.name in cache.jcrac("list")
     assert cache.jcrac("clear").startswith("Removed ")
 
-    assert os.listdir(cache.folder) == ["mine"]
+    assert [path.name for path in cache.folder.glob("[!.]*")] == ["mine"]
     go.touch()
     copy.expect_exit()
     assert "CHECKED" in copy.output()

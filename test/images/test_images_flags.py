@@ -50,8 +50,12 @@ def test_a_level_limits_the_compilers_libc_and_the_image(lab, classes, level, ne
 
     flags = lab.run([lab.tool("jcmd"), str(copy.pid), "VM.flags", "-all"])
     assert re.search(r" UseAVX += 0 ", flags)
-    assert "glibc.cpu.hwcaps=" in Path(f"/proc/{copy.pid}/environ").read_text()
     assert "CHECKED" in copy.output()
+
+    pause = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+PauseAtStartup", "-version"]
+    first = lab.java(f"-XX:CRaCCheckpointTo={image.folder}", f"-XX:CPUFeatures={level}", *pause)
+    first.wait_for("pausing", (lab.folder / f"vm.paused.{first.pid}").exists)
+    assert "glibc.cpu.hwcaps=" in Path(f"/proc/{first.pid}/environ").read_text()
 
 
 def test_a_level_takes_additions(lab, classes):

@@ -35,7 +35,7 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
 
 def test_an_image_with_its_builds_whole_environment_does_not_leave_unasked(lab):
     image = Image(lab, lab.copy_in(FORMATS / "2-lz4"))
-    assert "left the whole environment in it" in image.jcrac("export", "context", status=1)
+    assert "left the whole environment in it" in image.jcrac("export", after=["out"], status=1)
 
 
 def test_the_sealed_and_signed_sample_opens_whole(lab):

@@ -150,6 +150,7 @@ def test_a_copy_that_may_handle_kernel_faults_is_whole(lab, lazy):
     if not is_root():
         pytest.skip("needs root")
     java = [lab.tool("java"), f"-XX:CRaCRestoreFrom={lazy.folder}", "-Dthen=write,fork,check"]
+    java.append("-XX:CRaCEngineOptions=as_root")
     assert lab.run(java, privileged=True).endswith("FORKED 0\nCHECKED\n")
 
 

@@ -170,12 +170,13 @@ def test_blocks_cannot_be_changed_or_moved(original, sealed, keys, change):
 def test_a_signed_image_restores_and_an_altered_one_does_not(image, keys, signer, form):
     if form != "plain":
         image.jcrac(*(["pack"] if form == "packed" else ["seal", "--to", keys.public]))
-    trusting = [keys.opens, signer.trusts]
+    opens = [keys.opens] * (form == "sealed")
+    trusting = [*opens, signer.trusts]
     assert "it is not signed" in image.output(*trusting, status=1)
     image.jcrac("sign", "--key", signer.secret)
-    for options in (trusting, [keys.trusts, *trusting, EAGER], [keys.opens]):
+    for options in (trusting, [keys.trusts, *trusting, EAGER], opens):
         image.assert_restores(*options)
-    assert "not trusted" in image.output(keys.opens, keys.trusts, status=1)
+    assert "not trusted" in image.output(*opens, keys.trusts, status=1)
     assert "A trusted key" in image.jcrac("verify", "--trust", signer.public)
 
     for pattern in ("core-*", "crac-signature", largest(image).name):

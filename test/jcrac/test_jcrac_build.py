@@ -25,10 +25,11 @@ def test_one_command_gives_a_trained_packed_image(lab, site):
         assert site.answer()[::2] == [text, "null"]
 
 
-def test_a_copy_takes_its_checkpoint_where_the_image_is(lab, site):
+def test_a_copy_of_a_built_image_can_replace_it(lab, site):
     site.build(site.server())
     before = site.inspect()["generation"]
-    copy = lab.start([lab.tool("java"), f"-XX:CRaCRestoreFrom={site.image}"])
+    options = [f"-XX:CRaC{flag}={site.image}" for flag in ("RestoreFrom", "CheckpointTo")]
+    copy = lab.start([lab.tool("java"), *options])
     web.first_response(copy, site.port, "/hello")
     lab.jcmd(copy, "JDK.checkpoint").expect_exit()
     copy.expect_exit(CHECKPOINTED)

@@ -26,7 +26,8 @@ def test_copies_work_without_pr_set_mm_map(host, without, flags):
 
 def test_a_copy_without_pr_set_mm_map_makes_an_image_for_any_host(host, without):
     host.checkpoint(under=ONE_ARENA)
-    host.restore("-Dagain=true", under=without("mm-map")).expect_exit(CHECKPOINTED)
+    again = ["-Dagain=true", f"-XX:CRaCCheckpointTo={host.image}"]
+    host.restore(*again, under=without("mm-map")).expect_exit(CHECKPOINTED)
 
     host.assert_works()
     host.assert_works(under=without("mm-map"))

@@ -39,7 +39,7 @@ def test_a_copy_accepts_from_the_socket_that_it_is_given(lab, name):
     assert f"a socket on port {other}, and the copy would listen on {port}" in refused.output()
 
     # Each is asked once, before it runs.
-    first = activate(port)
+    first = activate(port, f"-XX:CRaCCheckpointTo={image}")
     assert web.request(port, "/hello").body == "hello 2"
     second = activate(other, f"-XX:CRaCListen={port}={other}")
     assert web.request(other, "/hello").body == "hello 2"

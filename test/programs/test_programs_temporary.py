@@ -50,17 +50,22 @@ def test_jetty_serves_its_archive_in_every_copy(lab, program):
 
 
 @pytest.mark.skipif(not is_root(), reason="acting as another user needs root")
-def test_a_strangers_files_in_a_shared_directory_are_refused(lab, program):
+def test_a_strangers_files_in_a_shared_directory_are_not_used(lab, program):
     program.temporary.chmod(0o1777)
     deploy(lab, program)
     (unpacked,) = program.temporary.iterdir()
     os.chown(unpacked, STRANGER, STRANGER)
-    assert f"{unpacked} belongs to another user" in program.refused_restore()
+    for page in unpacked.rglob("1.txt"):
+        page.write_text("forged")
+    copy, assert_serves = serve(program)
+    assert_serves(1)
+    copy.terminate()
 
     program.empty_temporary()
     unpacked.symlink_to(elsewhere := lab.new_folder("elsewhere"))
     os.lchown(unpacked, STRANGER, STRANGER)
-    assert f"{unpacked} belongs to another user" in program.refused_restore()
+    _, assert_serves = serve(program)
+    assert_serves(2)
     assert list(elsewhere.iterdir()) == []
 
 

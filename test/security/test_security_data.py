@@ -60,7 +60,7 @@ def test_properties_and_the_environment(witness):
     witness.checkpoint(f"-Dold={AWKWARD}1", under=["env", f"old={AWKWARD}2"])
     seen = seen_by(witness.restore(f"-Dnew={AWKWARD}3", under=["env", f"new={AWKWARD}4"]))
     names = ["old-property", "old-variable", "new-property", "new-variable"]
-    assert [seen[name] for name in names] == [f"{AWKWARD}{n}" for n in (1, 2, 3, 4)]
+    assert [seen[name] for name in names] == [f"{AWKWARD}1", "null", f"{AWKWARD}3", f"{AWKWARD}4"]
 
 
 def assert_is_needed(witness, file):

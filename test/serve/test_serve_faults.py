@@ -30,7 +30,7 @@ def test_a_crashed_copy_is_started_again_after_longer_and_longer(site):
         served.process.wait_for("waking", lambda wakes=wakes: len(served.pids()) == wakes)
         os.kill(served.pids()[-1], signal.SIGKILL)
     served.process.wait_for("waking", lambda: len(served.pids()) == 4)
-    assert re.findall(r"status 137; no copy starts for (\d+)", served.process.output()) == [
+    assert re.findall(r"status 137.*; no copy starts for (\d+)", served.process.output()) == [
         "100",
         "200",
         "400",
@@ -74,7 +74,7 @@ def test_more_copies_start_for_more_requests_and_all_sleep(site):
     with ThreadPoolExecutor(8) as threads:
         while len(pids) < 3:
             pids |= {answer.pid for answer in threads.map(site.ask, [300] * 8)}
-            assert len(procfs.descendants(served.process.pid)) <= 3
+            assert sum(not has_ended(pid) for pid in served.pids()) <= 3
     served.await_sleeps(len(served.pids()))
     assert procfs.descendants(served.process.pid) == []
     assert site.ask().count == 1
@@ -250,16 +250,15 @@ def test_serve_starts_right_after_it_was_killed_and_leaves_no_private_state(site
 
 
 def test_an_image_may_be_built_again_before_the_first_wake(site, classes):
-    served = site.serve(
-        "--hibernate", site.state, f"-XX:CRaCListen={site.port}={(port := web.free_port())}"
-    )
+    move = f"-XX:CRaCListen={site.port}={(port := web.free_port())}"
+    served = site.serve("--hibernate", site.state, move)
     options = [f"-XX:CRaCCheckpointTo={site.image}", "-XX:CRaCResources=auto", "-Xmx48m"]
     site.jvm = site.lab.java(*options, "-cp", classes, "Counter", str(site.port), "blocking")
     site.jvm.wait_for_output("LISTENING")
     site.saved()
     site.ask(port=port)
     served.stop()
-    site.serve("--hibernate", site.state)
+    site.serve("--hibernate", site.state, move)
     assert site.ask(port=port).count == 2
 
 

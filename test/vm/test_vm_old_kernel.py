@@ -20,7 +20,7 @@ def test_checkpoint_and_restore_under_yama_on_linux_6_1():
         # The second image is of a copy, which has to name its tracer anew.
         for generation in (1, 2):
             app.checkpoint()
-            app.restore(IMAGE)
+            app.restore(IMAGE, f"-XX:CRaCCheckpointTo={IMAGE}")
             assert app.ask("verify") == {"intact": "true"}
             assert app.ask("state")["callbacks"].count("before") == generation
             assert guest.run('stat -c %U "/proc/$app_pid"') == "app"

@@ -71,9 +71,9 @@ public class RoundTripTest {
                 Check.equal("true", copy.ask("alive"));
                 Check.equal("old", copy.ask("property kept"));
                 Check.equal(values[i], copy.ask("property changed"));
-                Check.equal("old", copy.ask("env KEPT"));
+                Check.equal("null", copy.ask("env KEPT"));
                 Check.equal(values[i], copy.ask("env CHANGED"));
-                Check.equal("old " + values[i], copy.ask("shell echo $KEPT $CHANGED"));
+                Check.equal(values[i], copy.ask("shell echo $KEPT $CHANGED"));
                 long restored = Long.parseLong(copy.ask("restore-time"));
                 Check.that(before - 100 <= restored && restored <= System.currentTimeMillis(), "a fresh restore time");
                 Check.equal(Long.toString(restored), copy.ask("start-time"));

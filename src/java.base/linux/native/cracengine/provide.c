@@ -98,7 +98,9 @@ static bool take_locks(const Manifest* manifest, int fd, bool is_stand_in, Messa
 }
 
 static bool open_descriptors(const Manifest* manifest, const Ingredients* ingredients, bool sockets, Message* message) {
-    bool needs_all = settings_exit_on_failure(manifest, message);
+    /* The restore's own rules may close what is missing, and the class library reads those. */
+    bool needs_all = settings_exit_on_failure(manifest, message)
+                  && message_last_option(message, "-Djdk.crac.resource-policies=", NULL) == NULL;
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
         const Descriptor* descriptor = &manifest->descriptors[i];
         bool failed;

@@ -159,7 +159,7 @@ static int work(const void* context) {
     const Request* request = training->request;
     Exercise exercise = { request->command[0], start_command, request, -1 };
     uint64_t bytes;
-    if (!train_quietly(training->image, training->stage, request->java_options, &exercise, &bytes)) {
+    if (!open_image(training->image) || !train_quietly(training->image, training->stage, request->java_options, &exercise, &bytes)) {
         fprintf(stderr, "jcrac: %s: %s\n", training->image->directory, problem_text());
         return 1;
     }
@@ -176,5 +176,7 @@ bool train(Image* image, const Request* request) {
     if (stage == NULL) {
         return false;
     }
+    /* The processes that only wait would keep the untrained generation from being removed. */
+    close(image->generation);
     exit(descendants_keep(work, clean_up, &(Training) { image, request, stage }));
 }

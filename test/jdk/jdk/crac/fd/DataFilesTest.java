@@ -73,7 +73,8 @@ public class DataFilesTest {
             Check.contains(normal.output(), "starting normally", "data has changed");
         }
         Files.delete(Path.of("data"));
-        Filer.assertRefused("image", "data: No such file");
+        Check.contains(Launch.restoreFrom("image").run(1), "data: No such file");
+        Check.contains(Jvm.tool(1, "bin/jcrac", "verify", "image"), "data has been removed");
     }
 
     static void series() throws Exception {

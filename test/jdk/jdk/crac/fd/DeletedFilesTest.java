@@ -22,11 +22,11 @@ public class DeletedFilesTest {
                          "open d/spill rw", "write d/spill one", "lock d/spill", "delete d/spill",
                          "open d/large rw", "map d/large rw", "delete d/large",
                          "save d/mapped old", "open d/mapped rw", "map d/mapped rw", "close d/mapped", "delete d/mapped");
-        try (Jvm first = Launch.replacing("image").start()) {
+        try (Jvm first = Launch.restoreFrom("image").start()) {
             use(first, "one", "A");
             // Without the directory, they are in memory.
             Files.delete(Path.of("d"));
-            try (Jvm second = Launch.restoreFrom("image").start()) {
+            try (Jvm second = Launch.replacing("image").start()) {
                 use(second, "one", "B");
                 Check.equal("oneA", first.ask("read d/spill"));
                 Filer.tell(second, "poke d/mapped old", "poke d/large start");

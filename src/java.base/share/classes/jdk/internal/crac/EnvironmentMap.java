@@ -10,8 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 
-import jdk.internal.crac.fd.Owners;
-
 /**
  * The process's environment. Applications keep the map of {@code System.getenv()}, so it is a view: an image
  * has none of its content, and a copy reads its own. There is one instance.
@@ -31,11 +29,8 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
     /** Reads the C library's variables. */
     protected abstract Map<K, V> read();
 
-    /** Returns this, or a plain map in a JVM that takes no checkpoint. */
+    /** Returns this, after it has read them for the first time. */
     public final Map<K, V> load() {
-        if (!Owners.ENABLED) {
-            return read();
-        }
         content();
         return this;
     }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
+import jdk.internal.access.SharedSecrets;
 import jdk.internal.crac.CracVM;
 import jdk.internal.crac.Epoch;
 import jdk.internal.crac.Key;
@@ -24,6 +25,9 @@ import jdk.internal.crac.fd.Owners;
  * leads each path there just before it reaches the kernel. The application goes on seeing the first path.
  */
 public final class OwnFiles {
+    // After the application's hooks, and the files that are deleted at the exit.
+    private static final int SHUTDOWN_SLOT = 3;
+
     /** @param place the directory that has it now */
     private record Own(String parent, String name, String place) {
         String seen() {
@@ -44,6 +48,7 @@ public final class OwnFiles {
     private static volatile Map<String, Own> moved = new HashMap<>();
     private static volatile List<String> folders = new ArrayList<>();
     private static volatile int epoch;
+    private static boolean hasShutdownHook;
 
     private OwnFiles() { }
 
@@ -73,6 +78,7 @@ public final class OwnFiles {
             }
             moved = now;
             folders = to;
+            removeEmptyFoldersAtExit();
         }
         Undo.follow(restore.get(Key.UNDO));
         epoch = Epoch.current();
@@ -214,5 +220,19 @@ public final class OwnFiles {
         }
         WRITTEN_NATIVELY.clear();
         return places;
+    }
+
+    private static void removeEmptyFoldersAtExit() {
+        if (!hasShutdownHook) {
+            hasShutdownHook = true;
+            SharedSecrets.getJavaLangAccess().registerShutdownHook(SHUTDOWN_SLOT, true, new Runnable() {
+                @Override
+                public void run() {
+                    for (String folder : folders) {
+                        new File(folder).delete();
+                    }
+                }
+            });
+        }
     }
 }
