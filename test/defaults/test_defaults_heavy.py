@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Large programs that keep their work in temporary files."""
 
+import re
 import signal
 import zipfile
 
@@ -40,7 +41,10 @@ def test_no_copy_of_spark_returns_the_result_of_another(lab, shipped):
     command = ["env", f"SPARK_LOCAL_IP={web.HOST}", "java", *options, "thaw.test.heavy.Sums"]
     image = build(lab, f"http://{web.HOST}:{first_port}/1", command)
 
-    copies = {number: restore(lab, image, "/1", first_port) for number in (10, 20)}
+    # Native code has bound these, so the JDK cannot know that any port will do.
+    ports = re.findall(r"^listener tcp 0 (\d+)", (image / "crac-manifest").read_text(), re.M)
+    others = set(map(int, ports)) - {first_port}
+    copies = {number: restore(lab, image, "/1", first_port, *others) for number in (10, 20)}
     for _ in range(2):
         for number, (_, port) in copies.items():
             assert web.request(port, f"/{number}").body == str(4 * number)

@@ -28,8 +28,8 @@ def test_one_command_gives_a_trained_packed_image(lab, site):
 def test_a_copy_of_a_built_image_can_replace_it(lab, site):
     site.build(site.server())
     before = site.inspect()["generation"]
-    options = [f"-XX:CRaC{flag}={site.image}" for flag in ("RestoreFrom", "CheckpointTo")]
-    copy = lab.start([lab.tool("java"), *options])
+    target = f"-XX:CRaCCheckpointTo={site.image}".replace("%", "%%")
+    copy = lab.start([lab.tool("java"), f"-XX:CRaCRestoreFrom={site.image}", target])
     web.first_response(copy, site.port, "/hello")
     lab.jcmd(copy, "JDK.checkpoint").expect_exit()
     copy.expect_exit(CHECKPOINTED)

@@ -15,11 +15,18 @@
 #define PAUSE_MS 200
 #define NICENESS 10
 
+/* It is open, so that a check which runs behind does not keep its generation from being removed. */
+typedef struct {
+    const FileRecord* record;
+    PageSource* source;
+    struct stat file;
+} Part;
+
 typedef struct {
     const char* directory;
-    int generation;
-    const Manifest* manifest;
     UnpackedCache cache;
+    Part* parts;            /* those that are not known to be whole */
+    size_t count;
 } Check;
 
 /* That of a clone has no checksum. */
@@ -35,24 +42,10 @@ static UnpackedCache open_cache(const Options* options) {
     return cache;
 }
 
-static FileState recall(const Check* check, const FileRecord* part, struct stat* file) {
-    if (!is_plain_memory(part)) {
-        return FILE_WHOLE;
-    } else if (fstatat(check->generation, part->path, file, 0) != 0) {
-        *file = (struct stat) { 0 };
-    }
-    return cache_recall_part(&check->cache, check->directory, part, file);
-}
-
 static bool check_parts(const Check* check) {
-    const Manifest* manifest = check->manifest;
-    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        struct stat file;
-        if (recall(check, part, &file) == FILE_WHOLE) {
-            continue;
-        }
-        bool is_whole = image_verify_part(check->generation, manifest, part);
-        cache_remember_part(&check->cache, check->directory, part, &file, is_whole ? FILE_WHOLE : FILE_DAMAGED);
+    for (const Part* part = check->parts; part < check->parts + check->count; part++) {
+        bool is_whole = image_verify_opened_part(part->source, part->record);
+        cache_remember_part(&check->cache, check->directory, part->record, &part->file, is_whole ? FILE_WHOLE : FILE_DAMAGED);
         if (!is_whole) {
             return false;
         }
@@ -75,8 +68,14 @@ static bool start_behind(Handover* handover, const Check* check) {
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
         return check_parts(check);
     }
-    int kept[] = { ends[1], check->generation, check->cache.directory };
-    pid_t pid = handover_fork(handover, kept, COUNT(kept));
+    int* kept = NULL;
+    size_t count = 0;
+    *APPEND(kept, count) = ends[1];
+    *APPEND(kept, count) = check->cache.directory;
+    for (size_t i = 0; i < check->count; i++) {
+        *APPEND(kept, count) = check->parts[i].source->fd;
+    }
+    pid_t pid = handover_fork(handover, kept, count);
     if (pid == 0) {
         check_behind(check, ends[1]);
     }
@@ -85,6 +84,9 @@ static bool start_behind(Handover* handover, const Check* check) {
         close(ends[0]);
         return check_parts(check);
     }
+    for (size_t i = 0; i < check->count; i++) {
+        check->parts[i].source->close(check->parts[i].source);
+    }
     return handover_descriptor(handover, CRAC_KEY_SERVER_STATUS, ends[0]) >= 0;
 }
 
@@ -92,19 +94,24 @@ bool memory_check(Handover* handover, int generation, const Manifest* manifest, 
     if (manifest->access != NULL || manifest_is_packed(manifest) || options->verify) {
         return true;
     }
-    Check check = { message_last(handover->message, CRAC_KEY_ORIGIN, ""), generation, manifest, open_cache(options) };
-    bool has_unseen = false, has_damaged = false;
-    for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
-        FileState state = recall(&check, part, &(struct stat) { 0 });
-        has_unseen |= state == FILE_UNSEEN;
+    Check check = { .directory = message_last(handover->message, CRAC_KEY_ORIGIN, ""), .cache = open_cache(options) };
+    bool has_damaged = false;
+    for (const FileRecord* record = manifest->parts; record < manifest->parts + manifest->part_count; record++) {
+        Part part = { .record = record };
+        FileState state = FILE_WHOLE;
+        if (is_plain_memory(record)) {
+            fstatat(generation, record->path, &part.file, 0);
+            state = cache_recall_part(&check.cache, check.directory, record, &part.file);
+        }
+        if (state == FILE_WHOLE) {
+            continue;
+        } else if ((part.source = image_open_part(generation, manifest, record->path)) == NULL) {
+            return false;
+        }
+        *APPEND(check.parts, check.count) = part;
         has_damaged |= state == FILE_DAMAGED;
     }
-    bool ok = true;
-    if (has_damaged || (has_unseen && !may_wait)) {
-        ok = check_parts(&check);
-    } else if (has_unseen) {
-        ok = start_behind(handover, &check);
-    }
+    bool ok = check.count > 0 && may_wait && !has_damaged ? start_behind(handover, &check) : check_parts(&check);
     close(check.cache.directory);
     return ok;
 }

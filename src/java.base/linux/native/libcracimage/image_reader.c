@@ -129,11 +129,12 @@ bool image_check_parts(int generation, const Manifest* manifest) {
 }
 
 bool image_verify_part(int generation, const Manifest* manifest, const FileRecord* part) {
-    uint64_t checksum;
     PageSource* source = image_open_part(generation, manifest, part->path);
-    if (source == NULL) {
-        return false;
-    }
+    return source != NULL && image_verify_opened_part(source, part);
+}
+
+bool image_verify_opened_part(PageSource* source, const FileRecord* part) {
+    uint64_t checksum;
     bool read = pages_checksum(source, (Section) { 0, part->size }, &checksum);
     source->close(source);
     /* The memory of a transient image has no checksum. */

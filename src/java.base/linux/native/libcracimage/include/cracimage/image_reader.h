@@ -24,6 +24,9 @@ bool image_check_parts(int generation, const Manifest* manifest);
 /* Whether every byte of a part is as it was written. */
 bool image_verify_part(int generation, const Manifest* manifest, const FileRecord* part);
 
+/* The same for one that is open. It closes that. */
+bool image_verify_opened_part(PageSource* source, const FileRecord* part);
+
 /* The same for CRIU's own small files, whose content it trusts. */
 bool image_verify_small_parts(int generation, const Manifest* manifest);
 
