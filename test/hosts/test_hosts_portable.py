@@ -55,6 +55,17 @@ def test_the_tools_on_the_oldest_glibc(lab, portable_runtime):
     assert "libcurl.so.4" in site.run(f"! {jcrac} pull http://127.0.0.1:1/image pulled 2>&1")
 
 
+def test_an_export_has_what_an_old_glibc_loads_to_look_up_names(lab, portable_runtime):
+    site, root = bare_site(lab, GLIBC_2_28, portable_runtime)
+    (root / "bin/ldd").write_text('#!/bin/sh\nfor f; do /lib64/ld-*.so.2 --list "$f"; done\n')
+    (root / "bin/ldd").chmod(0o755)
+    checkpoint(site, "image")
+    site.run(f"{site.jdk}/bin/jcrac export image context")
+    exported = site.run("find context/root")
+    for name in ("libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2"):
+        assert name in exported
+
+
 def test_pictures_need_no_library_of_the_host(lab):
     site, root = bare_site(lab, GLIBC_2_28, portable_jdk(X86_64))
     shutil.copytree(lab.compile(HERE / "Pictures.java"), root / "pictures")

@@ -97,6 +97,16 @@ def test_a_push_follows_the_rules_of_s3_and_a_pull_brings_the_same_back(remote, 
     assert served.answer_headers["Cache-Control"] == "no-cache"
 
 
+def test_a_pull_takes_only_what_a_trusted_key_has_signed(remote, packed, keys, signer):
+    packed.jcrac("sign", "--key", signer.secret)
+    remote.push(packed)
+    pulled = Image(packed.lab, packed.lab.new_path("pulled"))
+    assert "not trusted" in remote.pull(pulled, "--trust", keys.public, status=1)
+    assert not pulled.manifest.exists()
+    remote.pull(pulled, "--trust", signer.public)
+    pulled.assert_restores(signer.trusts)
+
+
 def test_the_head_comes_first_and_later_restores_take_the_cache(remote, packed):
     packed.train()
     remote.push(packed)
