@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from thaw import config, dist, portable, files, process
+from thaw import config, dist, files, portable, process
 from thawlab import products
 from thawlab.crac import CHECKPOINTED, Crac
 from thawlab.lab import Lab
@@ -21,7 +21,8 @@ LIBRARIES += ("expat", "jansson", "libsodium")
 @pytest.fixture(scope="module")
 def home() -> Iterator[Path]:
     with Lab() as lab:
-        archive = dist.build(portable.where_possible(config.load(config.CHECKOUT)), lab.jdk, lab.folder)
+        settings = portable.where_possible(config.load(config.CHECKOUT))
+        archive = dist.build(settings, lab.jdk, lab.folder)
         lab.run(["sha256sum", "--check", f"{archive.name}.sha256"])
         folder = lab.new_folder("my tools")
         lab.run(["tar", "-xpf", archive, "-C", folder])

@@ -103,7 +103,7 @@ public class RoundTripTest {
             copy.checkpoint();
         }
         for (int count = 3; count <= 4; count++) {
-            try (Jvm copy = Launch.restoreFrom("second").start()) {
+            try (Jvm copy = Launch.replacing("second").start()) {
                 Check.equal(Integer.toString(count), copy.ask("count"));
                 copy.checkpoint();
             }

@@ -92,7 +92,7 @@ public class DataFilesTest {
         String[] commands = { "mkdir store/index", "save store/index/a one", "open store/write.lock rw", "lock store/write.lock",
                               "open-appending store/messages" };
         Filer.checkpoint(Launch.checkpointTo("store/image").options(
-            Fixtures.policy("policy", "type: file\npath: **.lock\naction: unchanged")), commands);
+            Fixtures.policy("policy", "type: file\npath: **.lock\naction: unchanged\n---\ntype: file\npath: **/messages\naction: append")), commands);
         Filer.inCopy("store/image", "write store/messages a log may grow");
         Filer.inCopy("store/image", "save store/index/a two");
         Filer.assertRefused("store/image", "index/a has changed");
