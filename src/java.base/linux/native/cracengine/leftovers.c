@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <ftw.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,10 +21,6 @@ bool leftovers_is_name(const char* name) {
     return strncmp(name, PREFIX, strlen(PREFIX)) == 0;
 }
 
-static char* parent_of(const char* path) {
-    return dirname(format_text("%s", path));
-}
-
 static char* make_place(const char* parent) {
     return mkdtemp(format_text("%s/" PREFIX "XXXXXX", parent));
 }
@@ -42,7 +37,7 @@ static bool remove_empty_directories(const char* root) {
 }
 
 static bool make_way(const char* directory) {
-    return access(directory, F_OK) == 0 || (make_way(parent_of(directory)) && mkdir(directory, 0700) == 0);
+    return access(directory, F_OK) == 0 || (make_way(parent_path(directory)) && mkdir(directory, 0700) == 0);
 }
 
 static WalkStep move_unless_current(const char* path, const struct stat* status, int depth, void* context) {
@@ -54,7 +49,7 @@ static WalkStep move_unless_current(const char* path, const struct stat* status,
     }
     clearing->place = clearing->place ?: make_place(clearing->parent);
     const char* target = format_text("%s/%s", clearing->place ?: "", path + strlen(clearing->parent));
-    if (clearing->place != NULL && make_way(parent_of(target)) && rename(path, target) == 0) {
+    if (clearing->place != NULL && make_way(parent_path(target)) && rename(path, target) == 0) {
         return WALK_PAST;
     } else if (S_ISDIR(status->st_mode)) {
         /* An overlay does not rename a directory of its lower layers. */
@@ -78,8 +73,8 @@ bool leftovers_set_aside(const Manifest* manifest, const PathSet* absent) {
         }
     }
     for (const OwnPath* own = manifest->own; own < manifest->own + manifest->own_count; own++) {
-        if (strcmp(clearing.parent, parent_of(own->path)) != 0) {
-            clearing = (Clearing) { clearing.current, parent_of(own->path), NULL };
+        if (strcmp(clearing.parent, parent_path(own->path)) != 0) {
+            clearing = (Clearing) { clearing.current, parent_path(own->path), NULL };
         }
         if (!walk(own->path, move_unless_current, &clearing)) {
             return false;
@@ -103,7 +98,7 @@ void leftovers_sift(const char* folder, const Manifest* manifest, const char* di
             }
         }
     }
-    char* place = !remove_empty_directories(folder) && is_of_image ? make_place(parent_of(folder)) : NULL;
+    char* place = !remove_empty_directories(folder) && is_of_image ? make_place(parent_path(folder)) : NULL;
     if (place != NULL) {
         rename(folder, place);
     }

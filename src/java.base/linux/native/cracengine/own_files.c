@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,10 +37,6 @@ bool own_files_is_lease(const char* recipe) {
     return strncmp(recipe, RECIPE_OWN_LEASE " ", strlen(RECIPE_OWN_LEASE " ")) == 0;
 }
 
-static char* parent_of(const char* path) {
-    return dirname(format_text("%s", path));
-}
-
 static bool is_folder_name(const char* name) {
     return strncmp(name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) == 0;
 }
@@ -64,7 +59,7 @@ static Lease survey(const Manifest* manifest, const char* recipe) {
     Lease lease = { .directory = strchr(recipe, '/'), .byte = atoll(recipe + strlen(RECIPE_OWN_LEASE)) + OWN_BYTE };
     for (const OwnPath* own = manifest->own; own < manifest->own + manifest->own_count; own++) {
         struct stat status;
-        if (strcmp(parent_of(own->path), lease.directory) != 0) {
+        if (strcmp(parent_path(own->path), lease.directory) != 0) {
             continue;
         }
         path_set_add(&lease.paths, own->path, 0);
@@ -171,7 +166,7 @@ static int refuse_sharing(const char* path, const char* reason) {
 static int place(Message* message, int generation, Manifest* manifest, const Lease* lease) {
     /* Native code has never known of a folder. */
     bool was_moved = own_files_is_folder(lease->directory);
-    const char* parent = was_moved ? parent_of(lease->directory) : lease->directory;
+    const char* parent = was_moved ? parent_path(lease->directory) : lease->directory;
     /* If that fails, what belongs into the directory has the say. */
     bool is_reached = carried_make_directory(generation, parent);
     int real = open(parent, O_RDONLY | O_DIRECTORY);

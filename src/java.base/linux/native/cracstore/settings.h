@@ -3,9 +3,11 @@
 #ifndef CRAC_SETTINGS_H
 #define CRAC_SETTINGS_H
 
+#include "crac_protocol.h"
+
 /* The environment variables. Each has two names, which differ in their prefix. An empty one counts as not set. */
 
-#define OWN_PREFIX "JDK_CRAC_STORE_"
+#define OWN_PREFIX CRAC_STORE_VARIABLES
 #define AWS_PREFIX "AWS_"
 
 /* The value of the variable with that prefix, or NULL. */

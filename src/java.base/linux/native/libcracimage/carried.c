@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,10 +26,6 @@
 
 bool carried_is(const Carried* file, const char* kind) {
     return strcmp(file->kind, kind) == 0;
-}
-
-static char* parent_of(const char* path) {
-    return dirname(format_text("%s", path));
 }
 
 static uid_t owner_of(int generation) {
@@ -65,7 +60,7 @@ static Place first_place(int generation, const Manifest* manifest) {
 }
 
 static bool enter(Place* place, const Carried* file, bool create) {
-    char* parent = parent_of(file->path);
+    char* parent = parent_path(file->path);
     if (place->directory < 0 || strcmp(place->path, parent) != 0) {
         close(place->directory);
         place->path = parent;
@@ -137,7 +132,7 @@ static Finding examine(Place* place, const Carried* file) {
 }
 
 static bool can_create(const char* path) {
-    char* parent = parent_of(path);
+    char* parent = parent_path(path);
     return access(parent, W_OK | X_OK) == 0 || (errno == ENOENT && can_create(parent));
 }
 
@@ -155,7 +150,7 @@ long carried_survey(int generation, const Manifest* manifest, PathSet* absent) {
             count = -1;
         } else if (found != FOUND_NOTHING && found != FOUND_STALE) {
             continue;
-        } else if (path_set_find(absent, parent_of(file->path)) >= 0 || can_create(file->path)) {
+        } else if (path_set_find(absent, parent_path(file->path)) >= 0 || can_create(file->path)) {
             path_set_add(absent, file->path, (size_t) count++);
         } else if (!carried_is(file, "directory")) {
             cannot_put_back(file);
@@ -282,7 +277,7 @@ bool carried_put_back(int generation, const Manifest* manifest) {
 /* Returns -1 if its directory cannot have one. */
 static int create_unnamed_beside(const Carried* file) {
     char* draft;
-    int directory = open(parent_of(file->path), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int directory = open(parent_path(file->path), O_PATH | O_DIRECTORY | O_CLOEXEC);
     int fd = create_draft(directory, &draft);
     if (fd >= 0) {
         unlinkat(directory, draft, 0);

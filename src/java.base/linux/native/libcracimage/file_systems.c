@@ -24,12 +24,16 @@ static const uint32_t NETWORK_TYPES[] = {
     OCFS2_SUPER_MAGIC, GFS2_MAGIC, LUSTRE_MAGIC, GPFS_MAGIC,
 };
 
+char* parent_path(const char* path) {
+    return dirname(format_text("%s", path));
+}
+
 bool is_in_memory(const char* path) {
     struct statfs status;
     if (statfs(path, &status) == 0) {
         return status.f_type == TMPFS_MAGIC || status.f_type == RAMFS_MAGIC;
     }
-    return errno == ENOENT && is_in_memory(dirname(format_text("%s", path)));
+    return errno == ENOENT && is_in_memory(parent_path(path));
 }
 
 /* Rootless containers have their layers there. Any other FUSE may be a bucket or a shared folder. */

@@ -30,7 +30,7 @@ const char* carried_first_on_disk(const Manifest* manifest, const PathSet* absen
 /* Creates a directory that is missing, and those above it. */
 bool carried_make_directory(int generation, const char* path);
 
-/* Creates what is missing, replaces what a copy has changed of its own, and warns of other changes. */
+/* Creates what is missing. It fails if one of the copy's own has changed, and warns of other changes. */
 bool carried_put_back(int generation, const Manifest* manifest);
 
 /* Makes a private file without a name from a deleted one, or returns -1. */

@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* The directory that has a path. The path stays as it is. */
+char* parent_path(const char* path);
+
 /* Whether the file system that has this path, or would have it, keeps its files in memory. */
 bool is_in_memory(const char* path);
 
