@@ -197,3 +197,11 @@ def test_each_copy_records_to_the_file_that_its_pid_names(lab, site):
         copy.process.terminate()
         recording = lab.folder / f"flight-{copy.process.pid}.jfr"
         assert "jdk.JVMInformation" in lab.run([lab.tool("jfr"), "summary", recording])
+
+
+def test_so_does_the_copy_of_a_copy(lab, site):
+    site.save(options=[f"-XX:StartFlightRecording:filename={lab.folder}/flight-%p.jfr"])
+    clone = site.clone(site.restore())
+    clone.process.terminate()
+    recording = lab.folder / f"flight-{clone.process.pid}.jfr"
+    assert "jdk.JVMInformation" in lab.run([lab.tool("jfr"), "summary", recording])
