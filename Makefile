@@ -3,7 +3,7 @@
 
 THAW := PYTHONPATH=make python3 -m thaw
 
-PLAIN_TARGETS := jdk fastdebug criu criu-stock examples dist assemble test-zdtm lint demo
+PLAIN_TARGETS := jdk fastdebug criu criu-stock examples dist assemble test-zdtm lint format demo
 TEST_TARGETS := test-jtreg test-gtest test-python test-slow test-soak test-cycles test-upstream
 TEST_TARGETS += test-hosts test-containers test-arm64
 

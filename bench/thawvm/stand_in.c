@@ -48,7 +48,8 @@ static void make_memory(bool in_huge_pages) {
     split = size / page_size / 3 * page_size;
     second = room + -(size_t) room % page_size;
     first = second + (size - split) + page_size;
-    struct uffdio_register range = { .range = { (size_t) second, size + page_size }, .mode = UFFDIO_REGISTER_MODE_MISSING };
+    struct uffdio_register range = { .range = { (size_t) second, size + page_size },
+                                     .mode = UFFDIO_REGISTER_MODE_MISSING };
     if (room == MAP_FAILED || ioctl(faults, UFFDIO_API, &api) != 0 || ioctl(faults, UFFDIO_REGISTER, &range) != 0) {
         err(2, "userfaultfd");
     }
@@ -58,9 +59,12 @@ static void make_memory(bool in_huge_pages) {
 /* In two pieces, as a stream may deliver it. */
 static void send_text(const char* text, int fd) {
     char control[CMSG_SPACE(sizeof(int))] = { 0 };
-    struct msghdr message = { .msg_iov = &(struct iovec) { (char*) text, strlen(text) / 2 }, .msg_iovlen = 1,
-                              .msg_control = control, .msg_controllen = sizeof(control) };
-    *CMSG_FIRSTHDR(&message) = (struct cmsghdr) { .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS };
+    struct msghdr message = { .msg_iov = &(struct iovec){ (char*) text, strlen(text) / 2 },
+                              .msg_iovlen = 1,
+                              .msg_control = control,
+                              .msg_controllen = sizeof(control) };
+    *CMSG_FIRSTHDR(&message) =
+        (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS };
     memcpy(CMSG_DATA(CMSG_FIRSTHDR(&message)), &fd, sizeof(fd));
     sendmsg(connection, &message, MSG_NOSIGNAL);
     usleep(1000);
@@ -71,7 +75,8 @@ static void shake_hands(int fd) {
     char text[512];
     /* Firecracker knows only these two sizes, whichever the host's pages have. */
     size_t named_size = page_size == HUGE ? HUGE : PAGE;
-    snprintf(text, sizeof(text), "[{\"base_host_virt_addr\":%zu,\"size\":%zu,\"offset\":0,\"page_size\":%zu,\"new\":{}},"
+    snprintf(text, sizeof(text),
+             "[{\"base_host_virt_addr\":%zu,\"size\":%zu,\"offset\":0,\"page_size\":%zu,\"new\":{}},"
              " {\"offset\":%zu,\"size\":%zu,\"base_host_virt_addr\":%zu,\"page_size_kib\":%zu}]",
              (size_t) first, split, named_size, split, size - split, (size_t) second, named_size);
     send_text(text, fd);
@@ -91,7 +96,8 @@ static void remove_page(size_t offset) {
     memset(removed + offset / PAGE, true, page_size / PAGE);
 }
 
-/* Every reader meets the others on each page of the lower half. One in the upper half stays with one reader, who removes some. */
+/* Every reader meets the others on each page of the lower half. One in the upper half stays with one reader, who
+ * removes some. */
 static void* read_all(void* argument) {
     size_t number = (size_t) argument >> 1, pages = size / page_size;
     bool inflates = (size_t) argument & 1;
@@ -126,7 +132,7 @@ static void touch(size_t offset) {
 }
 
 static void await_page(size_t offset) {
-    for (unsigned char present = 0; mincore(at(offset), PAGE, &present) == 0 && !(present & 1); ) {
+    for (unsigned char present = 0; mincore(at(offset), PAGE, &present) == 0 && !(present & 1);) {
         usleep(1000);
     }
 }
@@ -134,7 +140,7 @@ static void await_page(size_t offset) {
 /* The file has one offset a line. */
 static void for_each_offset(const char* path, void (*visit)(size_t offset)) {
     FILE* list = fopen(path, "r");
-    for (size_t offset; fscanf(list, "%zu", &offset) == 1; ) {
+    for (size_t offset; fscanf(list, "%zu", &offset) == 1;) {
         visit(offset);
     }
     fclose(list);

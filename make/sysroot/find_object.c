@@ -35,5 +35,5 @@ static int examine(struct dl_phdr_info* object, size_t size __attribute__((unuse
 }
 
 int _dl_find_object(void* address, FoundObject* result) {
-    return dl_iterate_phdr(examine, &(Search) { (uintptr_t) address, result }) ? 0 : -1;
+    return dl_iterate_phdr(examine, &(Search){ (uintptr_t) address, result }) ? 0 : -1;
 }

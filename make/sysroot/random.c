@@ -8,7 +8,7 @@
 #include <sys/random.h>
 
 void arc4random_buf(void* buffer, size_t length) {
-    for (size_t done = 0; done < length; ) {
+    for (size_t done = 0; done < length;) {
         ssize_t count = getrandom((char*) buffer + done, length - done, 0);
         if (count < 0 && errno != EINTR) {
             abort();

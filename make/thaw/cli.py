@@ -26,6 +26,7 @@ _COMMANDS: dict[str, list[str]] = {
     **{f"test-{suite}": ["--select"] for suite in suites.NAMES},
     "test-zdtm": [],
     "lint": [],
+    "format": [],
     "bench": ["--args"],
     "bench-vm": ["--args"],
     "demo": [],
@@ -82,7 +83,7 @@ def _run(config: Config, options: argparse.Namespace) -> int:
         case "jdk":
             targets.build_for_target(config)
         case "fastdebug":
-            targets.build_jdk(config, "fastdebug")
+            targets.build_variant(config, "fastdebug")
         case "criu":
             targets.build_criu(config)
         case "criu-stock":
@@ -107,6 +108,8 @@ def _run(config: Config, options: argparse.Namespace) -> int:
             return 0 if zdtm.run(config) else 1
         case "lint":
             return 0 if lint.run(config) else 1
+        case "format":
+            lint.reformat(config)
         case "bench":
             return bench.benchmark(config, _words(options.args))
         case "bench-vm":

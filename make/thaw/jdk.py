@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs OpenJDK's own configure and make on the assembled tree."""
 
+import shutil
 import time
 from pathlib import Path
 
@@ -12,14 +13,17 @@ from thaw.report import say
 VERSION = "0.1.0"
 # Debian's tarball omits the bundled copies.
 _SYSTEM_LIBRARIES = ("zlib", "giflib", "libpng", "libjpeg", "lcms", "harfbuzz", "freetype")
-# That build is wanted for its assertions, and compiles much sooner with less optimization.
+WITHOUT_CRAC = "without-crac"
+
+# These builds are not wanted for their speed, and compile much sooner with less optimization.
 _MAKE_VARIABLES = {
     "fastdebug": (
         "C_O_FLAG_HIGHEST_JVM=-O1",
         "CXX_O_FLAG_HIGHEST_JVM=-O1",
         # A false alarm of gcc 12 at that level.
         "BUILD_LIBJVM_DISABLED_WARNINGS_gcc_memReporter.cpp=stringop-overread",
-    )
+    ),
+    WITHOUT_CRAC: ("C_O_FLAG_HIGHEST_JVM=-O0", "CXX_O_FLAG_HIGHEST_JVM=-O0"),
 }
 
 
@@ -36,7 +40,7 @@ def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]
     upstream_build = jdkversion.build(config)
     return [
         f"--with-boot-jdk={boot_jdk}",
-        f"--with-debug-level={level}",
+        *_level_arguments(level),
         "--with-native-debug-symbols=none",
         *([f"--with-gtest={config.work}/upstream/googletest"] if _has_gtest(config, level) else []),
         *(f"--with-{library}=system" for library in _SYSTEM_LIBRARIES),
@@ -50,6 +54,12 @@ def configure_arguments(config: Config, level: str, boot_jdk: Path) -> list[str]
         f"--{'enable' if compiler.warnings_are_errors() else 'disable'}-warnings-as-errors",
         *_portable_arguments(config),
     ]
+
+
+def _level_arguments(level: str) -> list[str]:
+    if level == WITHOUT_CRAC:
+        return ["--with-jvm-features=-crac,-jfr,-jvmci"]
+    return [f"--with-debug-level={level}"]
 
 
 def _has_gtest(config: Config, level: str) -> bool:
@@ -80,7 +90,7 @@ def _portable_arguments(config: Config) -> list[str]:
     return arguments
 
 
-def build(config: Config, level: str = "release") -> None:
+def _configure(config: Config, level: str) -> None:
     if _has_gtest(config, level):
         upstream.ensure(config, "googletest")
     folder = output(config, level)
@@ -98,21 +108,46 @@ def build(config: Config, level: str = "release") -> None:
             folder,
             process.bare_environment(),
         )
-    first = "" if image(config, level).exists() else " (the first time: 35 minutes on 2 cores)"
+
+
+def _make(config: Config, level: str, target: str, title: str) -> None:
+    _configure(config, level)
+    folder = output(config, level)
     start = time.time()
     process.step(
-        f"Building the {level} JDK{first}",
+        title,
         # CONF_CHECK: a patch or a rebase may change configure itself.
-        ["make", "CONF_CHECK=auto", *_MAKE_VARIABLES.get(level, ()), "jdk-image"],
+        ["make", "CONF_CHECK=auto", *_MAKE_VARIABLES.get(level, ()), target],
         config.log(f"jdk-{level}"),
         folder,
         process.bare_environment(),
         lambda: _hotspot_progress(folder, start),
     )
-    variant = config.portable.name if config.portable and config.build_jdk else level
-    link = config.build / ("jdk" if variant == "release" else f"jdk-{variant}")
-    files.link(link, image(config, level))
-    say(f"Built {link.relative_to(config.checkout)}")
+
+
+def build(config: Config) -> None:
+    first = "" if image(config).exists() else " (the first time: 35 minutes on 2 cores)"
+    _make(config, "release", "jdk-image", f"Building the release JDK{first}")
+    cross = config.portable if config.build_jdk else None
+    _link(config, f"jdk-{cross.name}" if cross else "jdk", image(config))
+
+
+def build_variant(config: Config, level: str) -> Path:
+    """Builds only HotSpot at that level, and returns a copy of the release JDK that has it."""
+    _make(config, level, "hotspot-server-libs", f"Building the {level} HotSpot")
+    home = image(config, level)
+    files.remove_tree(home)
+    shutil.copytree(image(config), home, symlinks=True, ignore=shutil.ignore_patterns("*.jsa"))
+    library = output(config, level) / "support/modules_libs/java.base/server/libjvm.so"
+    shutil.copy(library, home / "lib/server")
+    process.output([home / "bin/java", "-Xshare:dump"])
+    _link(config, f"jdk-{level}", home)
+    return home
+
+
+def _link(config: Config, name: str, home: Path) -> None:
+    files.link(config.build / name, home)
+    say(f"Built build/{name}")
 
 
 def _hotspot_progress(folder: Path, start: float) -> str:

@@ -68,7 +68,7 @@ def _arm64(config: Config, selection: list[str]) -> Tally:
 
 
 def _cycles(config: Config, selection: list[str]) -> Tally:
-    targets.build_jdk(config, "fastdebug")
+    targets.build_variant(config, "fastdebug")
     return jtreg.run(config, selection or ["test/hotspot/jtreg/crac/CyclesTest.java"], "fastdebug")
 
 

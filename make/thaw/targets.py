@@ -2,6 +2,7 @@
 """What each build target consists of. One of them runs at a time in a work directory."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from thaw import (
     architecture,
@@ -42,7 +43,7 @@ def build_stock_criu(config: Config) -> None:
         criu.build_stock(replace(config, portable=None))
 
 
-def build_jdk(config: Config, level: str = "release") -> None:
+def build_jdk(config: Config) -> None:
     with workdir.lock(config):
         # What may need a password, or the user's help, comes before what takes long.
         packages.install(config, [*packages.SOURCES, *packages.CRIU, *packages.JDK])
@@ -51,9 +52,15 @@ def build_jdk(config: Config, level: str = "release") -> None:
         _assemble(config)
         criu.build_bundled(config)
         licences.bundle(config)
-        jdk.build(config, level)
+        jdk.build(config)
         if config.portable:
-            portable.check(jdk.image(config, level))
+            portable.check(jdk.image(config))
+
+
+def build_variant(config: Config, level: str) -> Path:
+    build_jdk(config)
+    with workdir.lock(config):
+        return jdk.build_variant(config, level)
 
 
 def build_for_target(config: Config) -> None:

@@ -11,10 +11,12 @@
 #include "util.h"
 #include "xmalloc.h"
 
-static struct image_fd {
+struct image_fd {
 	char *name;
 	int fd;
-} *images;
+};
+
+static struct image_fd *images;
 static int nr_images;
 static int sink = -1;
 

@@ -10,10 +10,12 @@
 #include "util.h"
 #include "xmalloc.h"
 
-static struct kept_fd {
+struct kept_fd {
 	int fd;
 	bool inherited;
-} *kept;
+};
+
+static struct kept_fd *kept;
 static int nr_kept;
 
 int keep_fd_add(const char *number)

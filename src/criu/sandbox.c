@@ -57,10 +57,11 @@ static bool same_open_file(int a, int b)
 
 unsigned int sandbox_file_id(int lfd, unsigned int genid, unsigned int new_id)
 {
-	static struct seen_file {
+	struct seen_file {
 		int fd;
 		unsigned int genid, id;
-	} *seen;
+	};
+	static struct seen_file *seen;
 	static size_t nr_seen;
 	int fd;
 

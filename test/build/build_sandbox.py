@@ -21,6 +21,8 @@ echo "CONFIGURE_COMMAND_LINE := $*" > spec.gmk
 echo configure >> calls
 printf 'jdk-image:\n\tmkdir -p images/jdk\n\tenv > environment\n' > Makefile
 printf '\tcp -a %s/. images/jdk\n' "$(dirname "$0")/image" >> Makefile
+vm=support/modules_libs/java.base/server
+printf 'hotspot-server-libs:\n\tmkdir -p %s\n\tcp spec.gmk %s/libjvm.so\n' $vm $vm >> Makefile
 """
 _CRIU_MAKEFILE = """\
 .PHONY: criu

@@ -42,9 +42,13 @@ def test_warnings_are_errors_only_with_the_tested_compiler(box, tmp_path, versio
     assert ("WERROR=0" not in (box.work / "logs/criu.log").read_text()) == fatal
 
 
-def test_fastdebug_has_its_own_folder(box):
+def test_fastdebug_is_the_release_with_another_vm(box):
+    box.make()
+    put(box.checkout / "build/jdk/lib/server/libjvm.so", "the release's")
+    put(box.checkout / "build/jdk/bin/java", "#!/bin/sh\n")
+    (box.checkout / "build/jdk/bin/java").chmod(0o755)
     box.make("fastdebug")
-    arguments = (box.checkout / "build/jdk-fastdebug/../../spec.gmk").read_text()
+    arguments = (box.checkout / "build/jdk-fastdebug/lib/server/libjvm.so").read_text()
     assert "--with-debug-level=fastdebug" in arguments
     assert "--with-gtest" not in arguments
 

@@ -13,10 +13,11 @@ from pathlib import Path
 
 import pytest
 
+from thawlab.lab import NOBODY
+
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PAGE = 4096
 ZEROS = 0
-NOBODY = 65534
 TIMEOUT = 30
 """Only a test that fails waits this long."""
 

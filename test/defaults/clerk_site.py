@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from thawlab import web
 from thawlab.crac import CHECKPOINTED
+from thawlab.lab import NOBODY
 
-NOBODY = 65534
 AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 
 

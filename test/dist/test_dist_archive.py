@@ -74,8 +74,8 @@ def test_a_linked_runtime_checkpoints_and_restores(lab: Lab) -> None:
     command = ["build", "image", "--url", "http://localhost:1/", "--", "touch", "started"]
     build = lab.start([lab.tool("jcrac"), *command])
     build.expect_exit(1)
-    assert "link it with the module jdk.jcmd" in build.output()
-    assert not (lab.folder / "started").exists()
+    # That comes from jcrac's part in Java, which needs no other module.
+    assert "ended with status 0 before http://localhost:1/ answered" in build.output()
 
 
 def test_holds_the_whole_image(home: Path) -> None:

@@ -4,11 +4,17 @@
 
 #include <stdio.h>
 
-#include "cpu_features.h"
-#include "manifest.h"
-#include "problem.h"
+#include "platform/cpu_features.h"
+#include "platform/platform.h"
+#include "util/cleanup.h"
 
 int main(int argc, char** argv) {
-    puts(argc < 2 ? cpu_features("native") : cpu_features_check(argv[1], MANIFEST_VERSION, false) ? "fits" : problem_text());
+    SCOPED(Error) error = { 0 };
+    OWNED char* features = platform_cpu_features("native");
+    if (argc < 2) {
+        puts(features);
+    } else {
+        puts(cpu_features_check(argv[1], false, &error) ? "fits" : error_text(&error));
+    }
     return 0;
 }

@@ -15,9 +15,9 @@ static void check_and_free(const char* word) {
     free((char*) word);
 }
 
-static void read_with(bool (*reader)(Credentials*, const char*, size_t), const uint8_t* data, size_t size) {
+static void read_with(bool (*reader)(Credentials*, const char*, size_t, Error*), const uint8_t* data, size_t size) {
     Credentials credentials = { 0 };
-    reader(&credentials, (const char*) data, size);
+    reader(&credentials, (const char*) data, size, IGNORE_ERROR);
     check_and_free(credentials.key_id);
     check_and_free(credentials.secret);
     check_and_free(credentials.token);

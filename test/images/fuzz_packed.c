@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "checksum.h"
-#include "packed_file.h"
+#include "pages/checksum.h"
+#include "pages/packed_file.h"
 
 uint64_t checksum_bytes(const void* bytes, size_t length) {
     return 0;
@@ -16,9 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     static char out[PAGES_BATCH];
     int fd = memfd_create("input", 0);
     bool ok = write_at(fd, data, size, 0);
-    PageSource* source = packed_source(plain_source(fd, "the input"));
+    PageSource* source = packed_source(plain_source(fd, "the input", IGNORE_ERROR), IGNORE_ERROR);
     for (uint64_t offset = 0; ok && source != NULL && offset < source->size; offset += source->unit) {
-        ok = source->read(source, (Section) { offset, MIN(source->unit, source->size - offset) }, out);
+        ok = source->read(source, (Section){ offset, MIN(source->unit, source->size - offset) }, out, IGNORE_ERROR);
     }
     if (source != NULL) {
         source->close(source);

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "handshake.h"
 #include "head.h"
+#include "vm/handshake.h"
 #include "xml.h"
 
 uint64_t checksum_bytes(const void* bytes, size_t length) {
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const char* text = (const char*) data;
     Handshake handshake = { .faults = -1 };
     Head head;
-    handshake_parse(&handshake, text, size, 1 << 30, &(bool) { false });
+    handshake_parse(&handshake, text, size, 1 << 30, &(bool){ false }, IGNORE_ERROR);
     handshake_close(&handshake);
     head_parse(&head, text, size, 1 << 30);
     free(head.pieces);

@@ -10,7 +10,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cracimage.h"
+#include "image/sealing.h"
+#include "image/signature.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/file_io.h"
 
 #define SIZE 10000
 
@@ -33,21 +37,28 @@ static char* path_of(int fd) {
     return path;
 }
 
+static void require(bool ok) {
+    if (!ok) {
+        abort();
+    }
+}
+
 int LLVMFuzzerInitialize(int* argc, char*** argv) {
-    char *secret_text, *public_text;
+    OWNED char* secret_text = NULL;
+    OWNED char* public_text = NULL;
     keys_generate(&secret_text, &public_text);
     memset(content, 'x', SIZE);
     part = file_with(content, SIZE);
-    manifest = (Manifest) { .version = MANIFEST_SEALED_VERSION, .generation = "g" };
-    *APPEND(manifest.parts, manifest.part_count) = (FileRecord) { .size = SIZE, .path = format_text("%d", part) };
+    manifest = (Manifest){ .version = MANIFEST_SEALED_VERSION, .generation = "g" };
+    *APPEND(manifest.parts, manifest.part_count) = (FileRecord){ .size = SIZE, .path = format_text("%d", part) };
     sealed = file_with("", 0);
     signature = file_with("", 0);
-    if (!keys_read_secret(&secret, path_of(file_with(secret_text, strlen(secret_text))))
-            || !keys_add_public(&trusted, path_of(file_with(public_text, strlen(public_text)))) || !sealing_begin(&key, &manifest, &trusted)
-            || !sealing_write(&key, "part", plain_source(dup(part), "part"), sealed)
-            || !signature_write(open("/proc/self/fd", O_RDONLY), &manifest, &secret, signature)) {
-        abort();
-    }
+    SCOPED(PageSource)* plain = plain_source(dup(part), "part", IGNORE_ERROR);
+    require(keys_read_secret(&secret, path_of(file_with(secret_text, strlen(secret_text))), IGNORE_ERROR));
+    require(keys_add_public(&trusted, path_of(file_with(public_text, strlen(public_text))), IGNORE_ERROR));
+    require(sealing_begin(&key, &manifest, &trusted, IGNORE_ERROR));
+    require(sealing_write(&key, "part", plain, sealed, IGNORE_ERROR));
+    require(signature_write(open("/proc/self/fd", O_RDONLY), &manifest, &secret, signature, IGNORE_ERROR));
     return 0;
 }
 
@@ -60,7 +71,7 @@ static PageSource* changed(int original, const uint8_t* data, size_t size) {
         bytes[offset] ^= (char) data[2];
         length = data[3] == 255 ? offset : length;
     }
-    return plain_source(file_with(bytes, length), "the input");
+    return plain_source(file_with(bytes, length), "the input", IGNORE_ERROR);
 }
 
 /* Whatever can be read must be what was written. */
@@ -68,7 +79,8 @@ static void read_all(PageSource* source) {
     char out[1 << 16];
     for (uint64_t offset = 0, length; source != NULL && offset < source->size; offset += length) {
         length = MIN(3000, source->size - offset);
-        if (source->read(source, (Section) { offset, length }, out) && (source->size != SIZE || memcmp(out, content + offset, length) != 0)) {
+        if (source->read(source, (Section){ offset, length }, out, IGNORE_ERROR)
+            && (source->size != SIZE || memcmp(out, content + offset, length) != 0)) {
             abort();
         }
     }
@@ -82,15 +94,17 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (kind == 0) {
         read_all(sealed_source(&key, "part", changed(sealed, data, size - 1)));
     } else if (kind == 1) {
-        Signature checked;
+        Signature checked = { 0 };
         PageSource* stored = changed(signature, data, (size - 1) / 2);
-        if (signature_read(&checked, stored, &manifest, &trusted)) {
-            read_all(signed_source(&checked, manifest.parts->path, changed(part, data + (size - 1) / 2, (size - 1) / 2)));
+        if (signature_read(&checked, stored, &manifest, &trusted, IGNORE_ERROR)) {
+            read_all(signed_source(&checked, manifest.parts->path, changed(part, data + (size - 1) / 2, (size - 1) / 2),
+                                   IGNORE_ERROR));
         }
+        signature_close(&checked);
         stored->close(stored);
     } else if (kind == 2) {
         int fd = file_with(data, size - 1);
-        keys_read_secret(&(SecretKey) { 0 }, path_of(fd));
+        keys_read_secret(&(SecretKey){ 0 }, path_of(fd), IGNORE_ERROR);
         close(fd);
     }
     return 0;

@@ -15,6 +15,7 @@ from thawlab.packed import damage_chunk
 class Image:
     lab: Lab
     folder: Path
+    restore_flags: tuple = ()
 
     @classmethod
     def make(cls, lab, classes, *flags, java=None):
@@ -42,9 +43,8 @@ class Image:
         return self.jcrac("train", after=after, status=status)
 
     def restore(self, *flags, under=()):
-        return self.lab.start(
-            [*under, self.lab.tool("java"), f"-XX:CRaCRestoreFrom={self.folder}", *flags]
-        )
+        command = [self.lab.tool("java"), f"-XX:CRaCRestoreFrom={self.folder}", *self.restore_flags]
+        return self.lab.start([*under, *command, *flags])
 
     def output(self, *flags, status=0):
         copy = self.restore(*flags)

@@ -9,20 +9,23 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "packed_file.h"
-#include "problem.h"
+#include "pages/packed_file.h"
+#include "util/allocation.h"
+#include "util/file_io.h"
 
-#define CASES     40
-#define MUTATIONS 25
+#define CASES       40
+#define MUTATIONS   25
 #define MANY_GROUPS (8 << 20)
 
 #define CHECK(condition) \
     do { \
         if (!(condition)) { \
-            printf("line %d: %s (%s)\n", __LINE__, #condition, problem_text()); \
+            printf("line %d: %s (%s)\n", __LINE__, #condition, error_text(&error)); \
             exit(1); \
         } \
     } while (0)
+
+static Error error;
 
 static size_t below(size_t limit) {
     return (size_t) random() % limit;
@@ -30,7 +33,7 @@ static size_t below(size_t limit) {
 
 /* Runs of zeros, of text and of noise, which end anywhere. */
 static void invent(char* data, size_t size) {
-    for (size_t i = 0; i < size; ) {
+    for (size_t i = 0; i < size;) {
         size_t kind = below(3);
         for (size_t end = i + 1 + below(100000); i < MIN(end, size); i++) {
             data[i] = (char) (kind == 0 ? 0 : kind == 1 ? 'a' + i % 7 : below(256));
@@ -41,13 +44,13 @@ static void invent(char* data, size_t size) {
 /* Whether the file can be read. If it can, it must have the data. */
 static bool reads_back(int fd, const char* data, size_t size) {
     static char out[PAGES_BATCH];
-    PageSource* source = packed_source(plain_source(dup(fd), "the file"));
+    PageSource* source = packed_source(plain_source(dup(fd), "the file", &error), &error);
     bool ok = source != NULL;
     CHECK(!ok || source->size == size);
     for (uint64_t offset = 0, length; ok && offset < size; offset += length) {
         length = (1 + below(PAGES_BATCH / source->unit)) * source->unit;
         length = MIN(length, size - offset);
-        ok = source->read(source, (Section) { offset, length }, out);
+        ok = source->read(source, (Section){ offset, length }, out, &error);
         CHECK(!ok || memcmp(out, data + offset, length) == 0);
     }
     if (source != NULL) {
@@ -57,16 +60,17 @@ static bool reads_back(int fd, const char* data, size_t size) {
 }
 
 static void check_pieces(const PageSource* source, const char* data) {
-    for (uint64_t offset = 0; offset < source->size; ) {
+    for (uint64_t offset = 0; offset < source->size;) {
         Piece piece = source->piece_at(source, offset);
-        CHECK(piece.offset == offset && piece.length > 0 && (piece.stored == 0) == is_zero(data + offset, piece.length));
+        CHECK(piece.offset == offset && piece.length > 0
+              && (piece.stored == 0) == is_zero(data + offset, piece.length));
         offset += piece.length;
     }
 }
 
 /* Copies a file's pages, and checks what its source says about zeros. */
 static void copy(PageSource* source, PageSink* sink, const char* data) {
-    CHECK(source != NULL && sink != NULL && pages_copy(source, sink));
+    CHECK(source != NULL && sink != NULL && pages_copy(source, sink, &error));
     check_pieces(source, data);
     source->close(source);
 }
@@ -83,14 +87,16 @@ static void try_case(size_t size) {
     invent(data, size);
     int plain = memfd_create("plain", 0), packed = memfd_create("packed", 0);
     CHECK(ftruncate(plain, (off_t) size) == 0 && write_sparse_at(plain, data, size, 0));
-    PackedOptions options = { .codec = below(2) ? CODEC_LZ4 : CODEC_ZSTD, .chunk_size = PACKED_MIN_CHUNK << (size > MANY_GROUPS ? 0 : below(7)),
+    PackedOptions options = { .codec = below(2) ? CODEC_LZ4 : CODEC_ZSTD,
+                              .chunk_size = PACKED_MIN_CHUNK << (size > MANY_GROUPS ? 0 : below(7)),
                               .raw_above = (uint32_t) below(101) };
-    copy(plain_source(dup(plain), "plain"), packed_sink(dup(packed), size, &options), data);
+    copy(plain_source(dup(plain), "plain", &error), packed_sink(dup(packed), size, &options), data);
     CHECK(reads_back(packed, data, size));
 
     char* unpacked = allocate(size);
     CHECK(ftruncate(plain, 0) == 0);
-    copy(packed_source(plain_source(dup(packed), "packed")), plain_sink(dup(plain), "plain", size), data);
+    copy(packed_source(plain_source(dup(packed), "packed", &error), &error),
+         plain_sink(dup(plain), "plain", size, &error), data);
     CHECK(read_at(plain, unpacked, size, 0) && memcmp(unpacked, data, size) == 0);
     free(unpacked);
 

@@ -8,20 +8,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cracimage.h"
 #include "providers.h"
 #include "settings.h"
 #include "url.h"
 
-bool provider_ask_container(const Provider* provider, const Client* client, Credentials* result, Outlook* outlook) {
+bool provider_ask_container(const Provider* provider, const Client* client, Credentials* result, Outlook* outlook,
+                            Error* error) {
     abort();
 }
 
-bool provider_ask_sts(const Provider* provider, const Client* client, Credentials* result, Outlook* outlook) {
+bool provider_ask_sts(const Provider* provider, const Client* client, Credentials* result, Outlook* outlook,
+                      Error* error) {
     abort();
 }
 
-bool provider_ask_instance(const Provider* provider, const Client* client, Credentials* result, Outlook* outlook) {
+bool provider_ask_instance(const Provider* provider, const Client* client, Credentials* result, Outlook* outlook,
+                           Error* error) {
     abort();
 }
 
@@ -31,7 +33,7 @@ int main(int argc, char** argv) {
         puts("refused");
     } else if (argc > 1) {
         puts(url_is_exposed(argv[1]) ? "exposed" : "safe");
-    } else if (provider_find(&provider, setting("REGION"))) {
+    } else if (provider_find(&provider, setting("REGION"), IGNORE_ERROR)) {
         puts(provider.url ?: "none");
     } else {
         puts("refused");

@@ -65,7 +65,7 @@ def test_an_image_that_has_been_seen_is_not_read_again(image, cache):
         trace = image.lab.new_path("trace")
         under = ["strace", "-f", "-e", "trace=prctl", "-o", trace]
         image.restore(using(cache), "-Dthen=free", under=under).expect_exit()
-        return trace.read_text().count("crac-check")
+        return trace.read_text().count("crac-helper")
 
     assert (helpers(), helpers()) == (1, 0)
 

@@ -10,24 +10,24 @@ import pytest
 from thawlab.packed import ENTRY, HEADER, PAIR, tables
 
 HERE = Path(__file__).parent
-LIBRARY = HERE.parents[1] / "src/java.base/linux/native/libcracimage"
-STORE = LIBRARY.with_name("cracstore")
-VM = HERE.parents[1] / "src/jdk.crac/linux/native/jcrac/vm"
+SOURCES = HERE.parents[1] / "src"
+NATIVE = SOURCES / "java.base/linux/native"
+STORE = NATIVE / "cracstore"
+JCRAC = SOURCES / "jdk.crac/linux/native/jcrac"
+LIBRARIES = [NATIVE / "libcracutil", NATIVE / "libcracimage"]
+PARTS = {path.stem: path for library in LIBRARIES for path in library.rglob("*.c")}
 FUZZ_SECONDS = 60
-# A worker thread's compression context lasts as long as the process.
-ENVIRONMENT = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
-    sources = [HERE / source, *(LIBRARY / f"{part}.c" for part in parts)]
-    sources += [LIBRARY / f"{part}.c" for part in ("problem", "file_io")]
+    parts = (*parts, "error", "allocation", "file_io", "strings_list")
+    sources = [HERE / source, *(PARTS.get(part) or f"{part}.c" for part in parts)]
     strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
-    headers = [f"-I{LIBRARY}", f"-I{LIBRARY}/include/cracimage"]
-    headers.append(f"-I{HERE.parents[1]}/src/hotspot/share/include")
-    headers += [f"-I{LIBRARY}/include", f"-I{STORE}", f"-I{VM}"]
+    folders = [*LIBRARIES, STORE, JCRAC, SOURCES / "hotspot/share/include"]
+    headers = [f"-I{folder}" for folder in folders]
     # Only GCC has names for all of the CPU's features.
-    platform = [LIBRARY / "platform_x86_64.c", "-c", "-o", folder / "platform.o"]
+    platform = [PARTS["platform_x86_64"], "-c", "-o", folder / "platform.o"]
     subprocess.run(["gcc", *strict, *headers, *platform], check=True)
     sources.append(folder / "platform.o")
     command = [compiler, *strict, *checks, *headers, *sources, "-llz4", "-lzstd", "-lsodium"]
@@ -46,7 +46,7 @@ def properties(tmp_path_factory):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_files_come_back_and_any_damage_is_noticed(properties, seed):
-    run = subprocess.run([properties, str(seed)], env=ENVIRONMENT, capture_output=True, text=True)
+    run = subprocess.run([properties, str(seed)], capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("40 cases\n", "")
 
 
@@ -54,7 +54,7 @@ def test_an_image_of_a_cpu_without_xsavec_is_refused_on_one_with_it(tmp_path):
     program = build("gcc", tmp_path, "cpu_test.c", "cpu_features")
 
     def ask(*needed):
-        return subprocess.check_output([program, *needed], env=ENVIRONMENT, text=True).strip()
+        return subprocess.check_output([program, *needed], text=True).strip()
 
     here = ask()
     if "xsavec" not in here.split():
@@ -67,22 +67,20 @@ def test_an_image_of_a_cpu_without_xsavec_is_refused_on_one_with_it(tmp_path):
 
 def test_the_features_are_those_that_the_kernel_lists(tmp_path):
     program = build("gcc", tmp_path, "cpu_test.c", "cpu_features")
-    ours = set(subprocess.check_output([program], env=ENVIRONMENT, text=True).split())
+    ours = set(subprocess.check_output([program], text=True).split())
     kernel = set(Path("/proc/cpuinfo").read_text().partition("flags")[2].partition("\n")[0].split())
     names = {"rdtscp": "rdtscp", "prfchw": "3dnowprefetch", "avx2": "avx2"}
     for name, flag in names.items():
         assert (name in ours) == (flag in kernel), name
 
 
-def fuzz(folder, source, parts, seeds, environment=None):
+def fuzz(folder, source, parts, seeds):
     program = build("clang", folder, source, *parts, sanitizers="fuzzer,address,undefined")
     (corpus := folder / "corpus").mkdir()
     for number, seed in enumerate(seeds):
         (corpus / str(number)).write_bytes(seed)
     limits = [f"-max_total_time={FUZZ_SECONDS}", "-timeout=10", "-malloc_limit_mb=16"]
-    run = subprocess.run(
-        [program, *limits, corpus], cwd=folder, env=environment, capture_output=True, text=True
-    )
+    run = subprocess.run([program, *limits, corpus], cwd=folder, capture_output=True, text=True)
     print(run.stderr[-3000:])
     assert run.returncode == 0
     assert len(os.listdir(corpus)) > len(seeds)
@@ -131,13 +129,12 @@ def test_fuzz_seals_signatures_and_keys(tmp_path):
         "keys sealing signature block_source manifest page_names plain_file page_stream parallel"
     )
     seeds = [b"\0", b"\1", b"\2thaw-secret-key-1 " + b"A" * 96]
-    # What a restore reads once, it keeps until it becomes the JVM.
-    fuzz(tmp_path, "fuzz_protected.c", [*parts.split(), "progress", "checksum"], seeds, ENVIRONMENT)
+    fuzz(tmp_path, "fuzz_protected.c", [*parts.split(), "progress", "checksum"], seeds)
 
 
 @pytest.mark.slow
 def test_fuzz_heads_answers_and_handshakes(tmp_path):
-    parts = [STORE / "head", STORE / "xml", VM / "handshake", "descriptor_passing"]
+    parts = [STORE / "head", STORE / "xml", JCRAC / "vm/handshake", "descriptor_passing"]
     region = b'{"base_host_virt_addr": 4096, "size": 8192, "offset": 0, "page_size": 4096}'
     head = b"ThawHed1" + PAIR.pack(1, 0) + PAIR.pack(512, 1024)
     fuzz(tmp_path, "fuzz_peers.c", parts, [b"[%s]" % region, head, b"<E><Code>x</Code></E>"])

@@ -6,18 +6,21 @@ import signal
 from pathlib import Path
 
 import pytest
-from keeper_image import Image
+from keeper_image import Image, Keys
 
 from thawlab import procfs
 from thawlab.crac import CHECKPOINTED
 from thawlab.lab import is_root
 
-EAGER = "-XX:CRaCEngineOptions=lazy=false"
 SHOW_CRIU = "-XX:CRaCEngineOptions=print_command"
 
 
 @pytest.fixture
 def lazy(packed):
+    """A signed image, whose pages are checked and unpacked while its copy runs."""
+    keys = Keys(packed.lab, "signer")
+    packed.jcrac("sign", "--key", keys.secret)
+    packed.restore_flags = (keys.trusts,)
     if "--map-server" not in packed.output(SHOW_CRIU):
         report = packed.jcrac("doctor")
         assert "Lazy unpacking                     no" in report
@@ -42,7 +45,6 @@ def test_a_checkpoint_packs(module_lab, classes, flags, compression):
     assert image.inspect()["compression"] == compression
     assert bool(list(image.generation.glob("pages-*.img"))) == (compression == "none")
     image.assert_restores()
-    image.assert_restores(EAGER)
     image.assert_restores("-XX:CRaCEngineOptions=direct_map=false")
 
 
@@ -95,6 +97,10 @@ def test_a_running_copy_outlives_packing(image):
 
     copy.expect_exit()
     assert "CHECKED" in copy.output()
+
+
+def test_a_local_image_is_unpacked_before_its_copy_starts(packed):
+    assert "--map-server" not in packed.output(SHOW_CRIU)
 
 
 def test_the_page_server_leaves_nothing_behind(lazy):
@@ -150,16 +156,15 @@ def test_a_copy_that_may_handle_kernel_faults_is_whole(lab, lazy):
     if not is_root():
         pytest.skip("needs root")
     java = [lab.tool("java"), f"-XX:CRaCRestoreFrom={lazy.folder}", "-Dthen=write,fork,check"]
-    java.append("-XX:CRaCEngineOptions=as_root")
+    java += [*lazy.restore_flags, "-XX:CRaCEngineOptions=as_root"]
     assert lab.run(java, privileged=True).endswith("FORKED 0\nCHECKED\n")
 
 
 @pytest.mark.parametrize("kind", ["heap", "metaspace", "code"])
-@pytest.mark.parametrize("flags", [[], [EAGER]])
-def test_a_bad_chunk_ends_the_restore_with_a_message(packed, kind, flags):
+def test_a_bad_chunk_ends_the_restore_with_a_message(packed, kind):
     packed.damage_chunk(kind)
 
-    output = packed.output("-Dthen=check,wait", *flags, status=1)
+    output = packed.output("-Dthen=check,wait", status=1)
 
     assert "has a bad chunk" in output
     assert "CHANGED" not in output
@@ -176,7 +181,7 @@ def restore_until_criu(image):
 
     def server():
         names = ((pid, procfs.name(pid)) for pid in procfs.descendants(copy.pid))
-        return next((pid for pid, name in names if name == "crac-pages"), None)
+        return next((pid for pid, name in names if name == "crac-helper"), None)
 
     return copy, copy.wait_for("starting its page server", server), go
 
@@ -194,7 +199,7 @@ def test_a_server_that_dies_under_the_jvm_ends_it(lazy):
     copy, server, go = restore_until_criu(lazy)
     # Its first write lets CRIU go on, and its second would say that it has finished.
     injection = ["-e", "trace=write", "-e", "inject=write:signal=KILL:error=EIO:when=2"]
-    tracer = lazy.lab.start(["strace", *injection, "-p", str(server)], privileged=is_root())
+    tracer = lazy.lab.start(["strace", "-f", *injection, "-p", str(server)], privileged=is_root())
     tracer.wait_for_output("attached")
     go.touch()
 

@@ -237,6 +237,29 @@ def test_key_files_as_people_save_and_mistake_them(sealed, keys, lab):
     assert "is a secret key" in start.output()
 
 
+def test_no_link_leads_an_export_to_the_key(sealed, keys, lab):
+    folder = lab.new_folder("included")
+    (folder / "conf").mkdir()
+    key = Path(shutil.copy(keys.secret, folder / "conf"))
+    shutil.chown(key, keys.secret.stat().st_uid)
+    (folder / "current").symlink_to("conf/")
+    (folder / "up").symlink_to(f"../{folder.name}//")
+    context = lab.new_path("context")
+    sealed.jcrac("export", "--key", key, "--include", folder, after=[context])
+    assert Path(f"{context}/root{folder}/current").is_symlink()
+    assert not list(context.rglob("*.key"))
+
+
+def test_data_in_the_images_own_directory_is_withheld_too(lab, classes, keys):
+    image = Image(lab, lab.new_folder("image"))
+    lab.run(["cp", "-r", classes, inside := image.folder / "classes"])
+    (inside / "application.properties").write_text("password=x")
+    lab.java(f"-XX:CRaCCheckpointTo={image.folder}", keys.seals, "-cp", inside, "Keeper").wait()
+    output = image.jcrac("export", "--key", keys.secret, after=["context"])
+    assert "application.properties is left out" in output
+    assert not list(Path(f"{lab.folder}/context/root{inside}").glob("*.properties"))
+
+
 def test_an_export_has_the_sealed_image_and_not_its_key(sealed, keys, lab):
     context = lab.new_path("context")
     assert "needs --key" in sealed.jcrac("export", after=[context], status=1)

@@ -5,7 +5,7 @@ import json
 import subprocess
 
 import pytest
-from test_images_library import ENVIRONMENT, STORE, build, fuzz
+from test_images_library import STORE, build, fuzz
 
 URLS = {
     "safe": """https://store.invalid/a HTTP://LocalHost http://localhost:80/ http://127.0.0.1
@@ -24,7 +24,8 @@ def ask(tmp_path_factory):
     program = build("gcc", tmp_path_factory.mktemp("settings"), "store_settings_test.c", *parts)
 
     def ask(*arguments, **variables):
-        variables["ASAN_OPTIONS"] = ENVIRONMENT["ASAN_OPTIONS"]
+        # The helper finds its provider once, and keeps it.
+        variables["ASAN_OPTIONS"] = "detect_leaks=0"
         return subprocess.check_output([program, *arguments], env=variables, text=True).strip()
 
     return ask

@@ -55,6 +55,37 @@ def test_a_server_with_data_is_proved_without_running(lab, site):
     assert site.answer()[0] == "hello"
 
 
+PLAIN_SERVER = """
+import java.io.*;
+import java.net.*;
+
+public class Plain {
+    public static void main(String[] args) throws Exception {
+        int port = Integer.parseInt(args[0]);
+        var listener = new ServerSocket(port, 9, InetAddress.getLoopbackAddress());
+        while (true) {
+            try (var client = listener.accept()) {
+                var in = new BufferedReader(new InputStreamReader(client.getInputStream()));
+                int status = in.readLine().split(" ")[1].equals("/?a[]={1}") ? 200 : 404;
+                while (!in.readLine().isEmpty()) { }
+                String answer = "HTTP/1.0 " + status + " X\\r\\n\\r\\n";
+                client.getOutputStream().write(answer.getBytes());
+            }
+        }
+    }
+}
+"""
+
+
+def test_each_connection_has_a_request_with_the_url_as_typed(lab):
+    (source := lab.new_folder("source") / "Plain.java").write_text(PLAIN_SERVER)
+    # Below the ports that the kernel gives to clients.
+    port = 20000 + web.free_port() % 10000
+    server = [lab.tool("java"), "-cp", lab.compile(source), "Plain", str(port)]
+    options = ["image", "--warm-seconds=1", "--url", f"http://0.0.0.0:{port}/?a[]={{1}}"]
+    assert "Built" in lab.run([lab.tool("jcrac"), "build", *options, "--", *server])
+
+
 FAILURES = {
     "ends": (["java", "Missing"], [], ["Could not find or load main class", "status 1 before"]),
     "missing": (["no such program"], [], ["cannot run no such program"]),

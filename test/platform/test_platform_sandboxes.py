@@ -3,18 +3,18 @@
 
 import pytest
 
-from thawlab.lab import is_root
+from thawlab.lab import NOBODY, is_root
 
 pytestmark = pytest.mark.skipif(not is_root(), reason="setting these up needs root")
 
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534"]
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}"]
 
 
 def after(script, *arguments, then=()):
     """Root runs the script in a mount namespace of its own, and an ordinary user the command."""
     shell = ["sh", "-ec", f'{script}; shift {len(arguments)}; exec "$@"', "-", *arguments]
     return {
-        "under": ["unshare", "--mount", *shell, *then, *NOBODY, "--clear-groups"],
+        "under": ["unshare", "--mount", *shell, *then, *AS_NOBODY, "--clear-groups"],
         "privileged": True,
     }
 
@@ -27,7 +27,7 @@ def test_a_proc_with_only_the_processes(host):
 
 def test_a_user_with_thousands_of_groups(host):
     groups = ",".join(str(1_500_000_000 + number) for number in range(3000))
-    how = {"under": [*NOBODY, f"--groups={groups}"], "privileged": True}
+    how = {"under": [*AS_NOBODY, f"--groups={groups}"], "privileged": True}
     host.checkpoint(**how)
     host.assert_copies_work(**how)
 

@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define ANY -1
+#define ANY                    -1
 #define GET_RSEQ_CONFIGURATION 0x420f
 
 static const struct {
@@ -51,7 +51,8 @@ static void deny(const char* ability) {
             add(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr), 0);
             add(BPF_JMP | BPF_JEQ | BPF_K, DENIALS[i].call, DENIALS[i].argument == ANY ? 1 : 3);
             if (DENIALS[i].argument != ANY) {
-                add(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args) + 8 * (unsigned) DENIALS[i].argument, 0);
+                add(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args) + 8 * (unsigned) DENIALS[i].argument,
+                    0);
                 add(BPF_JMP | BPF_JEQ | BPF_K, DENIALS[i].value, 1);
             }
             add(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | DENIALS[i].error, 0);
@@ -60,7 +61,7 @@ static void deny(const char* ability) {
 }
 
 int main(int argc, char** argv) {
-    for (char *rest = argv[1], *ability; argc > 2 && (ability = strsep(&rest, ",")) != NULL; ) {
+    for (char *rest = argv[1], *ability; argc > 2 && (ability = strsep(&rest, ",")) != NULL;) {
         unsigned short before = length;
         deny(ability);
         if (length == before) {
@@ -70,7 +71,7 @@ int main(int argc, char** argv) {
     }
     add(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0);
     if (argc > 2 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
-            && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog) { length, program }) == 0) {
+        && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ length, program }) == 0) {
         execvp(argv[2], argv + 2);
     }
     perror("without");

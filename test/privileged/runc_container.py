@@ -9,10 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from thawlab.lab import is_root
+from thawlab.lab import NOBODY, is_root
 
 PODMAN_PROFILE = Path("/usr/share/containers/seccomp.json")
-NOBODY = 65534
 _CPU_PERIOD = 100_000
 
 needs_runc = pytest.mark.skipif(

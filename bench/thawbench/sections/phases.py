@@ -19,18 +19,13 @@ def run(lab: Lab, plan: Plan) -> None:
     untrained = load.checkpoint(crac)
     trained = crac.derive(untrained, "train", *load.training())
     packed = crac.derive(trained, "pack")
-    sides = {
-        "Untrained": (untrained, ""),
-        "Trained": (trained, ""),
-        "LZ4, lazy": (packed, ""),
-        "LZ4, without userfaultfd": (packed, "lazy=false"),
-    }
+    sides = {"Untrained": untrained, "Trained": trained, "LZ4": packed}
     millis: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for side in interleave(plan.rounds, list(sides)):
-        image, options = sides[side]
+        image = sides[side]
         page_cache.load(image.folder, lab.jdk, *load.files)
         page_cache.touch_free_memory()
-        jvm = crac.restore(image, "-Xlog:crac", f"-XX:CRaCEngineOptions=cache_limit=0,{options}")
+        jvm = crac.restore(image, "-Xlog:crac", "-XX:CRaCEngineOptions=cache_limit=0")
         first_response = load.first_response(jvm)
         jvm.wait_for_output("Restore: application callbacks")
         for phase, time in [*_PHASE.findall(jvm.output()), (_ALL, 1000 * first_response)]:

@@ -68,7 +68,6 @@ def _compare(load: Workload, plan: Plan) -> None:
         _Side("Untrained", measurement.untrained),
         trained,
         _Side("LZ4, first restore", lz4, time_limit=0.45, size_limit=0.33),
-        _Side("LZ4, first restore, without userfaultfd", lz4, "lazy=false", time_limit=0.35),
         _Side("zstd, first restore", zstd, size_limit=0.15),
         later,
         _Side("Trained, cold page cache", trained.image, cold=True, time_limit=0.3),
@@ -137,7 +136,7 @@ def run_chunk_sizes(lab: Lab, plan: Plan) -> None:
     ]
     timings = measurement.timings(plan.rounds, sides)
     report.table(
-        ["Chunks", "First response, trained and lazy", "Size"],
+        ["Chunks", "First response, trained", "Size"],
         (
             [
                 side.name,

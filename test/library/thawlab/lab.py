@@ -12,7 +12,7 @@ from typing import Self
 from thawlab import products
 from thawlab.process import Command, Process
 
-_NOBODY = 65534
+NOBODY = 65534
 
 
 def is_root() -> bool:
@@ -56,6 +56,13 @@ class Lab:
         self._hand_over(copy)
         return copy
 
+    def copy_jdk(self, source: Path | None = None) -> Path:
+        """Returns a JDK at a path of its own, whose files a test may replace."""
+        home = self.new_path("jdk")
+        for name in ("bin", "conf", "lib"):
+            shutil.copytree((source or self.jdk) / name, home / name)
+        return home
+
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
         path.write_text(text)
@@ -65,7 +72,7 @@ class Lab:
     def start(self, command: Command, *, privileged: bool = False) -> Process:
         """Starts a command as an ordinary user, unless it is privileged."""
         # Root names its own uid too, so that both kinds of command are spawned the same way.
-        user = (0 if privileged else _NOBODY) if is_root() else None
+        user = (0 if privileged else NOBODY) if is_root() else None
         process = Process(command, self.folder, self.new_path("log"), user)
         self._hand_over(process.log)
         self._cleanup.callback(_remove_jvm_files, process.pid, user or os.geteuid())
@@ -99,7 +106,7 @@ class Lab:
     def _hand_over(self, path: Path) -> None:
         if is_root():
             for each in (path, *path.rglob("*")):
-                os.chown(each, _NOBODY, _NOBODY, follow_symlinks=False)
+                os.chown(each, NOBODY, NOBODY, follow_symlinks=False)
 
 
 def _remove_jvm_files(pid: int, owner: int) -> None:

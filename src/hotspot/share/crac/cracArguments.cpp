@@ -4,6 +4,7 @@
 #include "crac/crac.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracArguments.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracBuild.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracEngine.hpp"
@@ -90,6 +91,7 @@ static bool check_image_directory(outputStream* error) {
 }
 
 jint Crac::initialize_arguments() {
+  assert_before_other_threads();
   CracBuild::initialize_arguments();
   CracImagePath::note_start();
   HeapLimit::note_arguments();
@@ -98,11 +100,9 @@ jint Crac::initialize_arguments() {
   // The launcher serves this flag. It gets here with a tool, a child or a fallback, which all start normally.
   if (has_restore_request() && !Arguments::created_by_java_launcher() && !CRaCIgnoreRestoreIfUnavailable) {
     error.print("-XX:CRaCRestoreFrom needs the java launcher: a restore would replace the program that embeds this JVM");
-  } else if (CRaCListen != nullptr && !Arguments::created_by_java_launcher()) {
-    error.print("-XX:CRaCListen needs the java launcher, which takes part in binding a socket");
   }
   if (error.size() > 0 || !CracArguments::check(&error) || !CracCpu::check_libc(&error) ||
-      !check_image_directory(&error)) {
+      !check_image_directory(&error) || !CracHost::initialize(&error)) {
     jio_fprintf(defaultStream::error_stream(), "Error: %s\n", error.base());
     return JNI_EINVAL;
   }

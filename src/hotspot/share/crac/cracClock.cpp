@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracClock.hpp"
 #include "runtime/os.hpp"
 #include "runtime/perfData.hpp"
@@ -20,21 +21,25 @@ jlong CracClock::wall_time() {
 }
 
 void CracClock::suspend() {
+  assert_vm_thread_at_safepoint();
   _suspended_at = os::javaTimeNanos();
   suspended_at_wall_time = wall_time();
   suspend_waits();
 }
 
 void CracClock::count_pause() {
+  assert_vm_thread_at_safepoint();
   const jlong pause = wall_time() - suspended_at_wall_time;
   Atomic::release_store(&_offset, offset_after(_suspended_at, pause, os::javaTimeNanos() - offset()));
 }
 
 void CracClock::resume() {
+  assert_vm_thread_at_safepoint();
   resume_waits();
 }
 
 void CracClock::reset_start_time(jlong wall_start) {
+  assert_vm_thread_at_safepoint();
   // The elapsed counter ticks in nanoseconds.
   started = os::elapsed_counter() - (wall_time() - wall_start);
 #if INCLUDE_MANAGEMENT

@@ -21,7 +21,7 @@ bool CracCpu::check_libc(outputStream* error) {
 }
 
 bool CracCpu::check_additions(outputStream* error) {
-#define SPACED(level, since, name, hotspot, libc, present) " +" name
+#define SPACED(level, name, hotspot, libc, present) " +" name
   const char* const known = CRAC_CPU_FEATURES(SPACED) " ";
 #undef SPACED
   for (const char* rest = CPUFeatures; (rest = strchr(rest, ',')) != nullptr; ) {
@@ -38,14 +38,14 @@ bool CracCpu::check_additions(outputStream* error) {
 
 int CracCpu::level_of(const char* name_in_hotspot) {
   const char* const feature = stands_for(name_in_hotspot);
-#define RETURN_IF_NAMED(level, since, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return level;
+#define RETURN_IF_NAMED(level, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return level;
   CRAC_CPU_FEATURES(RETURN_IF_NAMED)
 #undef RETURN_IF_NAMED
   return strstr(CRAC_CPU_BASELINE, FormatBuffer<>(" %s ", feature)) != nullptr ? 1 : unknown;
 }
 
 static const char* name_in_table(const char* feature) {
-#define RETURN_IF_NAMED(level, since, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return name;
+#define RETURN_IF_NAMED(level, name, hotspot, libc, present) if (strcmp(feature, hotspot) == 0) return name;
   CRAC_CPU_FEATURES(RETURN_IF_NAMED)
 #undef RETURN_IF_NAMED
   return feature;

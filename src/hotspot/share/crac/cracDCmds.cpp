@@ -15,6 +15,8 @@
 #include "memory/resourceArea.hpp"
 #include "runtime/handles.inline.hpp"
 #include "runtime/javaCalls.hpp"
+#include "runtime/os.hpp"
+#include "runtime/threadSMR.hpp"
 #include "runtime/vmThread.hpp"
 
 void Crac::register_dcmds() {
@@ -22,6 +24,7 @@ void Crac::register_dcmds() {
   DCmdFactory::register_DCmdFactory(new DCmdFactoryImpl<CheckpointDCmd>(everywhere, true, false));
   DCmdFactory::register_DCmdFactory(new DCmdFactoryImpl<RestoreDCmd>(DCmd_Source_AttachAPI, true, false));
   DCmdFactory::register_DCmdFactory(new DCmdFactoryImpl<ZeroUnusedMemoryDCmd>(everywhere, true, false));
+  DCmdFactory::register_DCmdFactory(new DCmdFactoryImpl<CompilerTimeDCmd>(DCmd_Source_AttachAPI, true, true /* hidden */));
 }
 
 CheckpointDCmd::CheckpointDCmd(outputStream* output, bool heap) :
@@ -150,4 +153,14 @@ void ZeroUnusedMemoryDCmd::execute(DCmdSource source, TRAPS) {
   VM_ZeroUnusedMemory operation(&report);
   VMThread::execute(&operation);
   output()->print_raw_cr(report.base());
+}
+
+void CompilerTimeDCmd::execute(DCmdSource source, TRAPS) {
+  jlong nanos = 0;
+  for (JavaThreadIteratorWithHandle threads; JavaThread* thread = threads.next(); ) {
+    if (thread->is_Compiler_thread()) {
+      nanos += MAX2(os::thread_cpu_time(thread), (jlong)0);
+    }
+  }
+  output()->print_cr(JLONG_FORMAT, nanos / NANOSECS_PER_MILLISEC);
 }

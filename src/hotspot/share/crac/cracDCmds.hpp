@@ -3,6 +3,7 @@
 #ifndef SHARE_CRAC_CRACDCMDS_HPP
 #define SHARE_CRAC_CRACDCMDS_HPP
 
+#include "crac_protocol.h"
 #include "services/diagnosticArgument.hpp"
 #include "services/diagnosticFramework.hpp"
 
@@ -51,6 +52,18 @@ public:
   static const char* name()        { return "System.zero_unused_memory"; }
   static const char* description() { return "Collect the heap, and fill the JVM's unused memory with zeros."; }
   static const char* impact()      { return "High: Depends on Java heap size and content."; }
+
+  void execute(DCmdSource source, TRAPS) override;
+};
+
+// For jcrac build, which warms a program up until its compilers have gone quiet.
+class CompilerTimeDCmd : public DCmd {
+public:
+  CompilerTimeDCmd(outputStream* output, bool heap) : DCmd(output, heap) {}
+
+  static const char* name()        { return CRAC_COMPILER_TIME_COMMAND; }
+  static const char* description() { return "Print the milliseconds that the compiler threads have computed for."; }
+  static const char* impact()      { return "Low"; }
 
   void execute(DCmdSource source, TRAPS) override;
 };

@@ -4,6 +4,7 @@
 #include "classfile/systemDictionary.hpp"
 #include "code/codeCache.hpp"
 #include "compiler/compilerThread.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracClock.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracEpoch.hpp"
@@ -65,6 +66,7 @@ static void discard_guarded_code() {
 }
 
 void CracEpoch::prepare(TRAPS) {
+  assert_java_thread_in_vm();
   TempNewSymbol name = SymbolTable::new_symbol(epoch_name);
   Klass* klass = SystemDictionary::resolve_or_fail(name, true, CHECK);
   klass->initialize(CHECK);
@@ -84,6 +86,8 @@ const char* CracEpoch::given_entropy() {
 }
 
 void CracEpoch::reseed(const char* entropy) {
+  assert_vm_thread_at_safepoint();
+  assert(epoch_klass != nullptr, "prepare comes first");
   os::free(given);
   given = os::strdup_check_oom(entropy);
 
@@ -99,6 +103,7 @@ void CracEpoch::reseed(const char* entropy) {
 }
 
 void CracEpoch::advance(const char* entropy) {
+  assert_vm_thread_at_safepoint();
   reseed(entropy);
   oop statics = epoch_klass->java_mirror();
   statics->long_field_put(field("restoreNanos"), os::javaTimeNanos());

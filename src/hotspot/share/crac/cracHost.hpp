@@ -17,6 +17,8 @@ class CracHost : AllStatic {
   static void publish_counters();
 
 public:
+  // At the start of any JVM.
+  static bool initialize(outputStream* error);
   // At the start of a JVM that has an image directory.
   static void prepare_for_images();
 

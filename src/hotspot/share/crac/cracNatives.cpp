@@ -184,7 +184,7 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
     VMThread::execute(&operation);
   }
   CracEngine::for_request(request)->finish(thread, &result);
-  if (result.next(CRAC_KEY_VERSION) != nullptr) {
+  if (result.next(CRAC_KEY_NEW_PROCESS) != nullptr) {
     CracAttach::after_restore(thread);
     CracHost::after_restore();
   }

@@ -3,10 +3,11 @@
 #include "code/codeCache.hpp"
 #include "code/nmethod.hpp"
 #include "compiler/compileBroker.hpp"
+#include "crac/cracAsserts.hpp"
+#include "crac/cracHeap.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracTraining.hpp"
 #include "crac/fullCollection.hpp"
-#include "gc/shared/gc_globals.hpp"
 #include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/os.hpp"
 #include "runtime/synchronizer.hpp"
@@ -36,6 +37,7 @@ static void await_idle_process(JavaThread* current, int patience_millis) {
 }
 
 CracQuiet::CracQuiet(JavaThread* current, bool settle) : _paused_compilers(false) {
+  assert_java_thread_in_vm();
   if (!settle) {
     return;
   }
@@ -53,6 +55,7 @@ CracQuiet::CracQuiet(JavaThread* current, bool settle) : _paused_compilers(false
 }
 
 void CracQuiet::after_collection() const {
+  assert_heap_locked_at_safepoint();
   // A collection that frees code starts the compilers again.
   if (_paused_compilers) {
     CompileBroker::set_should_compile_new_jobs(CompileBroker::stop_compilation);
@@ -60,7 +63,7 @@ void CracQuiet::after_collection() const {
 
   // It also arms the entry barrier of all code. A copy would take each
   // barrier's slow path, and write to each page of code that it runs.
-  if (UseSerialGC || UseParallelGC || UseG1GC) {
+  if (CracHeap::heap()->full_collection() == CracHeap::Collection::at_safepoint) {
     for (NMethodIterator code(NMethodIterator::not_unloading); code.next(); ) {
       code.method()->run_nmethod_entry_barrier();
     }

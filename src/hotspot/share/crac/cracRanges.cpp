@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "code/codeCache.hpp"
+#include "crac/cracAsserts.hpp"
+#include "crac/cracHeap.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/mallocHeaps.hpp"
@@ -17,21 +19,6 @@
 #include "runtime/thread.hpp"
 #include "runtime/threads.hpp"
 #include "utilities/macros.hpp"
-#if INCLUDE_EPSILONGC
-#include "gc/epsilon/epsilonHeap.hpp"
-#endif
-#if INCLUDE_G1GC
-#include "gc/g1/g1CollectedHeap.inline.hpp"
-#endif
-#if INCLUDE_PARALLELGC
-#include "gc/parallel/parallelScavengeHeap.hpp"
-#endif
-#if INCLUDE_SERIALGC
-#include "gc/serial/serialHeap.hpp"
-#endif
-#if INCLUDE_SHENANDOAHGC
-#include "gc/shenandoah/shenandoahHeap.inline.hpp"
-#endif
 
 // The VM gives memory back by mapping over it, and never takes MADV_DONTNEED
 // for a way to zero it. So all that it reserves itself can be mapped from the image.
@@ -44,18 +31,8 @@ void CracRanges::add(AddressRange range, const char* kind, const char* policy) {
   }
 }
 
-// ZGC's heap is shared memory, which the engine knows how to treat.
-static MemRegion heap_reservation() {
-  EPSILONGC_ONLY(if (UseEpsilonGC) return EpsilonHeap::heap()->reserved_region();)
-  G1GC_ONLY(if (UseG1GC) return G1CollectedHeap::heap()->reserved();)
-  PARALLELGC_ONLY(if (UseParallelGC) return ParallelScavengeHeap::heap()->reserved_region();)
-  SERIALGC_ONLY(if (UseSerialGC) return SerialHeap::heap()->young_gen()->reserved()._union(SerialHeap::heap()->old_gen()->reserved());)
-  SHENANDOAHGC_ONLY(if (UseShenandoahGC) return ShenandoahHeap::heap()->reserved_region();)
-  return MemRegion();
-}
-
 void CracRanges::add_heap() {
-  const MemRegion heap = heap_reservation();
+  const MemRegion heap = CracHeap::heap()->reservation();
   add(AddressRange::of(heap.start(), heap.end()), "heap", UseTransparentHugePages ? "huge" : map);
 
   if (BarrierSet::barrier_set()->is_a(BarrierSet::CardTableBarrierSet)) {
@@ -79,6 +56,7 @@ void CracRanges::add_metaspace() {
 }
 
 void CracRanges::add_all() {
+  assert_vm_thread_at_safepoint();
   add_heap();
   add_metaspace();
   for (const CodeHeap* heap : *CodeCache::heaps()) {
@@ -123,6 +101,6 @@ const GrowableArrayView<CracRanges::Entry>& CracRanges::finish() {
 
 void CracRanges::write(CracMessage* message) {
   for (const Entry& entry : finish()) {
-    message->add(CRAC_KEY_RANGE, "%zx %zx %s %s", entry.range.start, entry.range.end, entry.kind, entry.policy);
+    message->add(CRAC_KEY_RANGE, CRAC_RANGE_FORMAT, entry.range.start, entry.range.end, entry.kind, entry.policy);
   }
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracBuild.hpp"
 #include "crac/cracClock.hpp"
@@ -32,9 +33,7 @@ void CracRestore::log_phase(const char* name) {
 
 static void adopt_process(const CracMessage& message) {
   stringStream error;
-  if (message.number(CRAC_KEY_VERSION) > CRAC_PROTOCOL_VERSION) {
-    CracEngine::abandon_restore(message, "it is from an older JDK that does not understand this restore command");
-  } else if (!CracHost::adopt_process(message, &error)) {
+  if (!CracHost::adopt_process(message, &error)) {
     CracEngine::abandon_restore(message, error.base());
   }
   CracBuild::after_restore(message.get(CRAC_KEY_ORIGIN));
@@ -63,9 +62,10 @@ void CracRestore::add_file_fields(CracMessage* message) {
 }
 
 void CracRestore::run(CracMessage* message) {
+  assert_vm_thread_at_safepoint();
   const jlong resumed = CracClock::wall_time();
   CracClock::count_pause();
-  const bool new_process = message->next(CRAC_KEY_VERSION) != nullptr;
+  const bool new_process = message->next(CRAC_KEY_NEW_PROCESS) != nullptr;
   if (new_process) {
     adopt_process(*message);
   } else {
@@ -106,7 +106,7 @@ void CracRestore::run(CracMessage* message) {
   }
 
   // The class library reads this in the interpreter, so it gets no more than it needs.
-  for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_VERSION, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
+  for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_NEW_PROCESS, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
                        CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add(key, "%s", value);

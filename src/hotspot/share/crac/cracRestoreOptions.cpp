@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracArguments.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracBuild.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracImagePath.hpp"
@@ -301,6 +302,7 @@ bool CracRestoreOptions::apply_directory() {
 }
 
 bool CracRestoreOptions::apply() {
+  assert_vm_thread_at_safepoint();
   // As at a start, this one also counts for the options before it.
   for (const char* option = _command.next(CRAC_KEY_OPTION); option != nullptr; option = _command.next(CRAC_KEY_OPTION, option)) {
     if (strcmp(option, "-XX:+IgnoreUnrecognizedVMOptions") == 0 || strcmp(option, "-XX:-IgnoreUnrecognizedVMOptions") == 0) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracSimEngine.hpp"
@@ -39,5 +40,6 @@ CracEngine::OptionsCheck CracSimEngine::check_options() const {
 }
 
 void CracSimEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
+  assert_vm_thread_at_safepoint();
   result->conclude(CRAC_OUTCOME_RESTORED, "Checkpoint and restore simulated: no image was written");
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
+#include "crac/cracHeap.hpp"
 #include "crac/fullCollection.hpp"
 #include "gc/shared/collectedHeap.hpp"
-#include "gc/shared/gc_globals.hpp"
 #include "memory/universe.hpp"
 #include "runtime/atomic.hpp"
 #include "runtime/semaphore.inline.hpp"
@@ -51,7 +52,8 @@ public:
 };
 
 void FullCollection::now() {
-  if (UseEpsilonGC) {
+  assert_java_thread_in_vm();
+  if (CracHeap::heap()->full_collection() == CracHeap::Collection::never) {
     return;
   }
   requests_lock.wait_with_safepoint_check(JavaThread::current());
@@ -64,14 +66,15 @@ void FullCollection::now() {
 }
 
 void FullCollection::before_safepoint() {
-  if (UseZGC || UseShenandoahGC) {
+  if (CracHeap::heap()->full_collection() == CracHeap::Collection::concurrent) {
     now();
   }
 }
 
 // A request of another thread is nested around this one.
 void FullCollection::at_safepoint() {
-  if (UseSerialGC || UseParallelGC || UseG1GC) {
+  assert_heap_locked_at_safepoint();
+  if (CracHeap::heap()->full_collection() == CracHeap::Collection::at_safepoint) {
     CollectionRequest request;
     GCCauseSetter cause(Universe::heap(), our_cause);
     Universe::heap()->do_full_collection(false /* clear_all_soft_refs */);

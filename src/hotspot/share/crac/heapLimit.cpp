@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
+#include "crac/cracHeap.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/heapLimit.hpp"
 #include "crac/unusedMemoryOperation.hpp"
@@ -15,16 +17,6 @@
 #include "runtime/vmThread.hpp"
 #include "services/memoryPool.hpp"
 #include "utilities/defaultStream.hpp"
-#include "utilities/macros.hpp"
-#if INCLUDE_G1GC
-#include "gc/g1/g1HeapLimit.hpp"
-#endif
-#if INCLUDE_PARALLELGC
-#include "gc/parallel/parallelHeapLimit.hpp"
-#endif
-#if INCLUDE_SERIALGC
-#include "gc/serial/serialHeapLimit.hpp"
-#endif
 
 static size_t reserved_size;
 // What the heap is to have in a copy. Without a size, it follows the memory.
@@ -36,7 +28,12 @@ static size_t asked_size;
 static bool asked_percentage;
 
 void HeapLimit::note_arguments() {
-  (FLAG_IS_DEFAULT(MaxHeapSize) ? default_size : fixed_size) = MaxHeapSize;
+  assert_before_other_threads();
+  if (FLAG_IS_DEFAULT(MaxHeapSize)) {
+    default_size = MaxHeapSize;
+  } else {
+    fixed_size = MaxHeapSize;
+  }
   least_size = MAX2(InitialHeapSize, MinHeapSize);
   fixed_memory = !FLAG_IS_DEFAULT(MaxRAM);
 }
@@ -51,26 +48,16 @@ static size_t ergonomic_size() {
 
 static bool has_set_soft_limit;
 
-static bool can_change_limit() {
-  return UseG1GC || UseParallelGC || UseSerialGC;
-}
-
 // Whether a heap that can only aim at a size may do so in the place of a limit. Nobody has asked for the size that
 // follows the memory, and a host with a little less of that is no reason to refuse.
 static bool may_exceed(size_t bytes, bool asked) {
   return align_up(bytes, HeapAlignment) >= MaxHeapSize || (!asked && MaxHeapSize <= MAX2((size_t)os::physical_memory() / 2, bytes + bytes / 16));
 }
 
-static bool set_in_collector(size_t bytes) {
-  G1GC_ONLY(if (UseG1GC) return G1HeapLimit::set(bytes);)
-  PARALLELGC_ONLY(if (UseParallelGC) return ParallelHeapLimit::set(bytes);)
-  SERIALGC_ONLY(if (UseSerialGC) return SerialHeapLimit::set(bytes);)
-  ShouldNotReachHere();
-}
-
 bool HeapLimit::set(size_t bytes, outputStream* error) {
+  assert_heap_locked_at_safepoint();
   bytes = MIN2(align_up(MIN2(bytes, reserved_size), HeapAlignment), reserved_size);
-  if (!can_change_limit()) {
+  if (!CracHeap::heap()->can_set_limit()) {
     // A soft limit that an option has set stays.
     if (bytes < SoftMaxHeapSize || has_set_soft_limit) {
       has_set_soft_limit = bytes < MaxHeapSize;
@@ -79,7 +66,7 @@ bool HeapLimit::set(size_t bytes, outputStream* error) {
     return true;
   } else if (bytes == MaxHeapSize) {
     return true;
-  } else if (!set_in_collector(bytes)) {
+  } else if (!CracHeap::heap()->set_limit(bytes)) {
     error->print("a heap of %zu MiB is too small for the %zu MiB of live objects", bytes / M, Universe::heap()->used() / M + 1);
     return false;
   }
@@ -102,9 +89,10 @@ public:
 };
 
 void HeapLimit::initialize() {
+  assert_java_thread_in_vm();
   reserved_size = MaxHeapSize;
   if (CRaCHeapLimitBeforeCheckpoint != 0) {
-    if (!can_change_limit()) {
+    if (!CracHeap::heap()->can_set_limit()) {
       jio_fprintf(defaultStream::error_stream(), "Warning: CRaCHeapLimitBeforeCheckpoint is only the heap's SoftMaxHeapSize: "
                   "the collector %s cannot change its limit\n", Universe::heap()->name());
     }
@@ -130,6 +118,7 @@ void HeapLimit::ask_for_percentage(double percentage) {
 }
 
 bool HeapLimit::apply(outputStream* error) {
+  assert_heap_locked_at_safepoint();
   const bool asked = asked_size != 0 || asked_percentage;
   if (asked) {
     fixed_size = asked_size;
@@ -141,7 +130,7 @@ bool HeapLimit::apply(outputStream* error) {
     jio_fprintf(defaultStream::error_stream(), "Warning: the heap gets %zu MiB and not %zu, because the image has reserved "
                 "no more. Give a larger -Xmx to the JVM that takes the checkpoint\n", reserved_size / M, bytes / M);
   }
-  if (!can_change_limit() && !may_exceed(bytes, asked)) {
+  if (!CracHeap::heap()->can_set_limit() && !may_exceed(bytes, asked)) {
     error->print("the heap is to have at most %zu MiB, and the collector %s cannot lower its limit of %zu MiB: give that "
                  "-Xmx to the JVM that takes the checkpoint", bytes / M, Universe::heap()->name(), MaxHeapSize / M);
     return false;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "code/codeCache.hpp"
+#include "crac/cracAsserts.hpp"
+#include "crac/cracHeap.hpp"
 #include "crac/unusedMemory.hpp"
-#include "gc/shared/gc_globals.hpp"
 #include "gc/shared/threadLocalAllocBuffer.inline.hpp"
 #include "gc/shared/tlab_globals.hpp"
 #include "memory/heap.hpp"
@@ -10,30 +11,10 @@
 #include "memory/metaspace/metachunk.hpp"
 #include "runtime/mutexLocker.hpp"
 #include "runtime/threadSMR.hpp"
-#include "utilities/macros.hpp"
-#if INCLUDE_G1GC
-#include "gc/g1/g1UnusedMemory.hpp"
-#endif
-#if INCLUDE_PARALLELGC
-#include "gc/parallel/parallelUnusedMemory.hpp"
-#endif
-#if INCLUDE_SERIALGC
-#include "gc/serial/serialUnusedMemory.hpp"
-#endif
-#if INCLUDE_SHENANDOAHGC
-#include "gc/shenandoah/shenandoahUnusedMemory.hpp"
-#endif
-#if INCLUDE_ZGC
-#include "gc/z/zUnusedMemory.hpp"
-#endif
 
-// Epsilon has nothing to offer: it has never written above its top.
 void UnusedMemory::in_heap(UnusedMemoryClosure* closure) {
-  G1GC_ONLY(if (UseG1GC) G1UnusedMemory::iterate(closure);)
-  PARALLELGC_ONLY(if (UseParallelGC) ParallelUnusedMemory::iterate(closure);)
-  SERIALGC_ONLY(if (UseSerialGC) SerialUnusedMemory::iterate(closure);)
-  SHENANDOAHGC_ONLY(if (UseShenandoahGC) ShenandoahUnusedMemory::iterate(closure);)
-  ZGC_ONLY(if (UseZGC) ZUnusedMemory::iterate(closure);)
+  assert_heap_locked_at_safepoint();
+  CracHeap::heap()->iterate_unused(closure);
 
   // A buffer that was handed out since the collection still holds what died there.
   for (JavaThreadIteratorWithHandle threads; JavaThread* thread = threads.next(); ) {
@@ -44,6 +25,7 @@ void UnusedMemory::in_heap(UnusedMemoryClosure* closure) {
 }
 
 void UnusedMemory::in_metaspace(UnusedMemoryClosure* closure) {
+  assert_vm_thread_at_safepoint();
   using namespace metaspace;
   MutexLocker locker(Metaspace_lock, Mutex::_no_safepoint_check_flag);
   const ChunkManager* const managers[] = { ChunkManager::chunkmanager_nonclass(), ChunkManager::chunkmanager_class() };
@@ -59,6 +41,7 @@ void UnusedMemory::in_metaspace(UnusedMemoryClosure* closure) {
 }
 
 void UnusedMemory::in_code_cache(UnusedMemoryClosure* closure) {
+  assert_vm_thread_at_safepoint();
   // That verification expects a pattern in free blocks.
   if (VerifyCodeCache) {
     return;

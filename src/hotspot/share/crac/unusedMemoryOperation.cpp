@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/fullCollection.hpp"
 #include "crac/mallocHeaps.hpp"
 #include "crac/unusedMemory.hpp"
@@ -16,6 +17,7 @@ bool VM_UnusedMemoryOperation::doit_prologue() {
 }
 
 void VM_UnusedMemoryOperation::collect_and_release(outputStream* report) {
+  assert_heap_locked_at_safepoint();
   FullCollection::at_safepoint();
   UnusedMemory::free_arena_chunks();
   if (_mode == MemoryReleaser::Mode::none) {
@@ -37,6 +39,7 @@ void VM_UnusedMemoryOperation::collect_and_release(outputStream* report) {
 }
 
 void VM_UnusedMemoryOperation::trim_native_heap(bool zero_first) {
+  assert_vm_thread_at_safepoint();
   if (_mode == MemoryReleaser::Mode::none || !os::can_trim_native_heap()) {
     return;
   }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracClock.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracEngine.hpp"
@@ -61,6 +62,7 @@ void VM_Checkpoint::prepare_malloc_for_image() {
 }
 
 void VM_Checkpoint::doit() {
+  assert_heap_locked_at_safepoint();
   if (!native_calls_return() || !descriptors_fit()) {
     return;
   }

@@ -5,9 +5,11 @@
 
 /* The syntax of -XX:CRaCEngineOptions: name or name=value, separated by commas or newlines. */
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
-#include <strings.h>
+
+#define CRAC_ENGINE_OPTIONS "-XX:CRaCEngineOptions="
 
 /* The options that HotSpot looks at. Each engine has its own full list. */
 #define CRAC_OPTION_HELP            "help"
@@ -41,10 +43,20 @@ static inline bool crac_option_is(const CracOption* option, const char* name) {
   return (int) strlen(name) == option->name_length && strncmp(option->name, name, strlen(name)) == 0;
 }
 
+static inline bool crac_option_has_word(const CracOption* option, const char* word) {
+  int i = 0;
+  while (i < option->value_length && tolower((unsigned char) option->value[i]) == word[i]) {
+    i++;
+  }
+  return i == option->value_length && word[i] == '\0';
+}
+
 /* 1 for no value or true, 0 for false, and -1 for anything else. */
 static inline int crac_option_switch(const CracOption* option) {
-  return option->value == NULL || (option->value_length == 4 && strncasecmp(option->value, "true", 4) == 0) ? 1
-       : option->value_length == 5 && strncasecmp(option->value, "false", 5) == 0 ? 0 : -1;
+  if (option->value == NULL || crac_option_has_word(option, "true")) {
+    return 1;
+  }
+  return crac_option_has_word(option, "false") ? 0 : -1;
 }
 
 #endif

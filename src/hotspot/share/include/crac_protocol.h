@@ -5,19 +5,18 @@
 
 /*
  * All that the launcher, the engine, jcrac, the VM and the class library exchange.
- * The build makes the class library's enums from the three tables, line by line.
+ * The build makes the class library's enums from the three tables, line by line, and its class Protocol from
+ * the definitions that are a text or a number.
  *
  * A message is a sequence of fields. Each is key=value and a zero byte, and a key may repeat.
  * On a descriptor, an empty field ends it. Times are nanoseconds since 1970.
  *
- * A newer engine restores an older JVM. So a key that a restore sends keeps its name and
- * meaning, and one that a JVM must not ignore needs a new version.
+ * An image whose manifest has an earlier version is left to the JDK that made it. So a change to what a
+ * restore sends needs a new MANIFEST_VERSION, and no code for the old form.
  */
 
 #include <stdint.h>
 #include <string.h>
-
-#define CRAC_PROTOCOL_VERSION 1
 
 /* The name in code and on the wire, who sends it, who reads it, and its value. */
 #define CRAC_KEYS(KEY) \
@@ -32,7 +31,7 @@
   KEY(METRICS,          "metrics",          "vm",          "java",        "the same for metrics") \
   KEY(CLONE,            "clone",            "vm java",     "java vm engine", "the directory of an image that one restore uses at once") \
   KEY(HIBERNATE,        "hibernate",        "java",        "engine",      "true if jcrac serve asks") \
-  KEY(STAND_IN,         "stand-in",         "java",        "engine",      "a descriptor, a space, and that of the listener in whose place it is") \
+  KEY(STAND_IN,         "stand-in",         "java",        "engine",      "CRAC_STAND_IN_FORMAT") \
   KEY(PATIENCE,         "patience",         "java",        "vm",          "the milliseconds that native calls get to return") \
   KEY(BEGAN,            "began",            "java",        "engine",      "the time of the request") \
   KEY(CLASS_PATH,       "class-path",       "java",        "engine",      "an entry of the class path, as it was given") \
@@ -47,7 +46,7 @@
   KEY(FAMILY,           "family",           "java",        "engine",      "the byte that a lease locks") \
   KEY(LABEL,            "label",            "java",        "engine",      "name=value") \
   KEY(METRIC,           "metric",           "java",        "engine",      "name=number") \
-  KEY(LISTENER,         "listener",         "java",        "engine",      "tcp or udp, 1 if the kernel chose the port, the port and the address, with spaces") \
+  KEY(LISTENER,         "listener",         "java",        "engine",      "CRAC_LISTENER_FORMAT and the address") \
   KEY(LISTEN,           "listen",           "java",        "engine",      "CRaCListen") \
   KEY(DEFAULT_OPTION,   "default-option",   "java",        "engine",      "an option that counts unless a restore command gives another value") \
   KEY(TOOL,             "tool",             "java",        "engine",      "the main class that each copy runs afresh") \
@@ -65,13 +64,13 @@
   KEY(PID,              "pid",              "vm",          "engine",      "the JVM's") \
   KEY(CHANNEL,          "channel",          "vm",          "engine vm",   "its descriptor for these messages") \
   KEY(CLIENT,           "client",           "vm",          "engine java", "the descriptor on which jcmd waits, or -1") \
-  KEY(DESCRIPTOR,       "descriptor",       "vm",          "engine",      "a number, a space and a fate") \
-  KEY(RANGE,            "range",            "vm",          "engine",      "a manifest's record of that name") \
+  KEY(DESCRIPTOR,       "descriptor",       "vm",          "engine",      "CRAC_NUMBERED_FORMAT with a descriptor, and its fate") \
+  KEY(RANGE,            "range",            "vm",          "engine",      "CRAC_RANGE_FORMAT") \
   KEY(MALLOC_WRITTEN,   "malloc-written",   "vm",          "engine",      "true if malloc's unwritten pages are the free ones") \
-  KEY(NATIVE,           "native",           "vm",          "engine",      "the id of a thread in native code, a space and its description") \
+  KEY(NATIVE,           "native",           "vm",          "engine",      "CRAC_NUMBERED_FORMAT with the id of a thread in native code, and its description") \
   KEY(SIGNAL_FLAG,      "signal-flag",      "vm",          "engine",      "the address of an int that a signal to end sets") \
   KEY(BRK_UNUSED,       "brk-unused",       "vm",          "engine",      "true if sbrk fails in the image") \
-  KEY(RSEQ,             "rseq",             "vm",          "engine",      "the offset and the size of glibc's area, with a colon") \
+  KEY(RSEQ,             "rseq",             "vm",          "engine",      "CRAC_RSEQ_FORMAT") \
   /* Its answers */ \
   KEY(OUTCOME,          "outcome",          "engine vm",   "vm java",     "one of the outcomes") \
   KEY(TEXT,             "text",             "engine vm",   "vm java",     "what to tell the user") \
@@ -89,28 +88,27 @@
   KEY(TYPED_ARG,        "fallback-arg",     "launcher",    "engine vm",   "a word of the command line, from the program's name on") \
   KEY(ENTROPY,          "entropy",          "vm",          "vm",          "the text that JDK.restore was given") \
   /* What the engine adds to it */ \
-  KEY(VERSION,          "version",          "engine",      "vm",          "CRAC_PROTOCOL_VERSION; present only in a new process") \
+  KEY(NEW_PROCESS,      "new-process",      "engine",      "vm",          "true; present only in a new process") \
   KEY(ENV,              "env",              "engine",      "engine vm",   "a variable, as name=value") \
   KEY(IGNORED_SIGNALS,  "ignored-signals",  "engine",      "engine vm",   "a hexadecimal mask, from signal 1 up") \
   KEY(UMASK,            "umask",            "engine",      "engine vm",   "in octal") \
   KEY(SUPERVISED,       "supervised",       "engine",      "vm",          "true if the JVM must end with its parent") \
-  KEY(CLOSE,            "close",            "engine",      "vm",          "a descriptor that only CRIU needed") \
-  KEY(HELPER,           "helper",           "engine vm",   "engine vm",   "the pid of a child that the JVM reaps") \
-  KEY(KEEPER,           "keeper",           "engine",      "engine",      "the pid of the helper that removes the image of a clone") \
+  KEY(CLOSE,            "close",            "jcrac engine", "engine vm",   "a descriptor that the JVM closes once it has its memory") \
+  KEY(HELPER,           "helper",           "jcrac engine vm", "engine vm",   "the pid of a child that the JVM reaps; CRAC_END_SIGNAL ends it") \
   KEY(ADVICE,           "advice",           "engine",      "vm",          "a descriptor of a file of CracAdvice") \
   KEY(FAULTS,           "faults",           "engine",      "vm",          "a descriptor of the userfaultfd") \
-  KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "from the helper that unpacks or checks the pages: a zero byte, or an error") \
+  KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "a socket to the helper that unpacks or checks the pages: a zero byte, or an error") \
   KEY(MEMORY_FILE,      "memory-file",      "engine",      "vm",          "a descriptor of the unpacked pages") \
-  KEY(TRAINER,          "trainer",          "engine",      "vm",          "a pipe to jcrac train") \
+  KEY(TRAINER,          "trainer",          "jcrac engine", "engine vm",   "a pipe on which a copy in training says that it is ready") \
   KEY(EVICT,            "evict",            "engine",      "vm",          "a descriptor of the pages that training must not find cached") \
-  KEY(UNDO,             "undo",             "engine",      "java",        "the directory in which a copy keeps what it changes, for jcrac to put back") \
+  KEY(UNDO,             "undo",             "jcrac engine", "engine java", "the directory in which a copy keeps what it changes, for jcrac to put back") \
   KEY(MOVED_FROM,       "moved-from",       "engine",      "java",        "a directory whose own paths this copy has elsewhere") \
   KEY(MOVED_TO,         "moved-to",         "engine",      "java",        "that place, right after it") \
   KEY(LOCK,             "lock",             "engine",      "vm",          "CRAC_LOCK_FORMAT and a path") \
   KEY(REMAP,            "remap",            "engine",      "vm",          "CRAC_REMAP_FORMAT") \
-  KEY(REOPEN_FAILURE,   "reopen-failure",   "engine",      "java",        "a descriptor, a space and the reason") \
+  KEY(REOPEN_FAILURE,   "reopen-failure",   "engine",      "java",        "CRAC_NUMBERED_FORMAT with a descriptor, and the reason") \
   KEY(INHERITED,        "inherited",        "engine",      "engine vm",   "a descriptor of a socket that the command was given") \
-  KEY(SERVE,            "serve",            "engine",      "java",        "a descriptor of the socket to jcrac serve") \
+  KEY(SERVE,            "serve",            "jcrac engine", "engine java", "a descriptor of the socket to jcrac serve") \
   KEY(TRIAL,            "trial",            "engine",      "vm",          "true if the copy ends before any of its threads runs") \
   KEY(CAUSE,            "cause",            "vm",          "engine",      "why the VM gives a restore back") \
   /* The phases of a restore */ \
@@ -183,19 +181,44 @@ static inline const char* crac_field_value(const char* field, CracKey key) {
   return strncmp(field, crac_key_name(key), length) == 0 && field[length] == '=' ? field + length + 1 : NULL;
 }
 
+/*
+ * The values that have several words. One format serves to print and to scan. If it ends with a space, a text
+ * follows, which crac_text_after finds.
+ */
+
+#define CRAC_NUMBERED_FORMAT "%d "
+/* A descriptor, and that of the listener in whose place it is. */
+#define CRAC_STAND_IN_FORMAT "%d %d"
+/* 1 for tcp and 0 for udp, 1 if the kernel chose the port, and the port. */
+#define CRAC_LISTENER_FORMAT "%d %d %d "
 /* A descriptor, 1 if the lock is exclusive, its start and its length. */
 #define CRAC_LOCK_FORMAT "%d %d %ld %ld "
-
 /* The start, end, protection and offset of a mapping, and a descriptor of its file. */
 #define CRAC_REMAP_FORMAT "%zx %zx %d %zx %d"
+/* The start, end, kind and policy of some memory, as in a manifest's record. */
+#define CRAC_RANGE_FORMAT "%zx %zx %s %s"
+/* The offset and the size of glibc's area for restartable sequences. */
+#define CRAC_RSEQ_FORMAT "%zd:%u"
+
+static inline const char* crac_text_after(const char* value, const char* format) {
+  for (const char* space = strchr(format, ' '); space != NULL; space = strchr(space + 1, ' ')) {
+    value += strcspn(value, " ");
+    value += *value == ' ';
+  }
+  return value;
+}
 
 /* The arguments of a call to madvise. */
 typedef struct {
   uint64_t start, length, advice;
 } CracAdvice;
 
-/* Where the process binds its sockets. libjli has one under this name, and obeys it in bind. */
-#define CRAC_LISTEN_SYMBOL "JLI_CracListen"
+#define CRAC_LISTEN_OPTION "-XX:CRaCListen="
+#define CRAC_MALFORMED_MOVE_FORMAT \
+  "-XX:CRaCListen takes entries such as 8080=9090, 8080=127.0.0.2:9090, 8080=[::1] and 8080=shared, not '%.*s'"
+
+/* Where the process binds its sockets. */
+#define CRAC_FIRST_INHERITED 3
 #define CRAC_MAX_INHERITED 64
 typedef struct {
   const char* moves;                  /* CRaCListen, or NULL */
@@ -203,8 +226,18 @@ typedef struct {
   int inherited_count;
 } CracListen;
 
-/* libjli has crac_listen_replace under this name. */
-#define CRAC_REPLACE_SYMBOL "JLI_CracReplaceSocket"
+/* The library in lib that obeys it. The VM loads it only when there is something to obey. */
+#define CRAC_NET_LIBRARY "cracnet"
+typedef struct {
+  /* Returns the first entry of the moves that is malformed, and its length, or NULL. */
+  const char* (*find_malformed)(const char* moves, int* length);
+  /* Puts the sockets of LISTEN_FDS into a plan. */
+  void (*inherit)(CracListen* plan);
+  /* From now on, the calls to bind of native libraries follow a plan. It stays the VM's, which may change it. */
+  void (*obey)(const CracListen* plan);
+  /* For the class library. The address is a struct sockaddr. */
+  int (*bind)(int fd, const void* address, unsigned length);
+} CracNet;
 
 /* Between jcrac serve and a copy, in packets. The copy answers each request, and once unasked, when it is awake. */
 typedef enum {
@@ -229,8 +262,23 @@ typedef struct {
   char cause[4096];         /* of a failure */
 } CracServeAnswer;
 
-/* The arguments of the main class, which end with NULL. libjli has them under this name. */
+/*
+ * The symbols that one library looks up in another.
+ */
+
+/* In libcracnet, for the VM: a CracNet. */
+#define CRAC_NET_SYMBOL "crac_net"
+/* In libjli, for libjava: a char** with the arguments of the main class, which end with NULL. */
 #define CRAC_ARGUMENTS_SYMBOL "JLI_CracArguments"
+/* In the debugger's transport, for libjava: an int (int fd), which tells whether a socket is its own. */
+#define CRAC_DEBUGGER_SYMBOL "socketTransport_ownsDescriptor"
+
+/*
+ * Commands.
+ */
+
+/* From jcrac build to the VM: it answers with the milliseconds that its compiler threads have computed for. */
+#define CRAC_COMPILER_TIME_COMMAND "JDK.compiler_time"
 
 /* What jcrac run gives the launcher as the main class. */
 #define CRAC_TOOL_MAIN "jcrac-run"
@@ -255,32 +303,45 @@ typedef struct {
 #define CRAC_STORE_PUSH    "push"       /* from jcrac: a directory, and perhaps a secret key's file */
 #define CRAC_STORE_PULL    "pull"       /* from jcrac: a directory, and the files of the trusted public keys */
 
-/* From the engine to the launcher: the command is run again, for a normal start. */
-#define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
+/* Tells a helper to end, and to leave nothing behind. */
+#define CRAC_END_SIGNAL SIGUSR1
 
+/*
+ * Environment variables, for what has to pass through a program that takes no message.
+ */
+
+/* From the engine to the launcher and the VM: the command is run again, for a normal start. */
+#define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
 /* From the launcher to its descendants: the restore that they ignore if they inherit it in an option variable. */
 #define CRAC_SERVED_VARIABLE "JDK_CRAC_RESTORED_FROM"
-
 /* From the launcher to the VM: the value of -XX:CPUFeatures that the C library obeys. */
 #define CRAC_CPU_VARIABLE "JDK_CRAC_CPU_FEATURES"
-
-/* From jcrac to the engine: the descriptor on which a copy in training says that it is ready. */
-#define CRAC_TRAINER_VARIABLE "JDK_CRAC_TRAINER"
-
-/* From jcrac to the engine: the value of the key UNDO. That directory has a journal, and the files that it numbers. */
-#define CRAC_UNDO_VARIABLE "JDK_CRAC_UNDO"
-/* How the variables start that are only for lib/cracstore, and reach no JVM. */
-#define CRAC_STORE_VARIABLES "JDK_CRAC_STORE_"
-/* From jcrac serve to the engine: the descriptor of its socket. */
-#define CRAC_SERVE_VARIABLE "JDK_CRAC_SERVE"
-/* From jcrac clone to the engine: a child that removes the image, when that descriptor is closed or it gets that signal. */
-#define CRAC_KEEPER_VARIABLE  "JDK_CRAC_KEEPER"
-#define CRAC_RELEASE_VARIABLE "JDK_CRAC_RELEASE"
-#define CRAC_RELEASE_SIGNAL   SIGUSR1
-/* From jcrac build to the JVMs of its command: the image directory, and how often a tool's main runs before it. */
+/* From jcrac to the engine: a descriptor with a message. */
+#define CRAC_CALLER_VARIABLE "JDK_CRAC_CALLER"
+/* From jcrac build to the JVMs of its command: the image directory. */
 #define CRAC_BUILD_VARIABLE "JDK_CRAC_BUILD"
-#define CRAC_RUNS_VARIABLE  "JDK_CRAC_BUILD_RUNS"
+/* The same: how often a tool's main runs before its checkpoint. */
+#define CRAC_RUNS_VARIABLE "JDK_CRAC_BUILD_RUNS"
+/* From the engine, through CRIU, to itself as an action script: CRIU's descriptors of two pipes. */
+#define CRAC_QUESTION_VARIABLE "JDK_CRAC_QUESTION"
+#define CRAC_ANSWER_VARIABLE "JDK_CRAC_ANSWER"
+/* How the user's variables start that are only for lib/cracstore, and reach no JVM. */
+#define CRAC_STORE_VARIABLES "JDK_CRAC_STORE_"
 
+/*
+ * Files and their names.
+ */
+
+/* In the directory of the key UNDO: the paths that a copy has changed. The files beside it are numbered in that order. */
+#define CRAC_UNDO_JOURNAL "journal"
+/* The metric in which a tool's image has the milliseconds of its first run. */
+#define CRAC_COLD_RUN_METRIC "cold-run-ms"
+/* How far after its family's byte a lease on a copy's own files locks. The two before are for the shared files. */
+#define CRAC_OWN_LEASE_BYTE 2
+
+/* In the image directory. Entry-point scripts look for core*.img to learn whether there is an image. */
+#define CRAC_MANIFEST_NAME "crac-manifest"
+#define CRAC_SIGNPOST_NAME "core-crac.img"
 /* In the image directory, while the VM is held there. It takes a restore command. */
 #define CRAC_RESUME_SOCKET "crac-resume"
 /* In the directory where jcrac serve keeps its state. */

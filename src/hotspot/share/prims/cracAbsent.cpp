@@ -3,10 +3,15 @@
 // What the class library asks of a VM that is built without CRaC.
 
 #include "crac/crac.hpp"
+#include "jvm_crac.h"
 #include "runtime/interfaceSupport.inline.hpp"
 #include "utilities/macros.hpp"
 
 #if !INCLUDE_CRAC
+
+const CracNet* JVM_CracNet() {
+  return nullptr;
+}
 
 JVM_LEAF(jboolean, Crac_no(JNIEnv* env, jclass))
   return false;

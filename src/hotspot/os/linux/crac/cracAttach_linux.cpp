@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracAttach.hpp"
 #include "crac/cracDCmds.hpp"
 #include "runtime/atomic.hpp"
@@ -95,6 +96,7 @@ bool CracAttach::start_listener(JavaThread* current) {
 }
 
 void CracAttach::after_restore(JavaThread* current) {
+  assert_java_thread_in_vm();
   if (!DisableAttachMechanism && (StartAttachListener || AttachListener::init_at_startup())) {
     // The old listener ends when it finds its socket dead.
     await(current, [] { return AttachListener::get_state() == AL_NOT_INITIALIZED; });

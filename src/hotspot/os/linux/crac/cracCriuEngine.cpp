@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracBuild.hpp"
 #include "crac/cracClock.hpp"
 #include "crac/cracCpu.hpp"
@@ -190,7 +191,7 @@ void EngineSession::describe(CracMessage* message) const {
   message->add(CRAC_KEY_CHANNEL, "%d", _channel);
   message->add(CRAC_KEY_CLIENT, "%d", _request.client);
   for (const CracDescriptors::Claim& claim : _open) {
-    message->add(CRAC_KEY_DESCRIPTOR, "%d %s", claim.fd, crac_fate_name(claim.fate));
+    message->add(CRAC_KEY_DESCRIPTOR, CRAC_NUMBERED_FORMAT "%s", claim.fd, crac_fate_name(claim.fate));
   }
   CracRanges ranges;
   ranges.add_all();
@@ -274,6 +275,7 @@ void EngineSession::run(CracMessage* result) {
 }
 
 void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
+  assert_vm_thread_at_safepoint();
   if (CracSeccomp::current_thread_has_more()) {
     result->conclude(CRAC_OUTCOME_FAILED, "The application has installed a seccomp filter, which a copy would not have; "
                                           "install it after the restore");
@@ -283,6 +285,7 @@ void CracCriuEngine::checkpoint(const CracRequest& request, CracMessage* result)
 }
 
 void CracCriuEngine::finish(JavaThread* current, CracMessage* result) const {
+  assert_java_thread_in_vm();
   if (!result->has_outcome(CRAC_OUTCOME_SAVING)) {
     return;
   }

@@ -2,10 +2,10 @@
 
 #include "crac/cracAttach.hpp"
 #include "crac/cracDescriptors.hpp"
+#include "crac/cracHeap.hpp"
 #include "crac/cracListeners.hpp"
 #include "crac/cracLogFiles.hpp"
 #include "crac/cracMemoryFile.hpp"
-#include "gc/shared/gc_globals.hpp"
 #include "runtime/os.hpp"
 #include "utilities/ostream.hpp"
 
@@ -65,9 +65,10 @@ void CracDescriptors::add_own(Claims* claims) {
       claims->append(pipe);
     }
   }
-  if (UseZGC) {
+  const char* const heap_file = CracHeap::heap()->memory_file();
+  if (heap_file != nullptr) {
     for_each_descriptor([&](int fd, uint64_t inode, const char* target) {
-      if (strstr(target, "/memfd:java_heap") == target) {
+      if (strstr(target, heap_file) == target) {
         claims->append({ fd, inode, CRAC_FATE_KEEP });
       }
     });

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracMessage.hpp"
 #include "runtime/os.hpp"
@@ -145,6 +146,7 @@ void CracHost::note_time_zone() {
 }
 
 void CracHost::adopt_environment(const CracMessage& message, bool new_process, CracMessage* for_java) {
+  assert_vm_thread_at_safepoint();
   if (new_process) {
     replace_environment(message);
   } else {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "classfile/altHashing.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracHost.hpp"
 #include "os_linux.hpp"
 #include "osContainer_linux.hpp"
@@ -26,6 +27,7 @@ static uint32_t cgroup_signature() {
 
 // The number of processors that the collectors have sized their arrays for stays as it is.
 void CracHost::refresh_limits() {
+  assert_vm_thread_at_safepoint();
   os::Linux::_physical_memory = (physical_memory_size_type)sysconf(_SC_PHYS_PAGES) * os::vm_page_size();
   // The description of the old cgroup cannot be freed, so it is kept while it holds.
   static uint32_t described = 0;

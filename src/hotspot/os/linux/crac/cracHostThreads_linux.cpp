@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracHost.hpp"
 #include "runtime/javaThread.inline.hpp"
 #include "runtime/osThread.hpp"
@@ -25,6 +26,7 @@ public:
 };
 
 void CracHost::refresh_thread_ids() {
+  assert_vm_thread_at_safepoint();
   RefreshThreadId refresh;
   Threads::threads_do(&refresh);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracHost.hpp"
@@ -27,7 +28,12 @@ bool CracHost::is_new_process() {
   return new_process;
 }
 
+bool CracHost::initialize(outputStream* error) {
+  return CracListeners::initialize(error);
+}
+
 void CracHost::prepare_for_images() {
+  assert_before_other_threads();
   CracDescriptors::note_inherited();
   CracIgnoredSignals::note_inherited();
   CracSeccomp::note_inherited();
@@ -40,6 +46,7 @@ void CracHost::apply_flags() {
 }
 
 bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
+  assert_vm_thread_at_safepoint();
   if (!CracRestoredFiles::map_deleted(message, error) || !CracCpu::request_permissions(error)) {
     return false;
   }
@@ -69,6 +76,7 @@ bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
 }
 
 bool CracHost::adopt_directory(const CracMessage& message, outputStream* error) {
+  assert_vm_thread_at_safepoint();
   if (::chdir(message.get(CRAC_KEY_CWD)) != 0) {
     error->print("cannot change to the directory %s: %s", message.get(CRAC_KEY_CWD), os::strerror(errno));
     return false;
@@ -78,6 +86,7 @@ bool CracHost::adopt_directory(const CracMessage& message, outputStream* error) 
 }
 
 void CracHost::after_restore() {
+  assert_java_thread_in_vm();
   CracMemoryFile::start_sweeping();
 }
 
@@ -90,6 +99,7 @@ void CracHost::random_bytes(void* bytes, size_t size) {
 }
 
 void CracHost::exit_checkpointed() {
+  assert_vm_thread_at_safepoint();
   // Removes the counters' file and the attach socket.
   os::shutdown();
   // What a shell reports for SIGKILL, which the first process of a container cannot send itself.

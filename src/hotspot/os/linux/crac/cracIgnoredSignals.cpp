@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracIgnoredSignals.hpp"
 #include "runtime/globals.hpp"
@@ -25,6 +26,7 @@ void CracIgnoredSignals::note_inherited() {
 }
 
 void CracIgnoredSignals::adopt(uint64_t ignored) {
+  assert_vm_thread_at_safepoint();
   CracEndingSignals::release();
   for (int signal = 1; signal < NSIG; signal++) {
     // The class library has asked for these three, even where the VM has left them ignored.

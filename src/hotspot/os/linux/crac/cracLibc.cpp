@@ -42,6 +42,6 @@ void CracLibc::describe(CracMessage* message) const {
   message->add(CRAC_KEY_BRK_UNUSED, "%s", BOOL_TO_STR(_break != nullptr));
   // The offset depends on the program, so the engine cannot go by its own.
   if (&__rseq_offset != nullptr && &__rseq_size != nullptr) {
-    message->add(CRAC_KEY_RSEQ, "%zd:%u", __rseq_offset, __rseq_size);
+    message->add(CRAC_KEY_RSEQ, CRAC_RSEQ_FORMAT, __rseq_offset, __rseq_size);
   }
 }

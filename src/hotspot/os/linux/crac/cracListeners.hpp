@@ -7,12 +7,17 @@
 #include "memory/allStatic.hpp"
 
 class CracMessage;
+class outputStream;
 
-// Keeps the launcher's bind up to date: with CRaCListen, and with the sockets that a restore command was given.
+// Where the process binds its sockets: by CRaCListen, and with the sockets that its command was given.
+// A library does that, and is loaded when there first is one of those.
 class CracListeners : AllStatic {
 public:
+  // At the start, before any other thread runs.
+  static bool initialize(outputStream* error);
+  // Then, and at the safepoint of a restore.
   static void apply_flag();
-  // Gives up the sockets of an earlier command.
+  // At that safepoint. Gives up the sockets of an earlier command.
   static void adopt(const CracMessage& message);
   static void add_claims(CracDescriptors::Claims* claims);
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracLoader.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac_madvise.h"
@@ -24,7 +25,7 @@ static int advice = -1;
 static volatile size_t advice_offset = 0;
 static int server_status = -1;
 static int faults = -1;
-static pid_t helpers[4];
+static pid_t helpers[2];  // the restore's, and one that jcrac has left
 static size_t helper_count = 0;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -168,6 +169,7 @@ void CracLoader::prepare() {
 }
 
 void CracLoader::start(const CracMessage& message) {
+  assert_vm_thread_at_safepoint();
   advice = take_descriptor(message, CRAC_KEY_ADVICE);
   server_status = take_descriptor(message, CRAC_KEY_SERVER_STATUS);
   faults = take_descriptor(message, CRAC_KEY_FAULTS);

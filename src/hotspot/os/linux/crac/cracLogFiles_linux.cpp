@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracArguments.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracLogFiles.hpp"
 #include "jvm_io.h"
 #include "logging/logAsyncWriter.hpp"
@@ -92,6 +93,7 @@ void CracLogFiles::renew(LogFileOutput* output) {
 }
 
 void CracLogFiles::renew_outputs() {
+  assert_vm_thread_at_safepoint();
   LogFileOutput::set_file_name_parameters(os::javaTimeMillis());
   for_each_file([](LogFileOutput* output) {
     if (has_pid_in_name(output)) {
@@ -110,6 +112,7 @@ void CracLogFiles::renew_vm_log() {
 }
 
 void CracLogFiles::follow_flags(bool new_process) {
+  assert_vm_thread_at_safepoint();
   if (vm_log == nullptr && LogVMOutput) {
     defaultStream::instance->init_log();
   } else if (vm_log != nullptr && new_process) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/addressRange.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracLoader.hpp"
 #include "crac/cracMemoryFile.hpp"
 #include "crac/cracMessage.hpp"
@@ -121,6 +122,7 @@ public:
 };
 
 void CracMemoryFile::adopt(const CracMessage& message) {
+  assert_vm_thread_at_safepoint();
   static const int status = pthread_atfork([] { has_forked = true; }, nullptr, nullptr);
   // This is the stand-in for the file of the copy that the image was taken of.
   if (file >= 0) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "classfile/classLoaderData.inline.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracNativeCalls.hpp"
@@ -137,6 +138,7 @@ static bool find_busy(outputStream* description) {
 }
 
 bool CracNativeCalls::await(jlong millis, outputStream* description) {
+  assert_vm_thread_at_safepoint();
   const jlong deadline = os::javaTimeNanos() + millis_to_nanos(millis);
   for (stringStream busy; find_busy(&busy); busy.reset()) {
     if (os::javaTimeNanos() >= deadline || CracEndingSignals::caught() != 0) {
@@ -149,6 +151,7 @@ bool CracNativeCalls::await(jlong millis, outputStream* description) {
 }
 
 void CracNativeCalls::describe(CracMessage* message) {
+  assert_vm_thread_at_safepoint();
   class Describer : public ThreadClosure {
     CracMessage* const _message;
 
@@ -175,7 +178,7 @@ void CracNativeCalls::describe(CracMessage* message) {
         if (call.exists()) {
           stringStream text;
           call.print_on(&text);
-          _message->add(CRAC_KEY_NATIVE, "%d %s", tid, text.base());
+          _message->add(CRAC_KEY_NATIVE, CRAC_NUMBERED_FORMAT "%s", tid, text.base());
         }
       }
     }
@@ -188,7 +191,7 @@ void CracNativeCalls::describe(CracMessage* message) {
     const pid_t tid = atoi(entry->d_name);
     stringStream name;
     if (tid > 0 && tid != os::current_process_id() && !describer._known.contains(tid) && kernel_state(tid, &name) != 0) {
-      message->add(CRAC_KEY_NATIVE, "%d the native thread \"%s\"", tid, name.base());
+      message->add(CRAC_KEY_NATIVE, CRAC_NUMBERED_FORMAT "the native thread \"%s\"", tid, name.base());
     }
   }
   if (tasks != nullptr) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracArguments.hpp"
+#include "crac/cracAsserts.hpp"
 #include "crac/cracAttach.hpp"
 #include "crac/cracDCmds.hpp"
 #include "crac/cracEndingSignals.hpp"
@@ -107,6 +108,7 @@ bool CracAttach::intercept(const AttachOperation* operation) {
 }
 
 bool CracPauseEngine::prepare(JavaThread* current, CracMessage* result) const {
+  assert_java_thread_in_vm();
   // A pause that the flags ask for can also be ended by a restore command.
   if (CracAttach::start_listener(current) || (CracArguments::is_configured() && configured() == this)) {
     return true;
@@ -154,6 +156,7 @@ static void await_resume(const CracResumeSocket& socket, const CracVmClock& cloc
 }
 
 void CracPauseEngine::checkpoint(const CracRequest& request, CracMessage* result) const {
+  assert_vm_thread_at_safepoint();
   stringStream error;
   CracResumeSocket socket;
   // The generation is read before jcmd is answered, so no snapshot of this hold can have been taken yet.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/cracRestoredFiles.hpp"
 #include "runtime/os.hpp"
@@ -9,6 +10,7 @@
 #include <sys/mman.h>
 
 bool CracRestoredFiles::map_deleted(const CracMessage& message, outputStream* error) {
+  assert_vm_thread_at_safepoint();
   for (const char* field = message.next(CRAC_KEY_REMAP); field != nullptr; field = message.next(CRAC_KEY_REMAP, field)) {
     uintptr_t start, end, offset;
     int protection, fd;
@@ -22,6 +24,7 @@ bool CracRestoredFiles::map_deleted(const CracMessage& message, outputStream* er
 }
 
 bool CracRestoredFiles::take_locks(const CracMessage& message, outputStream* error) {
+  assert_vm_thread_at_safepoint();
   for (const char* field = message.next(CRAC_KEY_LOCK); field != nullptr; field = message.next(CRAC_KEY_LOCK, field)) {
     struct flock region = {};
     int fd = -1, exclusive = 0, path = 0;

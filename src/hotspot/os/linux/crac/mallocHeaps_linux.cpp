@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "crac/cracAsserts.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/mallocHeaps.hpp"
 #include "crac/memoryMap.hpp"
@@ -57,6 +58,7 @@ void MallocHeaps::add_to(CracRanges* ranges) {
 }
 
 bool MallocHeaps::mark_as_written() {
+  assert_vm_thread_at_safepoint();
   const MemoryMap map;
   bool marked = map.mappings().is_nonempty();
   for_each_heap(map, [&](AddressRange heap) {
@@ -169,9 +171,11 @@ static void visit_arenas(void (*visit)()) {
 }
 
 void MallocHeaps::sort_free_chunks() {
+  assert_vm_thread_at_safepoint();
   visit_arenas(sort_own_arena);
 }
 
 void MallocHeaps::zero_free_memory() {
+  assert_vm_thread_at_safepoint();
   visit_arenas(zero_own_arena);
 }

@@ -6,8 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cracimage.h"
-#include "strings_list.h"
+#include "pages/codec.h"
+#include "util/error.h"
+#include "util/strings_list.h"
 
 /* -XX:CRaCEngineOptions */
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     bool carry_to_disk;
     bool dry_run;
     bool as_root;
-    const char* help;       /* a part of the keys to list */
+    const char* help; /* a part of the keys to list */
     const char* legacy_criu;
     const char* image_location;
     const char* args;
@@ -34,20 +35,17 @@ typedef struct {
     const char* key_file;
     const char* log_level;
     const char* store_timeout;
-    Strings encrypt_to, trust;  /* each value adds to these */
-    Codec codec;            /* what compression names */
-    uint64_t cache_bytes;   /* what cache_limit says */
-    uint64_t carry_bytes;   /* what carry_limit says */
+    Strings encrypt_to, trust; /* each value adds to these */
+    Codec codec;               /* what compression names */
+    uint64_t cache_bytes;      /* what cache_limit says */
+    uint64_t carry_bytes;      /* what carry_limit says */
 } Options;
 
 /* The defaults, as the older environment variables change them. */
 Options options_default(void);
 
 /* Applies a list of key=value, separated by commas or newlines. */
-bool options_parse(Options* options, const char* list);
-
-/* Reads the files that encrypt_to or trust names. */
-bool options_read_keys(const Strings* paths, PublicKeys* keys);
+bool options_parse(Options* options, const char* list, Error* error);
 
 void options_print_help(const char* pattern);
 

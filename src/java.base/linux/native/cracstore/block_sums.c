@@ -5,15 +5,23 @@
 #include <sys/param.h>
 
 #include "block_sums.h"
-#include "owned.h"
+#include "cracimage.h"
+#include "image/image_layout.h"
+#include "image/manifest.h"
+#include "image/page_names.h"
+#include "pages/checksum.h"
+#include "pages/page_stream.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/file_io.h"
 
 bool part_checks_itself(const Manifest* manifest, const FileRecord* part) {
     /* A signature does not count: only a restore with a key to trust checks it. */
     if (manifest->recipient_count > 0) {
         return strcmp(strrchr(part->path, '.') ?: "", SEALED_SUFFIX) == 0;
     }
-    OWNED char* unpacked = unpacked_name(part->path);
-    return unpacked != NULL;
+    return is_packed_name(part->path);
 }
 
 uint64_t block_sums_count_of(const Manifest* manifest, const FileRecord* part) {
@@ -35,11 +43,11 @@ uint64_t block_sums_size(const Manifest* manifest) {
     return sizeof(BlockSums) + block_sums_count(manifest) * sizeof(uint64_t);
 }
 
-static bool sum_blocks(const PageSource* source, uint64_t size, uint64_t* sums) {
+static bool sum_blocks(const PageSource* source, uint64_t size, uint64_t* sums, Error* error) {
     OWNED char* bytes = allocate(PAGES_BATCH);
     for (uint64_t offset = 0; offset < size; offset += PAGES_BATCH) {
         uint64_t length = MIN(PAGES_BATCH, size - offset);
-        if (!source->read(source, (Section) { offset, length }, bytes)) {
+        if (!source->read(source, (Section){ offset, length }, bytes, error)) {
             return false;
         }
         for (uint64_t done = 0; done < length; done += SUMMED_BLOCK) {
@@ -49,22 +57,21 @@ static bool sum_blocks(const PageSource* source, uint64_t size, uint64_t* sums) 
     return true;
 }
 
-static bool sum_part(int generation, const Manifest* manifest, const FileRecord* part, uint64_t* sums) {
-    PageSource* source = image_open_part(generation, manifest, part->path);
+static bool sum_part(const Image* image, const FileRecord* part, uint64_t* sums, Error* error) {
+    SCOPED(PageSource)* source = image_open_part(image, part, error);
     if (source == NULL) {
         return false;
     }
-    bool ok = sum_blocks(source, part->size, sums);
-    source->close(source);
-    return ok;
+    return sum_blocks(source, part->size, sums, error);
 }
 
-int block_sums_make(int generation, const Manifest* manifest) {
+int block_sums_make(const Image* image, Error* error) {
+    const Manifest* manifest = image_manifest(image);
     uint64_t size = block_sums_size(manifest);
     OWNED BlockSums* object = allocate(size);
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
         uint64_t count = block_sums_count_of(manifest, part);
-        if (count > 0 && !sum_part(generation, manifest, part, object->sums + object->count)) {
+        if (count > 0 && !sum_part(image, part, object->sums + object->count, error)) {
             return -1;
         }
         object->count += count;
@@ -73,7 +80,7 @@ int block_sums_make(int generation, const Manifest* manifest) {
     object->checksum = checksum_bytes(object->sums, size - sizeof(*object));
     int fd = memfd_create(BLOCK_SUMS_NAME, MFD_CLOEXEC);
     if (fd < 0 || !write_at(fd, object, size, 0)) {
-        system_problem("cannot make " BLOCK_SUMS_NAME);
+        fail_system(error, "cannot make " BLOCK_SUMS_NAME);
         return -1;
     }
     return fd;

@@ -3,7 +3,12 @@
 #ifndef CRAC_BLOCK_SUMS_H
 #define CRAC_BLOCK_SUMS_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "cracimage.h"
+#include "image/manifest.h"
+#include "util/error.h"
 
 /*
  * An object with a checksum of each block of memory that is neither packed nor sealed, so that such a block can be
@@ -30,7 +35,7 @@ uint64_t block_sums_count(const Manifest* manifest);
 uint64_t block_sums_size(const Manifest* manifest);
 
 /* Returns a file with the object for an image, or -1. */
-int block_sums_make(int generation, const Manifest* manifest);
+int block_sums_make(const Image* image, Error* error);
 
 /* Takes an object of the right size. */
 bool block_sums_are_whole(const BlockSums* object, const Manifest* manifest);

@@ -2,10 +2,13 @@
 
 #include <jansson.h>
 #include <string.h>
+#include <time.h>
 
-#include "cracimage.h"
 #include "credential_text.h"
-#include "owned.h"
+#include "credentials.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
 #include "xml.h"
 
 /* It goes into a header as it is. */
@@ -32,15 +35,16 @@ static time_t parse_time(const char* text) {
     return timegm(&fields) - zone.tm_gmtoff;
 }
 
-static bool take(Credentials* credentials, const char* key_id, const char* secret, const char* token, const char* end) {
+static bool take(Credentials* credentials, const char* key_id, const char* secret, const char* token, const char* end,
+                 Error* error) {
     bool has_token = token != NULL && *token != '\0';
     if (!is_word(key_id) || !is_word(secret) || (has_token && !is_word(token))) {
-        return problem("its answer holds no usable credentials");
+        return fail(error, "its answer holds no usable credentials");
     }
-    *credentials = (Credentials) {
-        .key_id = format_text("%s", key_id),
-        .secret = format_text("%s", secret),
-        .token = has_token ? format_text("%s", token) : NULL,
+    *credentials = (Credentials){
+        .key_id = copy_text(key_id),
+        .secret = copy_text(secret),
+        .token = has_token ? copy_text(token) : NULL,
         .expiry = parse_time(end ?: ""),
     };
     return true;
@@ -50,22 +54,22 @@ static const char* member(const json_t* object, const char* name) {
     return json_string_value(json_object_get(object, name));
 }
 
-bool credentials_from_json(Credentials* credentials, const char* bytes, size_t length) {
+bool credentials_from_json(Credentials* credentials, const char* bytes, size_t length, Error* error) {
     json_t* object = json_loadb(bytes, length, 0, NULL);
     bool ok = take(credentials, member(object, "AccessKeyId"), member(object, "SecretAccessKey"),
-                   member(object, "Token"), member(object, "Expiration"));
+                   member(object, "Token"), member(object, "Expiration"), error);
     /* The metadata service reports a role that it cannot take with the status 200. */
     if (!ok && member(object, "Code") != NULL && member(object, "Message") != NULL) {
-        problem("it answers %.80s: %.300s", member(object, "Code"), member(object, "Message"));
+        fail(error, "it answers %.80s: %.300s", member(object, "Code"), member(object, "Message"));
     }
     json_decref(object);
     return ok;
 }
 
-bool credentials_from_xml(Credentials* credentials, const char* bytes, size_t length) {
+bool credentials_from_xml(Credentials* credentials, const char* bytes, size_t length, Error* error) {
     OWNED char* key_id = xml_find(bytes, length, "AccessKeyId");
     OWNED char* secret = xml_find(bytes, length, "SecretAccessKey");
     OWNED char* token = xml_find(bytes, length, "SessionToken");
     OWNED char* end = xml_find(bytes, length, "Expiration");
-    return take(credentials, key_id, secret, token, end);
+    return take(credentials, key_id, secret, token, end, error);
 }

@@ -3,14 +3,18 @@
 #ifndef CRAC_CREDENTIAL_TEXT_H
 #define CRAC_CREDENTIAL_TEXT_H
 
-#include "credentials.h"
+#include <stdbool.h>
+#include <stddef.h>
 
-/* Both read a provider's answer into new strings. No problem quotes a secret. */
+#include "credentials.h"
+#include "util/error.h"
+
+/* Both read a provider's answer into new strings. No error quotes a secret. */
 
 /* From a container's agent, or an instance's metadata service. */
-bool credentials_from_json(Credentials* credentials, const char* bytes, size_t length);
+bool credentials_from_json(Credentials* credentials, const char* bytes, size_t length, Error* error);
 
 /* From the security token service. */
-bool credentials_from_xml(Credentials* credentials, const char* bytes, size_t length);
+bool credentials_from_xml(Credentials* credentials, const char* bytes, size_t length, Error* error);
 
 #endif

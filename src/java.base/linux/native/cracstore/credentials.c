@@ -6,17 +6,22 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 
-#include "cracimage.h"
+#include "credentials.h"
 #include "providers.h"
+#include "retry.h"
+#include "transfer.h"
+#include "util/allocation.h"
+#include "util/error.h"
 
 /* So long before they expire, credentials are renewed. */
 #define MARGIN_SECONDS 300
 /* The pause after an early renewal has failed. */
-#define AGAIN_SECONDS  10
-#define NEVER          INT64_MAX
+#define AGAIN_SECONDS 10
+#define NEVER         INT64_MAX
 
-typedef struct {
+typedef struct Lease {
     Credentials credentials;
+    struct Lease* earlier; /* requests may still use it */
     _Atomic int64_t renewal, end;
 } Lease;
 
@@ -41,10 +46,10 @@ static Lease* new_lease(const Credentials* credentials) {
     return lease;
 }
 
-bool identity_find(Identity** identity, const char* region) {
+bool identity_find(Identity** identity, const char* region, Error* error) {
     Provider provider = { 0 };
     *identity = NULL;
-    if (!provider_find(&provider, region)) {
+    if (!provider_find(&provider, region, error)) {
         return false;
     }
     if (provider.ask == NULL && provider.fixed.key_id == NULL) {
@@ -67,26 +72,28 @@ static bool is_fresh(const Lease* lease) {
     return is_valid(lease) && time(NULL) < lease->renewal;
 }
 
-/* The caller holds the lock. An earlier lease is not freed, because requests may still use it. */
-static const Credentials* renew(Identity* identity, const Client* client, Outlook* outlook) {
+/* The caller holds the lock. */
+static const Credentials* renew(Identity* identity, const Client* client, Outlook* outlook, Error* error) {
     Lease* lease = identity->lease;
     if (is_fresh(lease)) {
         return &lease->credentials;
     }
     Credentials credentials = { 0 };
-    if (identity->provider.ask(&identity->provider, client, &credentials, outlook)) {
-        identity->lease = new_lease(&credentials);
-        return &identity->lease->credentials;
+    if (identity->provider.ask(&identity->provider, client, &credentials, outlook, error)) {
+        Lease* next = new_lease(&credentials);
+        next->earlier = lease;
+        identity->lease = next;
+        return &next->credentials;
     }
     if (is_valid(lease)) {
         lease->renewal = time(NULL) + AGAIN_SECONDS;
         return &lease->credentials;
     }
-    problem("cannot get credentials from %s: %s", identity->provider.name, problem_text());
+    error_wrap(error, "cannot get credentials from %s: %s", identity->provider.name, error_text(error));
     return NULL;
 }
 
-const Credentials* identity_credentials(Identity* identity, const Client* client, Outlook* outlook) {
+const Credentials* identity_credentials(Identity* identity, const Client* client, Outlook* outlook, Error* error) {
     const Lease* lease = identity->lease;
     if (is_fresh(lease)) {
         return &lease->credentials;
@@ -96,7 +103,7 @@ const Credentials* identity_credentials(Identity* identity, const Client* client
     } else if (pthread_mutex_trylock(&identity->renewing) != 0) {
         return &lease->credentials;
     }
-    const Credentials* credentials = renew(identity, client, outlook);
+    const Credentials* credentials = renew(identity, client, outlook, error);
     pthread_mutex_unlock(&identity->renewing);
     return credentials;
 }

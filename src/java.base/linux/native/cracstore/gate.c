@@ -4,21 +4,28 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "block_sums.h"
 #include "gate.h"
+#include "image/download.h"
+#include "image/manifest.h"
+#include "part_check.h"
+#include "util/allocation.h"
+#include "util/error.h"
+#include "util/file_io.h"
 
 typedef struct {
     const PartCheck* check;
-    uint64_t start;         /* in the download */
-    uint64_t* arrived;      /* the bytes of each unit; NULL if the part checks itself */
+    uint64_t start;    /* in the download */
+    uint64_t* arrived; /* the bytes of each unit; NULL if the part checks itself */
 } Part;
 
 struct Gate {
     Download download;
     Part* parts;
     size_t part_count;
-    pthread_mutex_t lock;   /* for the counts of the parts, and for what follows */
-    uint8_t* has_arrived;   /* a bit for each block */
-    uint64_t absent;        /* the bytes that are not marked present */
+    pthread_mutex_t lock; /* for the counts of the parts, and for what follows */
+    uint8_t* has_arrived; /* a bit for each block */
+    uint64_t absent;      /* the bytes that are not marked present */
     pthread_cond_t all_present;
 };
 
@@ -35,13 +42,13 @@ Gate* gate_new(const Manifest* manifest, const PartCheck* checks, Download downl
     gate->part_count = manifest->part_count;
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* record = &manifest->parts[i];
-        gate->parts[i] = (Part) { &checks[i], download_offset(manifest, record), NULL };
+        gate->parts[i] = (Part){ &checks[i], download_offset(manifest, record), NULL };
         if (!part_checks_itself(manifest, record)) {
             gate->parts[i].arrived = allocate(checks[i].unit_count * sizeof(uint64_t));
         }
         gate->absent += record->size;
     }
-    uint64_t size = download_offset(manifest, manifest->parts + manifest->part_count);
+    uint64_t size = download_size(manifest);
     gate->has_arrived = allocate(howmany(size / DOWNLOAD_BLOCK, NBBY));
     pthread_mutex_init(&gate->lock, NULL);
     pthread_cond_init(&gate->all_present, NULL);
@@ -80,7 +87,8 @@ static void note_arrival(Gate* gate, const Part* part, Section run, Units* compl
 }
 
 /* The caller holds the lock. A block that comes a second time may be damaged, so it is dropped. */
-static bool keep_new_blocks(Gate* gate, const Part* part, Section section, const char* bytes, Units* complete) {
+static bool keep_new_blocks(Gate* gate, const Part* part, Section section, const char* bytes, Units* complete,
+                            Error* error) {
     uint64_t end = section.offset + section.length;
     for (uint64_t from = section.offset, to; from < end; from = to + DOWNLOAD_BLOCK) {
         to = from;
@@ -91,19 +99,19 @@ static bool keep_new_blocks(Gate* gate, const Part* part, Section section, const
             continue;
         }
         if (!write_at(gate->download.file, bytes + (from - section.offset), to - from, from)) {
-            return system_problem("cannot keep the download");
+            return fail_system(error, "cannot keep the download");
         }
-        note_arrival(gate, part, (Section) { from, to - from }, complete);
+        note_arrival(gate, part, (Section){ from, to - from }, complete);
     }
     return true;
 }
 
 /* Neighbours are marked together, because each mark wakes all readers. */
-static bool release(Gate* gate, const Part* part, const Units* complete) {
+static bool release(Gate* gate, const Part* part, const Units* complete, Error* error) {
     Section run = { 0 };
     for (size_t i = 0; i < complete->count; i++) {
         uint64_t number = complete->numbers[i];
-        if (!part_check_settle(part->check, number, gate->download.file, part->start)) {
+        if (!part_check_settle(part->check, number, gate->download.file, part->start, error)) {
             return false;
         }
         Section unit = part_check_unit(part->check, number);
@@ -121,13 +129,13 @@ static bool release(Gate* gate, const Part* part, const Units* complete) {
     return true;
 }
 
-static bool put_in_part(Gate* gate, const Part* part, Section section, const char* bytes) {
+static bool put_in_part(Gate* gate, const Part* part, Section section, const char* bytes, Error* error) {
     Units complete = { 0 };
     pthread_mutex_lock(&gate->lock);
-    bool ok = keep_new_blocks(gate, part, section, bytes, &complete);
+    bool ok = keep_new_blocks(gate, part, section, bytes, &complete, error);
     pthread_mutex_unlock(&gate->lock);
     if (ok) {
-        ok = release(gate, part, &complete);
+        ok = release(gate, part, &complete, error);
     }
     free(complete.numbers);
     return ok;
@@ -151,13 +159,14 @@ static const Part* first_part_beyond(const Gate* gate, uint64_t offset) {
     return &gate->parts[low];
 }
 
-bool gate_put(Gate* gate, Section section, const char* bytes) {
+bool gate_put(Gate* gate, Section section, const char* bytes, Error* error) {
     uint64_t end = section.offset + section.length;
     const Part* last = gate->parts + gate->part_count;
     for (const Part* part = first_part_beyond(gate, section.offset); part < last && part->start < end; part++) {
         uint64_t from = MAX(section.offset, part->start);
         uint64_t to = MIN(end, end_of(part));
-        if (from < to && !put_in_part(gate, part, (Section) { from, to - from }, bytes + (from - section.offset))) {
+        if (from < to
+            && !put_in_part(gate, part, (Section){ from, to - from }, bytes + (from - section.offset), error)) {
             return false;
         }
     }
@@ -179,7 +188,7 @@ Section gate_missing(Gate* gate, Section section) {
         end--;
     }
     pthread_mutex_unlock(&gate->lock);
-    return (Section) { first * DOWNLOAD_BLOCK, (end - first) * DOWNLOAD_BLOCK };
+    return (Section){ first * DOWNLOAD_BLOCK, (end - first) * DOWNLOAD_BLOCK };
 }
 
 void gate_await_all(Gate* gate) {

@@ -3,7 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "head.h"
 #include "head_format.h"
+#include "image/download.h"
+#include "pages/checksum.h"
+#include "util/allocation.h"
+#include "util/file_io.h"
 
 uint64_t head_table_end(const char* bytes, size_t length) {
     HeadStart start;
@@ -25,7 +30,7 @@ static bool is_in_download(Section piece, uint64_t size) {
 }
 
 bool head_parse(Head* head, const char* bytes, size_t length, uint64_t download_size) {
-    *head = (Head) { .start = head_table_end(bytes, length) };
+    *head = (Head){ .start = head_table_end(bytes, length) };
     if (head->start == 0 || head->start > length) {
         return false;
     }

@@ -3,7 +3,7 @@
 #ifndef CRAC_HEAD_FORMAT_H
 #define CRAC_HEAD_FORMAT_H
 
-#include "head.h"
+#include <stdint.h>
 
 #define HEAD_MAGIC      "ThawHed1"
 #define HEAD_MAX_PIECES (1 << 19)

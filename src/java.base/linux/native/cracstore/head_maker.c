@@ -9,12 +9,28 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "cracimage.h"
+#include "head.h"
 #include "head_format.h"
+#include "image/download.h"
+#include "image/image_layout.h"
+#include "image/keys.h"
+#include "image/manifest.h"
+#include "image/page_names.h"
+#include "image/working_set.h"
+#include "pages/checksum.h"
+#include "pages/page_stream.h"
+#include "platform/laziness.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/file_io.h"
+#include "util/strings_list.h"
 
 typedef struct {
     Head head;
-    uint64_t unit;          /* a signature is checked in larger blocks */
-    uint8_t* seen;          /* a bit for each unit */
+    uint64_t unit; /* a signature is checked in larger blocks */
+    uint8_t* seen; /* a bit for each unit */
 } Trace;
 
 static void note(Section section, void* context) {
@@ -25,75 +41,71 @@ static void note(Section section, void* context) {
         Section* last = head->count > 0 ? &head->pieces[head->count - 1] : NULL;
         if (isset(trace->seen, number)) {
             continue;
-        } else if (last != NULL && last->offset + last->length == number * trace->unit) {
+        }
+        if (last != NULL && last->offset + last->length == number * trace->unit) {
             last->length += trace->unit;
         } else if (head->count < HEAD_MAX_PIECES) {
-            *APPEND(head->pieces, head->count) = (Section) { number * trace->unit, trace->unit };
+            *APPEND(head->pieces, head->count) = (Section){ number * trace->unit, trace->unit };
         }
         setbit(trace->seen, number);
     }
 }
 
-static bool touch(const PageSource* source, Section section) {
+static bool touch(const PageSource* source, Section section, Error* error) {
     char bytes[PAGES_BATCH];
     uint64_t end = MIN(roundup(section.offset + section.length, source->unit), source->size);
     for (uint64_t offset = section.offset - section.offset % source->unit; offset < end; offset += sizeof(bytes)) {
-        if (!source->read(source, (Section) { offset, MIN(sizeof(bytes), end - offset) }, bytes)) {
+        if (!source->read(source, (Section){ offset, MIN(sizeof(bytes), end - offset) }, bytes, error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool touch_main_part(const PageSource* source, const Manifest* manifest, const WorkingSet* set) {
+static bool touch_main_part(const PageSource* source, const Manifest* manifest, const WorkingSet* set, Error* error) {
     size_t count;
-    const Section* eager = working_set_eager(set, manifest, LAZY_USER_FAULTS, &count);
+    OWNED Section* eager = working_set_eager(set, manifest, LAZY_USER_FAULTS, &count);
     for (size_t i = 0; i < count; i++) {
-        if (!touch(source, eager[i])) {
+        if (!touch(source, eager[i], error)) {
             return false;
         }
     }
     for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
         Section pages = { run->offset, run->pages * (uint64_t) PAGE_BYTES };
-        if (run->source == SOURCE_MEMORY && !touch(source, pages)) {
+        if (run->source == SOURCE_MEMORY && !touch(source, pages, error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool touch_part(int generation, const Manifest* manifest, const char* part, const WorkingSet* set) {
-    const char* name = image_name_to_unpack(manifest, part);
-    if (name == NULL) {
-        return true;
-    }
-    PageSource* source = image_open_pages(generation, manifest, part);
+static bool touch_part(const Image* image, const FileRecord* part, const WorkingSet* set, Error* error) {
+    SCOPED(PageSource)* source = image_open_pages(image, part, error);
     if (source == NULL) {
         return false;
     }
-    bool ok;
-    if (strcmp(name, manifest->memory) == 0) {
-        ok = touch_main_part(source, manifest, set);
-    } else {
-        ok = touch(source, (Section) { 0, source->size });
+    if (part == manifest_memory_part(image_manifest(image))) {
+        return touch_main_part(source, image_manifest(image), set, error);
     }
-    source->close(source);
-    return ok;
+    return touch(source, (Section){ 0, source->size }, error);
 }
 
-static bool touch_memory(int generation, Manifest* manifest, const char* key_file) {
-    if (manifest->recipient_count > 0 && key_file == NULL) {
+static bool touch_memory(Image* image, const char* key_file, Error* error) {
+    SCOPED(ImageKeys) keys = { 0 };
+    if (image_is_locked(image)
+        && (!keys_read(&keys, &(Strings){ 0 }, key_file, error) || !image_unlock(image, &keys, error))) {
+        return false;
+    }
+    if (image_is_locked(image)) {
         return true;
     }
-    if (manifest->recipient_count > 0 && !image_unseal(generation, manifest, key_file)) {
+    SCOPED(WorkingSet) set = { 0 };
+    if (!working_set_read(&set, image, error)) {
         return false;
     }
-    WorkingSet set;
-    if (!working_set_read(&set, generation, manifest)) {
-        return false;
-    }
+    const Manifest* manifest = image_manifest(image);
     for (size_t i = 0; i < manifest->part_count; i++) {
-        if (!touch_part(generation, manifest, manifest->parts[i].path, &set)) {
+        if (holds_memory(manifest->parts[i].path) && !touch_part(image, &manifest->parts[i], &set, error)) {
             return false;
         }
     }
@@ -131,7 +143,7 @@ static bool write_head(Head* head, int generation, const Manifest* manifest, int
     }
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
         int file = openat(generation, part->path, O_RDONLY | O_CLOEXEC);
-        bool ok = copy_pieces(head, file, (Section) { download_offset(manifest, part), part->size }, fd);
+        bool ok = copy_pieces(head, file, (Section){ download_offset(manifest, part), part->size }, fd);
         close(file);
         if (!ok) {
             return false;
@@ -140,25 +152,32 @@ static bool write_head(Head* head, int generation, const Manifest* manifest, int
     return true;
 }
 
-int head_make(int generation, const Manifest* stored, const char* key_file) {
-    const FileRecord* end = stored->parts + stored->part_count;
-    Trace trace = { .unit = manifest_find_part(stored, SIGNATURE_NAME) != NULL ? DOWNLOAD_ALIGNMENT : DOWNLOAD_BLOCK };
-    trace.seen = allocate(howmany(download_offset(stored, end) / trace.unit, NBBY));
-    for (const FileRecord* part = stored->parts; part < end; part++) {
+static void Trace_cleanup(Trace* trace) {
+    free(trace->head.pieces);
+    free(trace->seen);
+}
+
+int head_make(Image* image, const char* key_file, Error* error) {
+    const Manifest* stored = image_stored_manifest(image);
+    bool is_signed = manifest_find_part(stored, SIGNATURE_NAME) != NULL;
+    SCOPED(Trace) trace = { .unit = is_signed ? DOWNLOAD_ALIGNMENT : DOWNLOAD_BLOCK };
+    trace.seen = allocate(howmany(download_size(stored) / trace.unit, NBBY));
+    for (size_t i = 0; i < stored->part_count; i++) {
+        const FileRecord* part = &stored->parts[i];
         if (!holds_memory(part->path)) {
-            note((Section) { download_offset(stored, part), part->size }, &trace);
+            note((Section){ download_offset(stored, part), part->size }, &trace);
         }
     }
-    Manifest manifest = *stored;
-    image_access(&manifest)->note = note;
-    manifest.access->context = &trace;
-    if (!touch_memory(generation, &manifest, key_file)) {
+    image_watch_reads(image, note, &trace);
+    bool is_traced = touch_memory(image, key_file, error);
+    image_watch_reads(image, NULL, NULL);
+    if (!is_traced) {
         return -1;
     }
-    int fd = memfd_create(HEAD_NAME, MFD_CLOEXEC);
-    if (!write_head(&trace.head, generation, stored, fd)) {
-        system_problem("cannot make " HEAD_NAME);
+    SCOPED_FD fd = memfd_create(HEAD_NAME, MFD_CLOEXEC);
+    if (!write_head(&trace.head, image_generation(image), stored, fd)) {
+        fail_system(error, "cannot make " HEAD_NAME);
         return -1;
     }
-    return fd;
+    return take_descriptor(&fd);
 }

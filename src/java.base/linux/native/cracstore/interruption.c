@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "cracimage.h"
 #include "interruption.h"
+#include "util/allocation.h"
 
 static const int SIGNALS[] = { SIGINT, SIGTERM, SIGHUP };
 

@@ -4,10 +4,13 @@
 
 #include <string.h>
 
-#include "cracimage.h"
+#include "credentials.h"
 #include "providers.h"
 #include "settings.h"
 #include "url.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
 
 #define ECS_HOST      "169.254.170.2"
 #define EKS_HOST      "169.254.170.23"
@@ -15,16 +18,16 @@
 #define INSTANCE_URL  "http://169.254.169.254"
 
 /* Each of these takes the variables with one prefix. It sets nothing if they do not name its provider. */
-typedef bool (*Finder)(Provider* provider, const char* prefix, const char* region);
+typedef bool (*Finder)(Provider* provider, const char* prefix, const char* region, Error* error);
 
-static bool find_keys(Provider* provider, const char* prefix, const char* region) {
+static bool find_keys(Provider* provider, const char* prefix, const char* region, Error* error) {
     const char* key_id = setting_with(prefix, "ACCESS_KEY_ID");
     const char* secret = setting_with(prefix, "SECRET_ACCESS_KEY");
     if ((key_id == NULL) != (secret == NULL)) {
-        return problem("set both %sACCESS_KEY_ID and %sSECRET_ACCESS_KEY, or neither", prefix, prefix);
+        return fail(error, "set both %sACCESS_KEY_ID and %sSECRET_ACCESS_KEY, or neither", prefix, prefix);
     }
     if (key_id != NULL) {
-        provider->fixed = (Credentials) { key_id, secret, setting_with(prefix, "SESSION_TOKEN"), 0 };
+        provider->fixed = (Credentials){ key_id, secret, setting_with(prefix, "SESSION_TOKEN"), 0 };
     }
     return true;
 }
@@ -37,15 +40,16 @@ static const char* sts_url(const char* region) {
     if (region == NULL) {
         return "https://sts.amazonaws.com/";
     }
-    return format_text("https://%s/", url_amazon_host("sts", region));
+    OWNED char* host = url_amazon_host("sts", region);
+    return format_text("https://%s/", host);
 }
 
-static bool find_web_identity(Provider* provider, const char* prefix, const char* region) {
+static bool find_web_identity(Provider* provider, const char* prefix, const char* region, Error* error) {
     /* A role of our own may be taken with the pod's token. */
     if (setting_with(prefix, "WEB_IDENTITY_TOKEN_FILE") == NULL && setting_with(OWN_PREFIX, "ROLE_ARN") == NULL) {
         return true;
     }
-    *provider = (Provider) {
+    *provider = (Provider){
         .ask = provider_ask_sts,
         .name = "the security token service",
         .url = sts_url(region),
@@ -54,11 +58,13 @@ static bool find_web_identity(Provider* provider, const char* prefix, const char
         .session = setting("ROLE_SESSION_NAME") ?: "thaw-jdk",
     };
     if (provider->token_file == NULL || provider->role == NULL) {
-        return problem("set both %sWEB_IDENTITY_TOKEN_FILE and %sROLE_ARN, or neither", prefix, prefix);
+        return fail(error, "set both %sWEB_IDENTITY_TOKEN_FILE and %sROLE_ARN, or neither", prefix, prefix);
     }
     if (!url_is_web(provider->url) || url_is_exposed(provider->url)) {
-        return problem("a web identity's token is sent only over https:// or to loopback; "
-                       "set %sENDPOINT_URL_STS to such a URL", prefix);
+        return fail(error,
+                    "a web identity's token is sent only over https:// or to loopback; "
+                    "set %sENDPOINT_URL_STS to such a URL",
+                    prefix);
     }
     return true;
 }
@@ -73,12 +79,12 @@ static bool may_serve_container(const char* url) {
     return url_has_host(url, ECS_HOST) || url_has_host(url, EKS_HOST) || url_has_host(url, EKS_HOST_IPV6);
 }
 
-static bool find_container(Provider* provider, const char* prefix, const char* region) {
+static bool find_container(Provider* provider, const char* prefix, const char* region, Error* error) {
     const char* path = setting_with(prefix, "CONTAINER_CREDENTIALS_RELATIVE_URI");
     const char* url = setting_with(prefix, "CONTAINER_CREDENTIALS_FULL_URI");
     if (path != NULL) {
         if (*path != '/') {
-            return problem("%sCONTAINER_CREDENTIALS_RELATIVE_URI must start with a slash", prefix);
+            return fail(error, "%sCONTAINER_CREDENTIALS_RELATIVE_URI must start with a slash", prefix);
         }
         url = format_text("http://" ECS_HOST "%s", path);
     }
@@ -86,10 +92,12 @@ static bool find_container(Provider* provider, const char* prefix, const char* r
         return true;
     }
     if (!may_serve_container(url)) {
-        return problem("%sCONTAINER_CREDENTIALS_FULL_URI must start with https://, "
-                       "or name loopback or the agent of ECS or EKS", prefix);
+        return fail(error,
+                    "%sCONTAINER_CREDENTIALS_FULL_URI must start with https://, "
+                    "or name loopback or the agent of ECS or EKS",
+                    prefix);
     }
-    *provider = (Provider) {
+    *provider = (Provider){
         .ask = provider_ask_container,
         .name = "the container's agent",
         .url = url,
@@ -99,19 +107,19 @@ static bool find_container(Provider* provider, const char* prefix, const char* r
     return true;
 }
 
-static bool find_instance(Provider* provider, const char* prefix, const char* region) {
+static bool find_instance(Provider* provider, const char* prefix, const char* region, Error* error) {
     const char* wish = setting_with(prefix, "INSTANCE_METADATA");
     if (wish == NULL || strcmp(wish, "false") == 0) {
         return true;
     }
     if (strcmp(wish, "true") != 0) {
-        return problem("%sINSTANCE_METADATA is true or false, not '%s'", prefix, wish);
+        return fail(error, "%sINSTANCE_METADATA is true or false, not '%s'", prefix, wish);
     }
     const char* url = setting("EC2_METADATA_SERVICE_ENDPOINT") ?: INSTANCE_URL;
     if (!url_is_web(url)) {
-        return problem("EC2_METADATA_SERVICE_ENDPOINT must start with http:// or https://, and have no user");
+        return fail(error, "EC2_METADATA_SERVICE_ENDPOINT must start with http:// or https://, and have no user");
     }
-    *provider = (Provider) {
+    *provider = (Provider){
         .ask = provider_ask_instance,
         .name = "the instance's metadata service",
         .url = url_with_one_slash(url),
@@ -124,18 +132,14 @@ static const struct {
     const char* prefix;
     Finder find;
 } ORDER[] = {
-    { OWN_PREFIX, find_keys },
-    { OWN_PREFIX, find_web_identity },
-    { OWN_PREFIX, find_container },
-    { OWN_PREFIX, find_instance },
-    { AWS_PREFIX, find_keys },
-    { AWS_PREFIX, find_web_identity },
+    { OWN_PREFIX, find_keys },      { OWN_PREFIX, find_web_identity }, { OWN_PREFIX, find_container },
+    { OWN_PREFIX, find_instance },  { AWS_PREFIX, find_keys },         { AWS_PREFIX, find_web_identity },
     { AWS_PREFIX, find_container },
 };
 
-bool provider_find(Provider* provider, const char* region) {
+bool provider_find(Provider* provider, const char* region, Error* error) {
     for (size_t i = 0; i < COUNT(ORDER); i++) {
-        if (!ORDER[i].find(provider, ORDER[i].prefix, region)) {
+        if (!ORDER[i].find(provider, ORDER[i].prefix, region, error)) {
             return false;
         }
         if (provider->ask != NULL || provider->fixed.key_id != NULL) {

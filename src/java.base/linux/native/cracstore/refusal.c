@@ -3,23 +3,25 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cracimage.h"
-#include "owned.h"
 #include "refusal.h"
+#include "transfer.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
 #include "xml.h"
 
-bool refusal_problem(const char* who, const Answer* answer) {
+bool refusal_problem(const char* who, const Answer* answer, Error* error) {
     OWNED char* code = xml_find(answer->bytes, answer->length, "Code");
     OWNED char* message = xml_find(answer->bytes, answer->length, "Message");
-    problem("%s answers %ld", who, answer->status);
+    fail(error, "%s answers %ld", who, answer->status);
     if (code != NULL) {
-        problem("%s %.80s", problem_text(), code);
+        error_wrap(error, "%s %.80s", error_text(error), code);
     }
     if (message != NULL) {
-        problem("%s: %.300s", problem_text(), message);
+        error_wrap(error, "%s: %.300s", error_text(error), message);
     }
     if (answer->outlook.wait_seconds > 0) {
-        problem("%s; it asks for a pause of %" PRId64 " s", problem_text(), answer->outlook.wait_seconds);
+        error_wrap(error, "%s; it asks for a pause of %" PRId64 " s", error_text(error), answer->outlook.wait_seconds);
     }
     return false;
 }

@@ -1,22 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "credentials.h"
+#include "image/download.h"
+#include "image/image_layout.h"
+#include "image/keys.h"
+#include "image/manifest.h"
 #include "interruption.h"
 #include "md5.h"
-#include "owned.h"
+#include "place.h"
 #include "refusal.h"
 #include "request.h"
+#include "retry.h"
 #include "settings.h"
 #include "sigv4.h"
+#include "transfer.h"
 #include "url.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/file_io.h"
 #include "xml.h"
 
 /* An answer with an error may be longer than the range that was asked for. */
-#define ERROR_LIMIT   (64 << 10)
+#define ERROR_LIMIT (64 << 10)
 /* The last two say that the body was damaged on the way. */
 #define PASSING_CODES " RequestTimeout InternalError SlowDown BadDigest XAmzContentSHA256Mismatch "
 #define EXPIRED_CODES " ExpiredToken TokenRefreshRequired "
@@ -69,48 +81,50 @@ static bool is_refusal(const Request* request) {
     return code != NULL;
 }
 
-static bool judge_refusal(Answer* answer, const Place* place, const Credentials* credentials) {
+static bool judge_refusal(Answer* answer, const Place* place, const Credentials* credentials, Error* error) {
     if (refusal_has_code(answer, PASSING_CODES)) {
         answer->outlook.may_pass = true;
     } else if (credentials != NULL && refusal_has_code(answer, EXPIRED_CODES)) {
         answer->outlook.may_pass = identity_expire(place->identity, credentials);
     }
-    refusal_problem("the store", answer);
+    refusal_problem("the store", answer, error);
     if (answer->status / 100 == 3) {
-        return problem("%s; no redirection is followed, so check the URL and the region", problem_text());
+        return error_wrap(error, "%s; no redirection is followed, so check the URL and the region", error_text(error));
     }
     if (answer->status == 403 && place->bucket != NULL && credentials == NULL) {
-        return problem("%s; the environment names no credentials: set " OWN_PREFIX "ACCESS_KEY_ID and "
-                       OWN_PREFIX "SECRET_ACCESS_KEY, or on EC2 " OWN_PREFIX "INSTANCE_METADATA=true", problem_text());
+        return error_wrap(error,
+                          "%s; the environment names no credentials: set " OWN_PREFIX "ACCESS_KEY_ID and " OWN_PREFIX
+                          "SECRET_ACCESS_KEY, or on EC2 " OWN_PREFIX "INSTANCE_METADATA=true",
+                          error_text(error));
     }
     return false;
 }
 
-static bool judge_range(Answer* answer, Section range) {
+static bool judge_range(Answer* answer, Section range, Error* error) {
     if (answer->status != 206) {
         answer->range_start = 0;
         answer->object_size = answer->length;
     }
     if (answer->is_too_long || answer->range_start != range.offset || answer->length > range.length) {
-        return problem("the server does not send the range that was asked for");
+        return fail(error, "the server does not send the range that was asked for");
     }
     if (answer->length < range.length && range.offset + answer->length != answer->object_size) {
         answer->outlook.may_pass = true;
-        return problem("the store has sent %zu bytes instead of %" PRIu64, answer->length, range.length);
+        return fail(error, "the store has sent %zu bytes instead of %" PRIu64, answer->length, range.length);
     }
     return true;
 }
 
-static bool try_once(Request* request, const Place* place) {
+static bool try_once(Request* request, const Place* place, Error* error) {
     Answer* answer = &request->answer;
     free(answer->bytes);
-    *answer = (Answer) { 0 };
+    *answer = (Answer){ 0 };
     if (is_interrupted() && !request->outlasts_interruption) {
-        return problem("it was interrupted");
+        return fail(error, "it was interrupted");
     }
     const Credentials* credentials = NULL;
     if (place->identity != NULL) {
-        credentials = identity_credentials(place->identity, &place->client, &answer->outlook);
+        credentials = identity_credentials(place->identity, &place->client, &answer->outlook, error);
         if (credentials == NULL) {
             return false;
         }
@@ -130,85 +144,86 @@ static bool try_once(Request* request, const Place* place) {
     if (credentials != NULL) {
         sigv4_sign(&transfer, credentials, place->region);
     }
-    if (!transfer_run(&transfer, &place->client, answer)) {
+    if (!transfer_run(&transfer, &place->client, answer, error)) {
         return false;
     }
     if (is_refusal(request)) {
-        return judge_refusal(answer, place, credentials);
+        return judge_refusal(answer, place, credentials, error);
     }
     if (request->range.length > 0) {
-        return judge_range(answer, request->range);
+        return judge_range(answer, request->range, error);
     }
     if (answer->is_too_long) {
-        return problem("it is larger than the limit of %d MiB", MANIFEST_LIMIT >> 20);
+        return fail(error, "it is larger than the limit of %d MiB", MANIFEST_LIMIT >> 20);
     }
     return true;
 }
 
-bool request_send(Request* request, const Place* place) {
+bool request_send(Request* request, const Place* place, Error* error) {
     Retry retry = { .timeout_seconds = place->client.timeout_seconds,
                     .outlasts_interruption = request->outlasts_interruption };
     do {
-        if (try_once(request, place)) {
+        if (try_once(request, place, error)) {
             return true;
         }
     } while (retry_await(&retry, request->answer.outlook));
 
     const char* name = request->name ?: "the list of objects";
     if (retry.failures > 1) {
-        return problem("%s %s, tried %d times: %s", request->method, name, retry.failures, problem_text());
+        return error_wrap(error, "%s %s, tried %d times: %s", request->method, name, retry.failures, error_text(error));
     }
-    return problem("%s %s: %s", request->method, name, problem_text());
+    return error_wrap(error, "%s %s: %s", request->method, name, error_text(error));
 }
 
 bool request_found_nothing(const Request* request) {
     return request->answer.status == 403 || request->answer.status == 404;
 }
 
-char* request_range(const Place* place, const char* name, uint64_t object_size, Section range) {
+char* request_range(const Place* place, const char* name, uint64_t object_size, Section range, Error* error) {
     Request request = { .method = "GET", .name = name, .range = range };
-    if (request_send(&request, place)) {
+    if (request_send(&request, place, error)) {
         if (request.answer.object_size == object_size) {
             return request.answer.bytes;
         }
-        problem("the image is damaged: %s has %" PRIu64 " bytes instead of %" PRIu64,
-                name, request.answer.object_size, object_size);
+        fail_as(error, ERROR_DAMAGED, "the image is damaged: %s has %" PRIu64 " bytes instead of %" PRIu64, name,
+                request.answer.object_size, object_size);
     }
     free(request.answer.bytes);
     return NULL;
 }
 
-char* request_part(const Place* place, const Manifest* manifest, const FileRecord* part, Section range) {
+char* request_part(const Place* place, const Manifest* manifest, const FileRecord* part, Section range, Error* error) {
     OWNED char* name = object_name(manifest, part->path);
-    return request_range(place, name, part->size, range);
+    return request_range(place, name, part->size, range, error);
 }
 
-static bool read_manifest(const Place* place, int fd, Manifest* manifest) {
+static bool read_manifest(const Place* place, int fd, Manifest* manifest, Error* error) {
     Request request = { .method = "GET", .name = MANIFEST_NAME };
-    bool has_come = request_send(&request, place);
+    bool has_come = request_send(&request, place, error);
     OWNED char* text = request.answer.bytes;
     if (!has_come && request.answer.status == 404) {
-        return problem("it holds no image: %s", problem_text());
+        return error_wrap(error, "it holds no image: %s", error_text(error));
     }
     if (!has_come) {
         return false;
     }
     if (!write_at(fd, text, request.answer.length, 0)) {
-        return system_problem("cannot keep the manifest");
+        return fail_system(error, "cannot keep the manifest");
     }
-    if (!image_read_manifest(fd, manifest)) {
+    if (!manifest_read(manifest, fd, error)) {
         return false;
     }
     if (strncmp(manifest->generation, GENERATION_PREFIX, strlen(GENERATION_PREFIX)) != 0
-            || download_offset(manifest, manifest->parts + manifest->part_count) >= DOWNLOAD_LIMIT) {
-        return problem("its manifest is damaged, or describes more than %" PRIu64 " GiB", DOWNLOAD_LIMIT >> 30);
+        || download_size(manifest) >= DOWNLOAD_LIMIT) {
+        return fail_as(error, ERROR_DAMAGED, "its manifest is damaged, or describes more than %" PRIu64 " GiB",
+                       DOWNLOAD_LIMIT >> 30);
     }
     return true;
 }
 
-int request_manifest(const Place* place, Manifest* manifest) {
+int request_manifest(const Place* place, Manifest* manifest, Error* error) {
     int fd = memfd_create("manifest", MFD_CLOEXEC);
-    return read_manifest(place, fd, manifest) ? fd : -1;
+    return read_manifest(place, fd, manifest, error) ? fd : -1;
 }
 
 char* object_name(const Manifest* manifest, const char* file) {

@@ -8,23 +8,18 @@
 
 #include "interruption.h"
 #include "retry.h"
+#include "util/clock.h"
 
-#define FIRST_PAUSE_MS   50
+#define FIRST_PAUSE_MS 50
 /* A thread of a copy may be waiting, so the end of an outage must be noticed soon. */
 #define LONGEST_PAUSE_MS 2000
 /* How soon a pause notices an interruption, or another deadline. */
-#define SLICE_MS         100
+#define SLICE_MS 100
 
 static atomic_bool patient;
 
 void retry_set_patient(bool is_patient) {
     patient = is_patient;
-}
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static int64_t deadline_ms(const Retry* retry) {
@@ -42,7 +37,7 @@ static int64_t random_pause_ms(int failures) {
 }
 
 bool retry_await(Retry* retry, Outlook outlook) {
-    int64_t now = now_ms();
+    int64_t now = now_millis();
     if (retry->failures++ == 0) {
         retry->first_failure_ms = now;
     }
@@ -58,7 +53,7 @@ bool retry_await(Retry* retry, Outlook outlook) {
             return now >= allowed;
         }
         usleep((useconds_t) MIN(end - now, SLICE_MS) * 1000);
-        now = now_ms();
+        now = now_millis();
     }
     return false;
 }

@@ -12,7 +12,7 @@
 /* What a failed try says about the next. */
 typedef struct {
     bool may_pass;
-    int64_t wait_seconds;   /* the least pause that the server asks for */
+    int64_t wait_seconds; /* the least pause that the server asks for */
 } Outlook;
 
 /* The tries of one request. */

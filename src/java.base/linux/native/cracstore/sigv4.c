@@ -2,12 +2,16 @@
 
 #include <sodium.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#include "cracimage.h"
-#include "owned.h"
+#include "credentials.h"
 #include "sigv4.h"
+#include "transfer.h"
 #include "url.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
 
 #define ALGORITHM  "AWS4-HMAC-SHA256"
 #define HASH_BYTES crypto_hash_sha256_BYTES
@@ -39,7 +43,7 @@ static void hmac(uint8_t* result, const void* key, size_t key_length, const char
 /* The key is derived from the secret by each word of the scope in turn. */
 static Hex signature_of(const char* text, const char* secret, const char* scope) {
     OWNED char* first_key = format_text("AWS4%s", secret);
-    OWNED char* words = format_text("%s", scope);
+    OWNED char* words = copy_text(scope);
     char* rest = words;
     uint8_t key[HASH_BYTES];
     hmac(key, first_key, strlen(first_key), strsep(&rest, "/"));
@@ -55,27 +59,18 @@ typedef struct {
     char* names;
 } SignedHeaders;
 
-static void append(char** text, const char* separator, const char* more) {
-    OWNED char* earlier = *text;
-    if (earlier == NULL) {
-        *text = format_text("%s", more);
-    } else {
-        *text = format_text("%s%s%s", earlier, separator, more);
-    }
-}
-
 /* The names must be in lower case, and come in alphabetical order. */
 static void add_signed(Transfer* transfer, SignedHeaders* headers, const char* name, const char* value) {
-    OWNED char* line = format_text("%s:%s", name, value);
+    bool is_first = headers->names == NULL;
     transfer_add_header(transfer, name, value);
-    append(&headers->lines, "\n", line);
-    append(&headers->names, ";", name);
+    append_text(&headers->lines, "%s%s:%s", is_first ? "" : "\n", name, value);
+    append_text(&headers->names, "%s%s", is_first ? "" : ";", name);
 }
 
 void sigv4_sign(Transfer* transfer, const Credentials* credentials, const char* region) {
     char stamp[sizeof("YYYYMMDDTHHMMSSZ")];
     time_t now = time(NULL);
-    strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm) { 0 }));
+    strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){ 0 }));
     OWNED char* host = url_authority(transfer->url);
     OWNED char* path = url_path(transfer->url);
     char* query = path;
@@ -90,14 +85,14 @@ void sigv4_sign(Transfer* transfer, const Credentials* credentials, const char* 
     if (credentials->token != NULL) {
         add_signed(transfer, &headers, "x-amz-security-token", credentials->token);
     }
-    OWNED char* canonical = format_text("%s\n%s\n%s\n%s\n\n%s\n%s", transfer->method, path, query ?: "",
-                                        headers.lines, headers.names, body.text);
+    OWNED char* canonical = format_text("%s\n%s\n%s\n%s\n\n%s\n%s", transfer->method, path, query ?: "", headers.lines,
+                                        headers.names, body.text);
     Hex request = hash_of(canonical, strlen(canonical));
     OWNED char* scope = format_text("%.8s/%s/s3/aws4_request", stamp, region);
     OWNED char* text = format_text(ALGORITHM "\n%s\n%s\n%s", stamp, scope, request.text);
     Hex signature = signature_of(text, credentials->secret, scope);
-    OWNED char* value = format_text(ALGORITHM " Credential=%s/%s, SignedHeaders=%s, Signature=%s",
-                                    credentials->key_id, scope, headers.names, signature.text);
+    OWNED char* value = format_text(ALGORITHM " Credential=%s/%s, SignedHeaders=%s, Signature=%s", credentials->key_id,
+                                    scope, headers.names, signature.text);
     transfer_add_header(transfer, "Authorization", value);
     free(headers.lines);
     free(headers.names);

@@ -4,6 +4,7 @@
 #define CRAC_SIGV4_H
 
 #include "credentials.h"
+#include "transfer.h"
 
 /*
  * Signs a request to S3 with Signature Version 4, by adding headers. Its URL must have a path, be escaped as url.h

@@ -3,15 +3,19 @@
 #include <curl/curl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
-#include "cracimage.h"
 #include "interruption.h"
-#include "owned.h"
+#include "retry.h"
 #include "transfer.h"
 #include "url.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
 
 /* A try ends after so long without a byte, and when it is slower than this on the whole. */
 #define STALL_SECONDS          10
@@ -27,9 +31,9 @@ typedef struct {
     size_t limit;
 } Receiving;
 
-bool transfer_start_library(void) {
+bool transfer_start_library(Error* error) {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
-        return problem("cannot start libcurl");
+        return fail(error, "cannot start libcurl");
     }
     return true;
 }
@@ -150,9 +154,17 @@ static struct curl_slist* take_headers(Transfer* transfer) {
 
 static bool is_passing_failure(CURLcode code) {
     switch (code) {
-        case CURLE_COULDNT_RESOLVE_HOST: case CURLE_COULDNT_RESOLVE_PROXY: case CURLE_COULDNT_CONNECT:
-        case CURLE_SSL_CONNECT_ERROR: case CURLE_OPERATION_TIMEDOUT: case CURLE_SEND_ERROR: case CURLE_RECV_ERROR:
-        case CURLE_GOT_NOTHING: case CURLE_PARTIAL_FILE: case CURLE_HTTP2: case CURLE_HTTP2_STREAM:
+        case CURLE_COULDNT_RESOLVE_HOST:
+        case CURLE_COULDNT_RESOLVE_PROXY:
+        case CURLE_COULDNT_CONNECT:
+        case CURLE_SSL_CONNECT_ERROR:
+        case CURLE_OPERATION_TIMEDOUT:
+        case CURLE_SEND_ERROR:
+        case CURLE_RECV_ERROR:
+        case CURLE_GOT_NOTHING:
+        case CURLE_PARTIAL_FILE:
+        case CURLE_HTTP2:
+        case CURLE_HTTP2_STREAM:
             return true;
         default:
             return false;
@@ -161,18 +173,23 @@ static bool is_passing_failure(CURLcode code) {
 
 static bool is_passing_status(long status) {
     switch (status) {
-        case 408: case 429: case 500: case 502: case 503: case 504:
+        case 408:
+        case 429:
+        case 500:
+        case 502:
+        case 503:
+        case 504:
             return true;
         default:
             return false;
     }
 }
 
-bool transfer_run(Transfer* transfer, const Client* client, Answer* answer) {
-    *answer = (Answer) { .bytes = allocated(malloc(transfer->limit + 1)), .range_start = UINT64_MAX };
+bool transfer_run(Transfer* transfer, const Client* client, Answer* answer, Error* error) {
+    *answer = (Answer){ .bytes = allocated(malloc(transfer->limit + 1)), .range_start = UINT64_MAX };
     Receiving receiving = { answer, transfer->limit };
     struct curl_slist* headers = take_headers(transfer);
-    char error[CURL_ERROR_SIZE] = "";
+    char detail[CURL_ERROR_SIZE] = "";
     CURL* handle = take_handle();
     set_request(handle, transfer, client);
     set_limits(handle, transfer, client->timeout_seconds);
@@ -181,7 +198,7 @@ bool transfer_run(Transfer* transfer, const Client* client, Answer* answer) {
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, &receiving);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, answer);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, error);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, detail);
     CURLcode code = curl_easy_perform(handle);
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &answer->status);
     give_back(handle);
@@ -194,7 +211,7 @@ bool transfer_run(Transfer* transfer, const Client* client, Answer* answer) {
     }
     answer->outlook.may_pass = is_passing_failure(code);
     if (code == CURLE_ABORTED_BY_CALLBACK) {
-        return problem("it was interrupted");
+        return fail(error, "it was interrupted");
     }
-    return problem("%s", *error != '\0' ? error : curl_easy_strerror(code));
+    return fail(error, "%s", *detail != '\0' ? detail : curl_easy_strerror(code));
 }

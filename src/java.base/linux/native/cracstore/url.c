@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cracimage.h"
-#include "owned.h"
 #include "url.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
 
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 #define UNRESERVED   ALPHANUMERIC "-._~"
@@ -57,7 +57,7 @@ char* url_authority(const char* url) {
 }
 
 char* url_path(const char* url) {
-    return format_text("%s", after_scheme(url) + authority_length(url));
+    return copy_text(after_scheme(url) + authority_length(url));
 }
 
 static char* host_of(const char* url) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cracimage.h"
+#include "util/allocation.h"
 #include "xml.h"
 
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
 static void note_first(const char* name, const char* text, void* context) {
     Search* search = context;
     if (search->text == NULL && strcmp(name, search->name) == 0) {
-        search->text = format_text("%s", text);
+        search->text = copy_text(text);
     }
 }
 

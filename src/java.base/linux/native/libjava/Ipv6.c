@@ -8,8 +8,8 @@
 
 #include "jdk_internal_crac_Ipv6.h"
 
-JNIEXPORT jboolean JNICALL
-Java_jdk_internal_crac_Ipv6_isUnsupported(__attribute__((unused)) JNIEnv *env, __attribute__((unused)) jclass cls) {
+JNIEXPORT jboolean JNICALL Java_jdk_internal_crac_Ipv6_isUnsupported(__attribute__((unused)) JNIEnv* env,
+                                                                     __attribute__((unused)) jclass cls) {
     int fd = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0) {
         // A lack of descriptors or memory passes.

@@ -18,15 +18,16 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "crac_protocol.h"
 #include "jni.h"
 #include "jni_util.h"
 
 #include "jdk_internal_crac_fd_NativeDescriptors.h"
 
 #define TRAIT(name) jdk_internal_crac_fd_NativeDescriptors_##name
-#define UNUSED __attribute__((unused))
+#define UNUSED      __attribute__((unused))
 
-static jbyteArray newBytes(JNIEnv *env, const void *bytes, size_t length) {
+static jbyteArray newBytes(JNIEnv* env, const void* bytes, size_t length) {
     jbyteArray array = (*env)->NewByteArray(env, (jsize) length);
     if (array != NULL) {
         (*env)->SetByteArrayRegion(env, array, 0, (jsize) length, bytes);
@@ -34,25 +35,24 @@ static jbyteArray newBytes(JNIEnv *env, const void *bytes, size_t length) {
     return array;
 }
 
-JNIEXPORT jintArray JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_list(JNIEnv *env, UNUSED jclass cls) {
-    DIR *dir = opendir("/proc/self/fd");
+JNIEXPORT jintArray JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_list(JNIEnv* env, UNUSED jclass cls) {
+    DIR* dir = opendir("/proc/self/fd");
     if (dir == NULL) {
         JNU_ThrowIOExceptionWithLastError(env, "opendir failed");
         return NULL;
     }
     jintArray result = NULL;
-    jint *fds = NULL;
+    jint* fds = NULL;
     jsize count = 0;
     jsize capacity = 0;
-    struct dirent *entry;
+    struct dirent* entry;
     while (errno = 0, (entry = readdir(dir)) != NULL) {
         if (entry->d_name[0] == '.' || atoi(entry->d_name) == dirfd(dir)) {
             continue;
         }
         if (count == capacity) {
             capacity = 2 * capacity + 64;
-            jint *larger = realloc(fds, (size_t) capacity * sizeof(jint));
+            jint* larger = realloc(fds, (size_t) capacity * sizeof(jint));
             if (larger == NULL) {
                 break;
             }
@@ -70,8 +70,8 @@ Java_jdk_internal_crac_fd_NativeDescriptors_list(JNIEnv *env, UNUSED jclass cls)
     return result;
 }
 
-JNIEXPORT jlong JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_inode(UNUSED JNIEnv *env, UNUSED jclass cls, jint fd) {
+JNIEXPORT jlong JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_inode(UNUSED JNIEnv* env, UNUSED jclass cls,
+                                                                          jint fd) {
     struct stat st;
     return fstat(fd, &st) == 0 ? (jlong) st.st_ino : -1;
 }
@@ -93,21 +93,23 @@ static int isDrained(int fd) {
     struct pollfd request = { .fd = fd, .events = POLLRDHUP };
     int unread;
     return poll(&request, 1, 0) == 1 && (request.revents & POLLHUP) && (request.revents & POLLRDHUP)
-        && ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
+           && ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
 }
 
 static jint pollTraits(int fd) {
     struct pollfd request = { .fd = fd };
-    return poll(&request, 1, 0) != 1 ? 0
-        : (request.revents & POLLERR ? TRAIT(FAILED) : 0) | (request.revents & POLLHUP ? TRAIT(HUNG_UP) : 0);
+    if (poll(&request, 1, 0) != 1) {
+        return 0;
+    }
+    return (request.revents & POLLERR ? TRAIT(FAILED) : 0) | (request.revents & POLLHUP ? TRAIT(HUNG_UP) : 0);
 }
 
 static int isDebuggers(int fd) {
-    void *transport = dlopen("libdt_socket.so", RTLD_LAZY | RTLD_NOLOAD);
+    void* transport = dlopen("libdt_socket.so", RTLD_LAZY | RTLD_NOLOAD);
     if (transport == NULL) {
         return 0;
     }
-    int (*owns)(int) = (int (*)(int)) dlsym(transport, "socketTransport_ownsDescriptor");
+    int (*owns)(int) = (int (*)(int)) dlsym(transport, CRAC_DEBUGGER_SYMBOL);
     int owned = owns != NULL && owns(fd);
     dlclose(transport);
     return owned;
@@ -118,22 +120,22 @@ static jint socketTraits(int fd) {
     int domain = socketOption(fd, SO_DOMAIN);
     if (domain == AF_UNIX) {
         traits |= TRAIT(UNIX) | (isDrained(fd) ? TRAIT(DRAINED) : 0) | pollTraits(fd)
-                | (socketOption(fd, SO_TYPE) == SOCK_DGRAM ? TRAIT(DATAGRAM) : 0);
+                  | (socketOption(fd, SO_TYPE) == SOCK_DGRAM ? TRAIT(DATAGRAM) : 0);
     } else if (domain == AF_INET || domain == AF_INET6) {
         int protocol = socketOption(fd, SO_TYPE) == SOCK_RAW ? -1 : socketOption(fd, SO_PROTOCOL);
         traits |= TRAIT(INET);
         if (protocol == IPPROTO_UDP) {
             traits |= TRAIT(UDP) | TRAIT(DATAGRAM);
         } else if (protocol == IPPROTO_TCP) {
-            traits |= TRAIT(TCP) | (isEstablished(fd) ? TRAIT(ESTABLISHED) : 0)
-                                 | (isDebuggers(fd) ? TRAIT(DEBUGGER) : 0);
+            traits |=
+                TRAIT(TCP) | (isEstablished(fd) ? TRAIT(ESTABLISHED) : 0) | (isDebuggers(fd) ? TRAIT(DEBUGGER) : 0);
         }
     }
     return traits;
 }
 
-JNIEXPORT jint JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_traits(UNUSED JNIEnv *env, UNUSED jclass cls, jint fd) {
+JNIEXPORT jint JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_traits(UNUSED JNIEnv* env, UNUSED jclass cls,
+                                                                          jint fd) {
     struct stat st;
     int flags = fcntl(fd, F_GETFL);
     if (flags == -1 || fstat(fd, &st) != 0) {
@@ -143,15 +145,13 @@ Java_jdk_internal_crac_fd_NativeDescriptors_traits(UNUSED JNIEnv *env, UNUSED jc
     if (S_ISSOCK(st.st_mode) && !(flags & O_PATH)) {
         return socketTraits(fd);
     }
-    return (S_ISREG(st.st_mode) ? TRAIT(REGULAR) : 0)
-         | (S_ISDIR(st.st_mode) ? TRAIT(DIRECTORY) : 0)
-         | (S_ISFIFO(st.st_mode) ? TRAIT(FIFO) | pollTraits(fd) : 0)
-         | ((flags & O_ACCMODE) == O_RDONLY ? TRAIT(READ_ONLY) : 0)
-         | (flags & O_APPEND ? TRAIT(APPEND) : 0);
+    return (S_ISREG(st.st_mode) ? TRAIT(REGULAR) : 0) | (S_ISDIR(st.st_mode) ? TRAIT(DIRECTORY) : 0)
+           | (S_ISFIFO(st.st_mode) ? TRAIT(FIFO) | pollTraits(fd) : 0)
+           | ((flags & O_ACCMODE) == O_RDONLY ? TRAIT(READ_ONLY) : 0) | (flags & O_APPEND ? TRAIT(APPEND) : 0);
 }
 
-JNIEXPORT jbyteArray JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_target(JNIEnv *env, UNUSED jclass cls, jint fd) {
+JNIEXPORT jbyteArray JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_target(JNIEnv* env, UNUSED jclass cls,
+                                                                                jint fd) {
     char link[32];
     char target[PATH_MAX];
     snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
@@ -163,15 +163,15 @@ Java_jdk_internal_crac_fd_NativeDescriptors_target(JNIEnv *env, UNUSED jclass cl
     return newBytes(env, target, (size_t) length);
 }
 
-static jbyteArray newEndpoint(JNIEnv *env, in_port_t port, const void *address, size_t length) {
+static jbyteArray newEndpoint(JNIEnv* env, in_port_t port, const void* address, size_t length) {
     char bytes[sizeof(in_port_t) + sizeof(struct in6_addr)];
     memcpy(bytes, &port, sizeof(port));
     memcpy(bytes + sizeof(port), address, length);
     return newBytes(env, bytes, sizeof(port) + length);
 }
 
-JNIEXPORT jbyteArray JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_address(JNIEnv *env, UNUSED jclass cls, jint fd, jboolean remote) {
+JNIEXPORT jbyteArray JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_address(JNIEnv* env, UNUSED jclass cls,
+                                                                                 jint fd, jboolean remote) {
     union {
         struct sockaddr any;
         struct sockaddr_in v4;
@@ -185,17 +185,17 @@ Java_jdk_internal_crac_fd_NativeDescriptors_address(JNIEnv *env, UNUSED jclass c
         return NULL;
     }
     switch (end.any.sa_family) {
-    case AF_INET:
-        return newEndpoint(env, end.v4.sin_port, &end.v4.sin_addr, sizeof(end.v4.sin_addr));
-    case AF_INET6:
-        return newEndpoint(env, end.v6.sin6_port, &end.v6.sin6_addr, sizeof(end.v6.sin6_addr));
-    case AF_UNIX:
-        // An abstract name starts with a zero byte, and may hold more.
-        return newBytes(env, end.local.sun_path, end.local.sun_path[0] != '\0'
-                        ? strnlen(end.local.sun_path, sizeof(end.local.sun_path))
-                        : length - offsetof(struct sockaddr_un, sun_path));
-    default:
-        return NULL;
+        case AF_INET:
+            return newEndpoint(env, end.v4.sin_port, &end.v4.sin_addr, sizeof(end.v4.sin_addr));
+        case AF_INET6:
+            return newEndpoint(env, end.v6.sin6_port, &end.v6.sin6_addr, sizeof(end.v6.sin6_addr));
+        case AF_UNIX:
+            // An abstract name starts with a zero byte, and may hold more.
+            return newBytes(env, end.local.sun_path,
+                            end.local.sun_path[0] != '\0' ? strnlen(end.local.sun_path, sizeof(end.local.sun_path))
+                                                          : length - offsetof(struct sockaddr_un, sun_path));
+        default:
+            return NULL;
     }
 }
 
@@ -211,8 +211,8 @@ static int openStandIn(int isSocket) {
     return pair[0];
 }
 
-JNIEXPORT void JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_bury(JNIEnv *env, UNUSED jclass cls, jint fd, jboolean isSocket) {
+JNIEXPORT void JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_bury(JNIEnv* env, UNUSED jclass cls, jint fd,
+                                                                        jboolean isSocket) {
     int standIn = openStandIn(isSocket);
     // The stand-in gets the very number when its user has just closed it.
     if (standIn < 0 || (standIn != fd && dup3(standIn, fd, O_CLOEXEC) < 0)) {
@@ -223,8 +223,8 @@ Java_jdk_internal_crac_fd_NativeDescriptors_bury(JNIEnv *env, UNUSED jclass cls,
     }
 }
 
-JNIEXPORT jboolean JNICALL
-Java_jdk_internal_crac_fd_NativeDescriptors_pipe(JNIEnv *env, UNUSED jclass cls, jintArray ends) {
+JNIEXPORT jboolean JNICALL Java_jdk_internal_crac_fd_NativeDescriptors_pipe(JNIEnv* env, UNUSED jclass cls,
+                                                                            jintArray ends) {
     int fds[2];
     if (pipe2(fds, O_CLOEXEC) != 0) {
         return JNI_FALSE;

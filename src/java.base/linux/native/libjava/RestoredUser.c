@@ -7,8 +7,8 @@
 #include "jni_util.h"
 #include "jdk_internal_crac_RestoredUser.h"
 
-JNIEXPORT jstring JNICALL
-Java_jdk_internal_crac_RestoredUser_lookUp(JNIEnv *env, __attribute__((unused)) jclass cls, jboolean home) {
+JNIEXPORT jstring JNICALL Java_jdk_internal_crac_RestoredUser_lookUp(JNIEnv* env, __attribute__((unused)) jclass cls,
+                                                                     jboolean home) {
     struct passwd entry, *found;
     char texts[16384];
     getpwuid_r(getuid(), &entry, texts, sizeof(texts), &found);

@@ -12,10 +12,15 @@
 #include "java.h"
 
 #define LISTED(level, libc) ",-" libc
-#define HIDE_IF_ABOVE(level, libc) if (level > highest && *libc != '\0') { strcat(hidden, ",-" libc); }
-#define FEATURE_LISTED(level, since, name, hotspot, libc, present)        LISTED(level, libc)
-#define FEATURE_HIDE_IF_ABOVE(level, since, name, hotspot, libc, present) \
-    if (!crac_cpu_allows(flag, level, name)) { HIDE_IF_ABOVE(level, libc) }
+#define HIDE_IF_ABOVE(level, libc) \
+    if (level > highest && *libc != '\0') { \
+        strcat(hidden, ",-" libc); \
+    }
+#define FEATURE_LISTED(level, name, hotspot, libc, present) LISTED(level, libc)
+#define FEATURE_HIDE_IF_ABOVE(level, name, hotspot, libc, present) \
+    if (!crac_cpu_allows(flag, level, name)) { \
+        HIDE_IF_ABOVE(level, libc) \
+    }
 
 static const char* hidden_features(const char* flag) {
     static char hidden[sizeof(CRAC_LIBC_PREFERENCES(LISTED) CRAC_CPU_FEATURES(FEATURE_LISTED))];
@@ -42,8 +47,9 @@ void CracLimitLibcIfAsked(JLI_List options) {
     char* tunables;
     JLI_List command = CracTypedArguments();
     JLI_List_add(command, NULL);
-    if (asprintf(&tunables, "%s%sglibc.cpu.hwcaps=%s", others != NULL ? others : "", others != NULL ? ":" : "",
-                 hidden) > 0 && setenv("GLIBC_TUNABLES", tunables, 1) == 0 && setenv(CRAC_CPU_VARIABLE, level, 1) == 0) {
+    if (asprintf(&tunables, "%s%sglibc.cpu.hwcaps=%s", others != NULL ? others : "", others != NULL ? ":" : "", hidden)
+            > 0
+        && setenv("GLIBC_TUNABLES", tunables, 1) == 0 && setenv(CRAC_CPU_VARIABLE, level, 1) == 0) {
         execv(GetExecName(), command->elements);
     }
     JLI_ReportErrorMessageSys("Error: cannot run %s again for -XX:CPUFeatures", GetExecName());

@@ -9,7 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "crac_bind.h"
 #include "crac_cpu.h"
 #include "crac_options.h"
 #include "crac_protocol.h"
@@ -43,7 +42,7 @@ static jboolean may_start_normally(JLI_List options) {
     for (size_t i = 0; i < options->size; i++) {
         const char* option = options->elements[i];
         if (strcmp(option, "-XX:+CRaCIgnoreRestoreIfUnavailable") == 0
-                || strcmp(option, "-XX:-CRaCIgnoreRestoreIfUnavailable") == 0) {
+            || strcmp(option, "-XX:-CRaCIgnoreRestoreIfUnavailable") == 0) {
             result = option[4] == '+';
         }
     }
@@ -82,15 +81,16 @@ static void add_option(FILE* command, const char* option) {
     } else if (spelling->ours == NULL) {
         fprintf(stderr, CRAC_IDLE_FLAG_FORMAT, flag, spelling->reason);
     } else {
-        fprintf(command, "%s=-XX:%s%s%c", crac_key_name(CRAC_KEY_OPTION), spelling->ours, flag + strlen(spelling->theirs), '\0');
+        fprintf(command, "%s=-XX:%s%s%c", crac_key_name(CRAC_KEY_OPTION), spelling->ours,
+                flag + strlen(spelling->theirs), '\0');
     }
     if (JLI_StrCCmp(option, JAVA_AGENT) == 0 && is_attachable(option + strlen(JAVA_AGENT))) {
         add_field(command, CRAC_KEY_ATTACHABLE, option);
     }
 }
 
-static void describe(FILE* command, const char* directory, JLI_List all, JLI_List typed,
-                     const char* mode, const char* what, int argc, char** argv) {
+static void describe(FILE* command, const char* directory, JLI_List all, JLI_List typed, const char* mode,
+                     const char* what, int argc, char** argv) {
     struct timespec now;
     char text[PATH_MAX];
     add_field(command, CRAC_KEY_DIRECTORY, directory);
@@ -123,10 +123,9 @@ static void describe(FILE* command, const char* directory, JLI_List all, JLI_Lis
     fputc('\0', command);
 }
 
-void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count,
-                const char* mode, const char* what, int argc, char** argv) {
+void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count, const char* mode,
+                const char* what, int argc, char** argv) {
     JLI_List all = CracAllOptions(options, count);
-    CracCheckListeners(all);
     may_restore &= getenv(CRAC_FALLBACK_VARIABLE) == NULL && getenv(CRAC_BUILD_VARIABLE) == NULL;
     const char* directory = may_restore ? restore_directory(all) : NULL;
     JLI_List typed = directory != NULL ? CracTypedArguments() : NULL;
@@ -153,12 +152,10 @@ void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* o
         }
     }
     CracLimitLibcIfAsked(all);
-    CracInheritListeners(all);
     if (getenv(CRAC_RUNS_VARIABLE) != NULL) {
         JLI_CracArguments = JLI_MemAlloc(((size_t) argc + 1) * sizeof(char*));
         memcpy(JLI_CracArguments, argv, (size_t) argc * sizeof(char*));
         JLI_CracArguments[argc] = NULL;
     }
-    unsetenv(CRAC_FALLBACK_VARIABLE);
     JLI_List_free(all);
 }

@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "notify.h"
+#include "serve/notify.h"
 
 #define SOCKET_VARIABLE "NOTIFY_SOCKET"
 

@@ -10,20 +10,27 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#include "clock.h"
 #include "crac_listen.h"
-#include "ports.h"
-#include "service.h"
+#include "crac_protocol.h"
+#include "image/manifest.h"
+#include "process/service.h"
+#include "serve/ports.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/strings_list.h"
 
 #define PORT_PATIENCE_MS 5000
 
 static char* moves_among(char** options) {
-    char* moves = "";
+    char* moves = copy_text("");
     for (; *options != NULL; options++) {
-        if (strncmp(*options, CRAC_LISTEN_OPTION, strlen(CRAC_LISTEN_OPTION)) == 0) {
-            moves = format_text("%s,%s", moves, *options + strlen(CRAC_LISTEN_OPTION));
+        if (starts_with(*options, CRAC_LISTEN_OPTION)) {
+            append_text(&moves, ",%s", *options + strlen(CRAC_LISTEN_OPTION));
         }
     }
     return moves;
@@ -41,7 +48,8 @@ static bool is_inherited(const Ports* ports, int inherited, const struct sockadd
 
 /* The copy of a serve that was killed holds the port until the kernel has freed its memory. */
 static bool bind_and_listen(int fd, const struct sockaddr_storage* address) {
-    for (int64_t began = now_millis(); bind(fd, (const struct sockaddr*) address, sizeof(*address)) != 0; usleep(10000)) {
+    for (int64_t began = now_millis(); bind(fd, (const struct sockaddr*) address, sizeof(*address)) != 0;
+         usleep(10000)) {
         if (errno != EADDRINUSE || now_millis() - began >= PORT_PATIENCE_MS) {
             return false;
         }
@@ -53,36 +61,46 @@ static bool bind_and_listen(int fd, const struct sockaddr_storage* address) {
 static int make_socket(const Listener* listener, struct sockaddr_storage* address) {
     bool is_ipv4 = strchr(listener->address, ':') == NULL;
     int fd = strcmp(listener->address, "0.0.0.0") == 0 ? -1 : socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const char* host = fd >= 0 ? format_text(is_ipv4 ? "::ffff:%s" : "%s", listener->address)
-                     : strcmp(listener->address, "0:0:0:0:0:0:0:0") == 0 ? "0.0.0.0" : listener->address;
-    fd = fd >= 0 ? fd : socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    OWNED char* host = NULL;
+    if (fd >= 0) {
+        host = format_text(is_ipv4 ? "::ffff:%s" : "%s", listener->address);
+    } else {
+        host = copy_text(strcmp(listener->address, "0:0:0:0:0:0:0:0") == 0 ? "0.0.0.0" : listener->address);
+        fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    }
     struct addrinfo* found;
-    if (getaddrinfo(host, NULL, &(struct addrinfo) { .ai_flags = AI_NUMERICHOST }, &found) == 0) {
+    if (getaddrinfo(host, NULL, &(struct addrinfo){ .ai_flags = AI_NUMERICHOST }, &found) == 0) {
         memcpy(address, found->ai_addr, found->ai_addrlen);
         freeaddrinfo(found);
     }
     crac_listen_set_port(address, (int) listener->port);
-    setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int) { 0 }, sizeof(int));
-    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int) { 1 }, sizeof(int));
+    setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
     return fd;
 }
 
-static bool add_listener(Ports* ports, int inherited, const Listener* listener, const char* moves) {
+static bool add_listener(Ports* ports, int inherited, const Listener* listener, const char* moves, Error* error) {
     struct sockaddr_storage address = { 0 };
     int fd = make_socket(listener, &address);
     bool moved = crac_listen_move(moves, (int) listener->asked, fd, &address);
     int port = crac_listen_port(&address);
     if (is_inherited(ports, inherited, &address, false)) {
         return close(fd) == 0;
-    } else if (is_inherited(ports, inherited, &address, true)) {
-        return problem("LISTEN_FDS has port %d on another address than %s, where the application listens; pass a socket on "
-                       "that one, or move it with -XX:CRaCListen=%" PRIu64 "=ADDRESS:%d", port, listener->address,
-                       listener->asked, port);
-    } else if (ports->count == CRAC_MAX_INHERITED) {
-        return problem("the application has more than %d ports", CRAC_MAX_INHERITED);
-    } else if (!moved || !bind_and_listen(fd, &address)) {
-        system_problem("cannot listen on port %d", port);
-        return problem("%s; -XX:CRaCListen=%" PRIu64 "=[ADDRESS:]PORT moves it", problem_text(), listener->asked);
+    }
+    if (is_inherited(ports, inherited, &address, true)) {
+        return fail(
+            error,
+            "LISTEN_FDS has port %d on another address than %s, where the application listens; pass a socket on "
+            "that one, or move it with -XX:CRaCListen=%" PRIu64 "=ADDRESS:%d",
+            port, listener->address, listener->asked, port);
+    }
+    if (ports->count == CRAC_MAX_INHERITED) {
+        return fail(error, "the application has more than %d ports", CRAC_MAX_INHERITED);
+    }
+    if (!moved || !bind_and_listen(fd, &address)) {
+        fail_system(error, "cannot listen on port %d", port);
+        return error_wrap(error, "%s; -XX:CRaCListen=%" PRIu64 "=[ADDRESS:]PORT moves it", error_text(error),
+                          listener->asked);
     }
     ports->fds[ports->count++] = fd;
     return true;
@@ -106,31 +124,40 @@ static void watch_connections(const Ports* ports) {
     }
 }
 
-bool ports_open(Ports* ports, const Manifest* manifest, char** java_options) {
+bool ports_open(Ports* ports, const Manifest* manifest, char** java_options, Error* error) {
     int inherited = crac_listen_count_inherited(), wanted = 0;
     if (inherited > CRAC_MAX_INHERITED) {
-        return problem("LISTEN_FDS has more than %d sockets", CRAC_MAX_INHERITED);
+        return fail(error, "LISTEN_FDS has more than %d sockets", CRAC_MAX_INHERITED);
     }
     for (ports->count = 0; ports->count < inherited; ports->count++) {
-        int fd = ports->fds[ports->count] = CRAC_FIRST_INHERITED + ports->count;
+        int fd = CRAC_FIRST_INHERITED + ports->count;
+        ports->fds[ports->count] = fd;
         struct sockaddr_storage bound = crac_listen_bound_address(fd);
         if (crac_listen_port(&bound) <= 0 || listen(fd, 1) != 0) {
-            return problem("descriptor %d of LISTEN_FDS is not a TCP socket that can listen", fd);
+            return fail(error, "descriptor %d of LISTEN_FDS is not a TCP socket that can listen", fd);
         }
     }
+    OWNED char* moves = moves_among(java_options);
     for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
         if (each->chosen) {
             continue;
-        } else if (strcmp(each->kind, "tcp") != 0) {
+        }
+        if (strcmp(each->kind, "tcp") != 0) {
             service_log("UDP port %" PRIu64 " is only open while a copy runs, and wakes none", each->port);
-        } else if (wanted++, !add_listener(ports, inherited, each, moves_among(java_options))) {
+        } else if (add_listener(ports, inherited, each, moves, error)) {
+            wanted++;
+        } else {
             return false;
         }
     }
     watch_connections(ports);
     ports_widen(ports);
-    return wanted > 0 || problem("the image has no listener: its application was not listening on a TCP port of its own choice "
-                                 "when the checkpoint was asked for");
+    if (wanted <= 0) {
+        return fail(error,
+                    "the image has no listener: its application was not listening on a TCP port of its own choice "
+                    "when the checkpoint was asked for");
+    }
+    return true;
 }
 
 void ports_widen(const Ports* ports) {
@@ -142,14 +169,14 @@ void ports_widen(const Ports* ports) {
 bool ports_have_waiting(const Ports* ports) {
     bool waiting = false;
     for (int i = 0; !waiting && i < ports->count; i++) {
-        waiting = poll(&(struct pollfd) { .fd = ports->fds[i], .events = POLLIN }, 1, 0) > 0;
+        waiting = poll(&(struct pollfd){ .fd = ports->fds[i], .events = POLLIN }, 1, 0) > 0;
     }
     return waiting;
 }
 
 bool ports_had_connection(void) {
     sigset_t set = only_sigio();
-    return sigtimedwait(&set, NULL, &(struct timespec) { 0 }) == SIGIO;
+    return sigtimedwait(&set, NULL, &(struct timespec){ 0 }) == SIGIO;
 }
 
 int ports_pass(const Ports* ports, int other) {

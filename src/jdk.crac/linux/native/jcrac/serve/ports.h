@@ -3,8 +3,11 @@
 #ifndef JCRAC_PORTS_H
 #define JCRAC_PORTS_H
 
+#include <stdbool.h>
+
 #include "crac_protocol.h"
-#include "cracimage.h"
+#include "image/manifest.h"
+#include "util/error.h"
 
 /* The sockets on which the copies of an image listen. */
 typedef struct {
@@ -13,7 +16,7 @@ typedef struct {
 } Ports;
 
 /* Takes those from LISTEN_FDS, and binds the others, where CRaCListen among the options moves them. */
-bool ports_open(Ports* ports, const Manifest* manifest, char** java_options);
+bool ports_open(Ports* ports, const Manifest* manifest, char** java_options, Error* error);
 
 /* Gives them room for all who come while no copy runs. The application has set a backlog of its own. */
 void ports_widen(const Ports* ports);

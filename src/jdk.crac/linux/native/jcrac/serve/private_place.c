@@ -6,8 +6,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "cracimage.h"
-#include "private_place.h"
+#include "serve/private_place.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/file_io.h"
+#include "util/file_systems.h"
 
 /* A checkpoint that is under way may still add files. */
 #define REMOVALS 100
@@ -34,26 +38,28 @@ _Noreturn static void remove_at_end(const char* path, int from_parent) {
 static char* make_directory(void) {
     const char* parents[] = { getenv("TMPDIR"), "/var/tmp", "/tmp" };
     for (size_t i = 0; i < COUNT(parents); i++) {
-        char* parent = parents[i] != NULL ? realpath(parents[i], NULL) : NULL;
-        char* path = parent != NULL ? mkdtemp(format_text("%s/jcrac-serve-XXXXXX", parent)) : NULL;
-        if (path != NULL) {
-            return path;
+        OWNED char* parent = parents[i] != NULL ? realpath(parents[i], NULL) : NULL;
+        OWNED char* path = parent != NULL ? format_text("%s/jcrac-serve-XXXXXX", parent) : NULL;
+        if (path != NULL && mkdtemp(path) != NULL) {
+            return TAKE(path);
         }
     }
     return NULL;
 }
 
-bool private_place_make(PrivatePlace* place) {
-    if ((place->path = make_directory()) == NULL) {
-        return system_problem("cannot keep the state in TMPDIR, /var/tmp or /tmp");
+bool private_place_make(PrivatePlace* place, Error* error) {
+    place->path = make_directory();
+    if (place->path == NULL) {
+        return fail_system(error, "cannot keep the state in TMPDIR, /var/tmp or /tmp");
     }
     int ends[2];
     pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {
-        system_problem("cannot start a process");
+        fail_system(error, "cannot start a process");
         rmdir(place->path);
         return false;
-    } else if (child == 0) {
+    }
+    if (child == 0) {
         remove_at_end(place->path, ends[0]);
     }
     close(ends[0]);
@@ -63,12 +69,13 @@ bool private_place_make(PrivatePlace* place) {
 
 void private_place_keep(PrivatePlace* place) {
     if (place->path != NULL && write(place->remover, "", 1) == 1) {
-        place->path = NULL;
+        free(TAKE(place->path));
     }
 }
 
-void private_place_end(const PrivatePlace* place) {
+void private_place_end(PrivatePlace* place) {
     if (place->path != NULL) {
         remove_tree(place->path);
+        free(TAKE(place->path));
     }
 }

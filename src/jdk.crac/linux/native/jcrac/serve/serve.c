@@ -12,22 +12,35 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "children.h"
-#include "clock.h"
-#include "copy.h"
-#include "notify.h"
-#include "service.h"
+#include "command_line.h"
+#include "commands.h"
+#include "crac_protocol.h"
+#include "cracimage.h"
+#include "images/opening.h"
+#include "process/children.h"
+#include "process/service.h"
+#include "serve/copy.h"
+#include "serve/notify.h"
+#include "serve/ports.h"
+#include "serve/private_place.h"
+#include "serve/serve_options.h"
+#include "serve/state.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/strings_list.h"
 
 #define LOOKS_PER_IDLE_TIME 10
 /* While more copies could start, and while serve ends. */
-#define BUSY_LOOK_MS        250
-#define LEAST_BACK_OFF_MS   100
+#define BUSY_LOOK_MS      250
+#define LEAST_BACK_OFF_MS 100
 /* A copy that has run for so long ends the back-off. */
-#define MOST_BACK_OFF_MS    30000
+#define MOST_BACK_OFF_MS 30000
 /* The longest pause between the hibernations that a stop tries. */
-#define STOP_RETRY_MS       1000
+#define STOP_RETRY_MS 1000
 /* After so many copies in a row that have not woken, clients are not kept waiting for another. */
-#define MOST_FAILED_WAKES   3
+#define MOST_FAILED_WAKES 3
 
 typedef struct {
     int64_t millis, until;
@@ -35,20 +48,21 @@ typedef struct {
 
 typedef struct {
     Origin origin;
-    const Request* request;
+    const ServeOptions* options;
     Copy copies[MAX_COPIES];
+    int signals;
     int running;
-    int64_t last_connection, last_full;     /* the second is when no copy was spare */
+    int64_t last_connection, last_full; /* the second is when no copy was spare */
     int64_t next_look;
     BackOff waking, sleeping;
-    int64_t stop_deadline;                  /* until then, a stop tries to hibernate */
+    int64_t stop_deadline; /* until then, a stop tries to hibernate */
     int failed_wakes;
-    bool needs_last_wake;                   /* a private state has not had its shutdown hooks run */
+    bool needs_last_wake; /* a private state has not had its shutdown hooks run */
     bool must_restart, is_ending, has_lost_state;
 } Server;
 
 #define FOR_EACH_COPY(copy, server) \
-    for (Copy* copy = (server)->copies; copy < (server)->copies + (server)->request->copies; copy++)
+    for (Copy* copy = (server)->copies; copy < (server)->copies + (server)->options->copies; copy++)
 
 static int64_t back_off(BackOff* pause) {
     pause->millis = MIN(MAX(2 * pause->millis, LEAST_BACK_OFF_MS), MOST_BACK_OFF_MS);
@@ -57,36 +71,39 @@ static int64_t back_off(BackOff* pause) {
 }
 
 static int64_t deadline(const Server* server, int timeouts) {
-    return now_millis() + timeouts * server->request->timeout_seconds * INT64_C(1000);
+    return now_millis() + timeouts * server->options->timeout_seconds * INT64_C(1000);
 }
 
 /* A private state ends with serve, and so the application ends as it does without serve: with its shutdown hooks. */
 static bool hibernates(const Server* server) {
-    return server->origin.state.path != NULL && (!server->is_ending || server->request->hibernate != NULL);
+    return server->origin.state.path != NULL && (!server->is_ending || server->options->hibernate != NULL);
 }
 
 static void wake(Server* server) {
-    state_follow_image(&server->origin.state, server->origin.image, server->request);
+    SCOPED(Error) error = { 0 };
+    state_follow_image(&server->origin.state, server->options);
     FOR_EACH_COPY(copy, server) {
         if (copy->phase != COPY_NONE) {
             continue;
-        } else if (copy_start(copy, &server->origin)) {
+        }
+        if (copy_start(copy, &server->origin, &error)) {
             copy->deadline = deadline(server, 1);
             server->running++;
             server->must_restart = false;
             server->last_full = copy->started;
         } else {
-            service_log("%s; the next try is in %" PRId64 " ms", problem_text(), back_off(&server->waking));
+            service_log("%s; the next try is in %" PRId64 " ms", error_text(&error), back_off(&server->waking));
         }
         return;
     }
 }
 
 static void ask(const Server* server, Copy* copy, bool to_sleep) {
+    CracServeAction way_to_sleep = hibernates(server) ? CRAC_SERVE_HIBERNATE : CRAC_SERVE_CLOSE;
     CracServeRequest request = {
-        .action = !to_sleep ? CRAC_SERVE_LOOK : hibernates(server) ? CRAC_SERVE_HIBERNATE : CRAC_SERVE_CLOSE,
-        .idle_millis = server->request->silent_millis > 0 ? server->request->silent_millis : INT32_MAX,
-        .patience_millis = server->request->timeout_seconds * 1000,
+        .action = to_sleep ? way_to_sleep : CRAC_SERVE_LOOK,
+        .idle_millis = server->options->silent_millis > 0 ? server->options->silent_millis : INT32_MAX,
+        .patience_millis = server->options->timeout_seconds * 1000,
         .insist = server->is_ending,
     };
     send(copy->socket, &request, sizeof(request), MSG_NOSIGNAL);
@@ -108,7 +125,7 @@ static bool may_sleep(Server* server, const Copy* copy) {
         others += other != copy && (other->phase == COPY_AWAKE || other->phase == COPY_LOOKING);
     }
     int64_t needed = MAX(copy->last_traffic, others > 0 ? server->last_full : server->last_connection);
-    return now_millis() >= MAX(needed + server->request->idle_millis, server->sleeping.until);
+    return now_millis() >= MAX(needed + server->options->idle_millis, server->sleeping.until);
 }
 
 static void hear(Server* server, Copy* copy) {
@@ -124,7 +141,8 @@ static void hear(Server* server, Copy* copy) {
     } else if (answer.state == CRAC_SERVE_FAILED) {
         answer.cause[sizeof(answer.cause) - 1] = '\0';
         bool gives_up = server->is_ending && now >= server->stop_deadline;
-        service_log("process %d could not hibernate, and %s: %s", copy->pid, gives_up ? "ends" : "stays awake", answer.cause);
+        service_log("process %d could not hibernate, and %s: %s", copy->pid, gives_up ? "ends" : "stays awake",
+                    answer.cause);
         back_off(&server->sleeping);
         if (server->is_ending) {
             server->sleeping.until = MIN(server->sleeping.until, now + STOP_RETRY_MS);
@@ -157,10 +175,12 @@ static void report_crash(Server* server, const Copy* copy, int status, bool has_
     }
     service_log("process %d has ended with status %d%s; no copy starts for %" PRId64 " ms", copy->pid, status,
                 has_lost ? ", and without hibernating" : "", back_off(&server->waking));
-    if (has_lost && copy->has_woken && !server->is_ending) {
-        service_log("all that it had changed in memory is lost: the next copy goes back to %s",
-                    state->generation != NULL ? format_text("the state of %ld seconds ago", time(NULL) - state->saved) : "the image");
+    if (!has_lost || !copy->has_woken || server->is_ending) {
+        return;
     }
+    OWNED char* earlier = format_text("the state of %ld seconds ago", time(NULL) - state->saved);
+    service_log("all that it had changed in memory is lost: the next copy goes back to %s",
+                state->generation != NULL ? earlier : "the image");
 }
 
 static void bury(Server* server, Copy* copy, int status) {
@@ -171,7 +191,7 @@ static void bury(Server* server, Copy* copy, int status) {
     if (was_asked && !has_lost) {
         service_log("asleep in %" PRId64 " ms; process %d has %s", now_millis() - copy->asked, copy->pid,
                     is_saved ? "hibernated" : "ended");
-        server->waking = server->sleeping = (BackOff) { 0 };
+        server->waking = server->sleeping = (BackOff){ 0 };
     } else {
         report_crash(server, copy, status, has_lost);
         /* One that cannot even wake is only tried again for a client. */
@@ -182,7 +202,7 @@ static void bury(Server* server, Copy* copy, int status) {
     bool has_run = copy->has_woken || was_asked || now_millis() - copy->started >= MOST_BACK_OFF_MS;
     server->failed_wakes = has_run ? 0 : server->failed_wakes + 1;
     if (is_saved || copy->has_woken) {
-        server->needs_last_wake = is_saved && server->request->hibernate == NULL;
+        server->needs_last_wake = is_saved && server->options->hibernate == NULL;
     }
     copy_forget(copy);
     server->running--;
@@ -192,7 +212,7 @@ static void bury(Server* server, Copy* copy, int status) {
 /* The first process of a container also gets the orphans of others. */
 static void reap(Server* server) {
     int status;
-    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0; ) {
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
         FOR_EACH_COPY(copy, server) {
             if (copy->phase != COPY_NONE && copy->pid == pid) {
                 bury(server, copy, shell_status(status));
@@ -201,12 +221,25 @@ static void reap(Server* server) {
     }
 }
 
+static const char* awaited_deed(const Copy* copy) {
+    switch (copy->phase) {
+        case COPY_WAKING:
+            return "woken";
+        case COPY_LOOKING:
+            return "answered";
+        default:
+            return "fallen asleep";
+    }
+}
+
 static void look(Server* server) {
-    const Request* request = server->request;
+    const ServeOptions* options = server->options;
     int64_t now = now_millis();
     int demand = ports_have_waiting(&server->origin.ports);
     bool is_busy = ports_had_connection() || demand > 0, is_settled = true;
-    server->last_connection = is_busy ? now : server->last_connection;
+    if (is_busy) {
+        server->last_connection = now;
+    }
     FOR_EACH_COPY(copy, server) {
         demand += copy->phase != COPY_NONE ? copy->requests : 0;
         is_settled &= copy->phase != COPY_WAKING;
@@ -214,38 +247,41 @@ static void look(Server* server) {
             if (now >= MIN(server->sleeping.until, server->stop_deadline)) {
                 ask(server, copy, true);
             }
-        } else if (copy->phase == COPY_AWAKE && (!is_busy || request->copies > 1)) {
+        } else if (copy->phase == COPY_AWAKE && (!is_busy || options->copies > 1)) {
             ask(server, copy, false);
         } else if (copy->phase == COPY_DEAF && server->is_ending) {
             copy->asked = now;
             end(server, copy);
-        } else if (copy->phase != COPY_NONE && copy->phase != COPY_AWAKE && copy->phase != COPY_DEAF && now >= copy->deadline) {
+        } else if (copy->phase != COPY_NONE && copy->phase != COPY_AWAKE && copy->phase != COPY_DEAF
+                   && now >= copy->deadline) {
             service_log("killing process %d, which has not %s in time; --timeout gives more", copy->pid,
-                        copy->phase == COPY_WAKING ? "woken" : copy->phase == COPY_LOOKING ? "answered" : "fallen asleep");
+                        awaited_deed(copy));
             kill(copy->pid, SIGKILL);
             copy->deadline = INT64_MAX;
         }
     }
-    server->last_full = demand >= server->running ? now : server->last_full;
+    if (demand >= server->running) {
+        server->last_full = now;
+    }
     if (demand > server->running && is_settled && !server->is_ending && now >= server->waking.until) {
         wake(server);
     }
-    int interval = MAX(request->idle_millis / LOOKS_PER_IDLE_TIME, 1);
-    server->next_look = now + (request->copies > 1 || server->is_ending ? MIN(interval, BUSY_LOOK_MS) : interval);
+    int interval = MAX(options->idle_millis / LOOKS_PER_IDLE_TIME, 1);
+    server->next_look = now + (options->copies > 1 || server->is_ending ? MIN(interval, BUSY_LOOK_MS) : interval);
 }
 
 /* While no copy runs, this waits for nothing but a connection or a signal. */
-static void await_event(Server* server, int signals) {
+static void await_event(Server* server) {
     const Ports* ports = &server->origin.ports;
     int64_t left = (server->running > 0 ? server->next_look : server->waking.until) - now_millis();
     bool is_ready = server->running == 0 && left <= 0;
-    struct pollfd events[1 + MAX_COPIES + CRAC_MAX_INHERITED] = { { signals, POLLIN, 0 } };
+    struct pollfd events[1 + MAX_COPIES + CRAC_MAX_INHERITED] = { { server->signals, POLLIN, 0 } };
     nfds_t count = 1;
     FOR_EACH_COPY(copy, server) {
-        events[count++] = (struct pollfd) { copy->phase != COPY_NONE ? copy->socket : -1, POLLIN, 0 };
+        events[count++] = (struct pollfd){ copy->phase != COPY_NONE ? copy->socket : -1, POLLIN, 0 };
     }
     for (int i = 0; is_ready && i < ports->count; i++) {
-        events[count++] = (struct pollfd) { ports->fds[i], POLLIN, 0 };
+        events[count++] = (struct pollfd){ ports->fds[i], POLLIN, 0 };
     }
     poll(events, count, is_ready ? -1 : (int) MAX(left, 0));
     FOR_EACH_COPY(copy, server) {
@@ -253,44 +289,48 @@ static void await_event(Server* server, int signals) {
             hear(server, copy);
         }
     }
-    if (events[0].revents != 0 && service_next_signal(signals) != SIGCHLD && !server->is_ending) {
+    if (events[0].revents != 0 && service_next_signal(server->signals) != SIGCHLD && !server->is_ending) {
         notify("STOPPING=1");
         server->is_ending = true;
         server->stop_deadline = deadline(server, 1);
-        server->sleeping = (BackOff) { 0 };
+        server->sleeping = (BackOff){ 0 };
         server->next_look = 0;
     }
     reap(server);
 }
 
-static bool keeps_state(const Request* request) {
-    return !request->stateless && request->copies == 1;
+static bool keeps_state(const ServeOptions* options) {
+    return !options->stateless && options->copies == 1;
 }
 
-static bool check(const Image* image, const Request* request) {
-    for (char** option = request->java_options; *option != NULL; option++) {
-        if (strstr(*option, "-XX:CRaCRestoreFrom=") == *option
-                || (keeps_state(request) && strstr(*option, "-XX:CRaCCheckpointTo=") == *option)) {
-            return problem("serve sets that option itself: %s", *option);
+static bool check(const Image* image, const ServeOptions* options, Error* error) {
+    for (char** option = options->java_options.items; *option != NULL; option++) {
+        if (starts_with(*option, "-XX:CRaCRestoreFrom=")
+            || (keeps_state(options) && starts_with(*option, "-XX:CRaCCheckpointTo="))) {
+            return fail(error, "serve sets that option itself: %s", *option);
         }
     }
-    if (request->key_file != NULL && request->hibernate == NULL && !image_was_sealed(&image->manifest)) {
-        return problem("it is not sealed, and a key was given for it; seal it, or leave --key out");
+    /* It may need its key for the state alone. */
+    if (options->hibernate == NULL && !check_key_is_needed(image, options->key_file, error)) {
+        return false;
     }
-    if (request->hibernate == NULL && guarded_file(&image->manifest) != NULL) {
+    if (options->hibernate == NULL && guarded_file(image_manifest(image)) != NULL) {
         service_log("once a copy has changed %s, no other will start from the image; --hibernate avoids that",
-                    guarded_file(&image->manifest));
+                    guarded_file(image_manifest(image)));
     }
-    return !image->manifest.keep_pids || problem("an image that keeps its pids cannot be served");
+    if (image_manifest(image)->keep_pids) {
+        return fail(error, "an image that keeps its pids cannot be served");
+    }
+    return true;
 }
 
-static bool give_up(Server* server) {
+static bool give_up(Server* server, Error* error) {
     State* state = &server->origin.state;
     if (state->generation == NULL) {
-        return problem("no copy can be restored any more");
+        return fail(error, "no copy can be restored any more");
     }
     private_place_keep(&state->private);
-    return problem("its state cannot be woken, for the reason above, and stays in %s", state->path);
+    return fail(error, "its state cannot be woken, for the reason above, and stays in %s", state->path);
 }
 
 static bool has_work(const Server* server) {
@@ -301,45 +341,75 @@ static bool is_wanted(const Server* server) {
     return server->must_restart || server->is_ending || ports_have_waiting(&server->origin.ports);
 }
 
-static bool run_copies(Server* server, int signals) {
+static bool run_copies(Server* server, Error* error) {
     while (has_work(server)) {
         if (server->running > 0 && now_millis() >= server->next_look) {
             look(server);
         } else if (server->running == 0 && server->failed_wakes >= MOST_FAILED_WAKES) {
-            return give_up(server);
+            return give_up(server, error);
         } else if (server->running == 0 && now_millis() >= server->waking.until && is_wanted(server)) {
             server->needs_last_wake &= !server->is_ending;
             wake(server);
         }
         if (has_work(server)) {
-            await_event(server, signals);
+            await_event(server);
         }
     }
-    if (server->failed_wakes > 0 && server->request->hibernate == NULL && server->origin.state.generation != NULL) {
-        return give_up(server);
+    if (server->failed_wakes > 0 && server->options->hibernate == NULL && server->origin.state.generation != NULL) {
+        return give_up(server, error);
     }
-    return !server->has_lost_state || problem("what the last copy has changed is not in %s", server->request->hibernate);
+    if (server->has_lost_state) {
+        return fail(error, "what the last copy has changed is not in %s", server->options->hibernate);
+    }
+    return true;
 }
 
-bool serve(Image* image, const Request* request) {
-    static Server server;
-    server = (Server) {
-        .origin = { .image = image->directory, .is_sealed = image_was_sealed(&image->manifest), .request = request },
-        .request = request,
-    };
-    State* state = &server.origin.state;
-    /* A checkpoint may replace the image meanwhile. */
-    close(image->generation);
-    notify_begin();
-    int signals = service_take_signals();
-    bool ok = check(image, request) && (!keeps_state(request) || state_open(state, image, request))
-           && ports_open(&server.origin.ports, &image->manifest, request->java_options) && copy_try(&server.origin);
-    if (ok) {
-        ports_widen(&server.origin.ports);
-        service_log("listening for %s", state->generation != NULL ? request->hibernate : image->directory);
-        notify("READY=1");
-        ok = run_copies(&server, signals);
+static bool prepare(Server* server, const Invocation* invocation, Error* error) {
+    const ServeOptions* options = server->options;
+    SCOPED(Image)* image = open_with_keys(options->image, NULL, options->key_file, error);
+    if (image == NULL || !check_unlocked(invocation, image, error) || !leave_to_own_jdk(invocation, image, error)) {
+        return false;
     }
-    private_place_end(&state->private);
-    return ok;
+    /* A checkpoint may replace the image meanwhile. */
+    image_release_generation(image);
+    notify_begin();
+    server->signals = service_take_signals();
+    server->origin.is_sealed = image_is_sealed(image);
+    if (!check(image, options, error)) {
+        return false;
+    }
+    if (keeps_state(options) && !state_open(&server->origin.state, image, options, error)) {
+        return false;
+    }
+    if (!ports_open(&server->origin.ports, image_manifest(image), options->java_options.items, error)) {
+        return false;
+    }
+    return copy_try(&server->origin, error);
 }
+
+static void Server_cleanup(Server* server) {
+    State_cleanup(&server->origin.state);
+}
+
+static bool serve(Invocation* invocation, Error* error) {
+    SCOPED(ServeOptions) options = { 0 };
+    if (!serve_options_take(&options, invocation, error)) {
+        return false;
+    }
+    SCOPED(Server) server = { .origin.options = &options, .options = &options };
+    if (!prepare(&server, invocation, error)) {
+        return false;
+    }
+    ports_widen(&server.origin.ports);
+    service_log("listening for %s", server.origin.state.generation != NULL ? options.hibernate : options.image);
+    notify("READY=1");
+    return run_copies(&server, error);
+}
+
+const Command SERVE_COMMAND = {
+    .name = "serve",
+    .run = serve,
+    .help = "  serve IMAGE [--idle 60] [--hibernate DIRECTORY | --stateless] [JAVA-OPTIONS]\n"
+            "      Listen on its ports, and run a copy only while there is traffic.\n"
+            "      Also: --copies 1, --close-silent SECONDS, --timeout 300.\n",
+};

@@ -3,21 +3,28 @@
 #ifndef JCRAC_GUEST_H
 #define JCRAC_GUEST_H
 
-#include "handshake.h"
-#include "recording.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-/* The memory of one machine. One thread fills it and hears of its balloon, so no page comes back after it was removed. */
+#include "pages/fault_server.h"
+#include "pages/page_stream.h"
+#include "util/error.h"
+#include "vm/handshake.h"
+#include "vm/recording.h"
+
+/* The memory of one machine. One thread fills it and hears of its balloon, so no page comes back after it was removed.
+ */
 typedef struct {
+    FaultServer server;
     const PageSource* source;
     const Handshake* handshake;
-    const Recording* ahead;     /* what to load before it is asked for */
-    Recording* recording;       /* where to note the first faults, or NULL */
-    uint64_t fault_count;
+    const Recording* ahead; /* what to load before it is asked for */
+    Recording* recording;   /* where to note the first faults, or NULL */
     /* The rest is guest.c's own. */
-    uint8_t *removed, *filled;  /* a bit for each page of the memory file */
+    uint8_t *removed, *filled; /* a bit for each page of the memory file */
     char* buffer;
-    uint64_t* waiting;          /* the addresses of faults that are not resolved yet */
-    size_t waiting_count, loaded_ahead;
+    size_t loaded_ahead;
 } Guest;
 
 void guest_open(Guest* guest);
@@ -30,7 +37,7 @@ bool guest_has_ended(const Handshake* handshake);
  * Returns true when the monitor has ended, when stop can be read, or when the time is up.
  * The time and the monitor's pidfd may be -1.
  */
-bool guest_serve(Guest* guest, int monitor, int stop, int64_t until_millis);
+bool guest_serve(Guest* guest, int monitor, int stop, int64_t until_millis, Error* error);
 
 /* For a machine that cannot be killed: until then, each of its faults gets SIGBUS, where the kernel can do that. */
 void guest_poison(const Handshake* handshake, int monitor, int stop);

@@ -2,16 +2,23 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "clock.h"
-#include "guest.h"
-#include "handler.h"
-#include "layers.h"
-#include "monitor.h"
-#include "service.h"
+#include "process/service.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "vm/guest.h"
+#include "vm/handler.h"
+#include "vm/handshake.h"
+#include "vm/layers.h"
+#include "vm/monitor.h"
+#include "vm/recording.h"
+#include "vm/warden.h"
 
 typedef struct {
     Handler* handler;
@@ -22,22 +29,34 @@ typedef struct {
 
 static const Recording NOTHING;
 
-bool handler_open(Handler* handler, const char* path, int record_millis) {
-    Recording* recording = allocate(sizeof(*recording));
-    *handler = (Handler) { .source = layers_open(path), .ahead = recording, .record_fd = -1, .record_millis = record_millis,
-                           .stop = eventfd(0, EFD_CLOEXEC), .busy = PTHREAD_RWLOCK_INITIALIZER };
+bool handler_open(Handler* handler, const char* path, int record_millis, Error* error) {
+    *handler = (Handler){ .source = layers_open(path, error),
+                          .ahead = &handler->stored,
+                          .record_fd = -1,
+                          .record_millis = record_millis,
+                          .stop = eventfd(0, EFD_CLOEXEC),
+                          .busy = PTHREAD_RWLOCK_INITIALIZER };
     if (handler->source == NULL) {
         return false;
-    } else if (!recording_read(recording, handler->source) && record_millis == 0) {
-        service_log("%s: %s", path, problem_text());
     }
-    return record_millis == 0 || (handler->record_fd = recording_open(handler->source)) >= 0;
+    if (!recording_read(&handler->stored, handler->source, error) && record_millis == 0) {
+        service_log("%s: %s", path, error_text(error));
+    }
+    if (record_millis == 0) {
+        return true;
+    }
+    handler->record_fd = recording_open(handler->source, error);
+    return handler->record_fd >= 0;
 }
 
-static bool start_thread(void* (*function)(void*), void* argument) {
+static bool start_thread(void* (*function)(void*), void* argument, Error* error) {
     pthread_t thread;
-    return ((errno = pthread_create(&thread, NULL, function, argument)) == 0 && pthread_detach(thread) == 0)
-        || system_problem("cannot start a thread");
+    errno = pthread_create(&thread, NULL, function, argument);
+    if (errno != 0) {
+        return fail_system(error, "cannot start a thread");
+    }
+    pthread_detach(thread);
+    return true;
 }
 
 static void* read_ahead(void* argument) {
@@ -46,28 +65,29 @@ static void* read_ahead(void* argument) {
     return NULL;
 }
 
-static bool record(Machine* machine, Guest* guest, int fd) {
+/* Only the thread that has taken the descriptor touches the fresh recording. */
+static bool record(Machine* machine, Guest* guest, int fd, Error* error) {
     Handler* handler = machine->handler;
-    Recording* recording = guest->recording = allocate(sizeof(*recording));
-    bool ok = guest_serve(guest, machine->monitor.pidfd, handler->stop, now_millis() + handler->record_millis);
+    Recording* recording = &handler->fresh;
+    recording->count = 0;
+    guest->recording = recording;
+    bool ok = guest_serve(guest, machine->monitor.pidfd, handler->stop, now_millis() + handler->record_millis, error);
     guest->recording = NULL;
     if (!ok || recording->count == 0) {
         handler->record_fd = fd;
-    } else if (recording_write(recording, handler->source, fd)) {
+    } else if (recording_write(recording, handler->source, fd, error)) {
         handler->ahead = recording;
         service_log("recorded %zu pages of process %d", recording->count, machine->monitor.pid);
-        return true;
     } else {
-        service_log("%s", problem_text());
+        service_log("%s", error_text(error));
     }
-    free(recording->pages);
-    free(recording);
     return ok;
 }
 
 static void tell_warden(const Warden* warden, const Monitor* monitor) {
-    if (warden != NULL && monitor->can_kill && monitor->pidfd >= 0 && !warden_add(warden, monitor->pidfd)) {
-        service_log("process %d may hang if this one is killed: %s", monitor->pid, problem_text());
+    SCOPED(Error) error = { 0 };
+    if (warden != NULL && monitor->can_kill && monitor->pidfd >= 0 && !warden_add(warden, monitor->pidfd, &error)) {
+        service_log("process %d may hang if this one is killed: %s", monitor->pid, error_text(&error));
     }
 }
 
@@ -79,27 +99,31 @@ static void log_end(const Machine* machine, uint64_t faults) {
     }
 }
 
-static bool serve_memory(Machine* machine) {
+static bool serve_memory(Machine* machine, Error* error) {
     Handler* handler = machine->handler;
     const Monitor* monitor = &machine->monitor;
     tell_warden(handler->warden, monitor);
     int record_fd = atomic_exchange(&handler->record_fd, -1);
-    Guest guest = { .source = handler->source, .handshake = &machine->handshake,
+    Guest guest = { .source = handler->source,
+                    .handshake = &machine->handshake,
                     .ahead = record_fd < 0 ? handler->ahead : &NOTHING };
     if (guest.ahead->count > 0) {
-        start_thread(read_ahead, handler);
+        start_thread(read_ahead, handler, IGNORE_ERROR);
     }
     if (!handler->is_quiet) {
         service_log("serving process %d%s", monitor->pid,
                     monitor->can_kill ? "" : ", which it has no right to end if that fails");
     }
     guest_open(&guest);
-    bool ok = record_fd < 0 || record(machine, &guest, record_fd);
+    bool ok = true;
+    if (record_fd >= 0) {
+        ok = record(machine, &guest, record_fd, error);
+    }
     if (ok) {
-        ok = guest_serve(&guest, monitor->pidfd, handler->stop, -1);
+        ok = guest_serve(&guest, monitor->pidfd, handler->stop, -1, error);
     }
     if (ok && !handler->is_quiet) {
-        log_end(machine, guest.fault_count);
+        log_end(machine, guest.server.fault_count);
     }
     guest_close(&guest);
     return ok;
@@ -120,13 +144,14 @@ static void release(Machine* machine) {
 static void* serve_machine(void* argument) {
     Machine* machine = argument;
     Handler* handler = machine->handler;
-    bool ok = handshake_receive(&machine->handshake, machine->connection, handler->source->size);
+    SCOPED(Error) error = { 0 };
+    bool ok = handshake_receive(&machine->handshake, machine->connection, handler->source->size, &error);
     pthread_rwlock_rdlock(&handler->busy);
     if (ok) {
-        ok = serve_memory(machine);
+        ok = serve_memory(machine, &error);
     }
     if (!ok && !machine->handshake.is_empty) {
-        service_log("ending process %d: %s", machine->monitor.pid, problem_text());
+        service_log("ending process %d: %s", machine->monitor.pid, error_text(&error));
         if (!machine->monitor.can_kill && machine->handshake.faults >= 0) {
             guest_poison(&machine->handshake, machine->monitor.pidfd, handler->stop);
         }
@@ -138,9 +163,10 @@ static void* serve_machine(void* argument) {
 
 void handler_add(Handler* handler, int connection) {
     Machine* machine = allocate(sizeof(*machine));
-    *machine = (Machine) { .handler = handler, .connection = connection, .handshake.faults = -1 };
-    if (!monitor_open(&machine->monitor, connection) || !start_thread(serve_machine, machine)) {
-        service_log("ending process %d: %s", machine->monitor.pid, problem_text());
+    *machine = (Machine){ .handler = handler, .connection = connection, .handshake.faults = -1 };
+    SCOPED(Error) error = { 0 };
+    if (!monitor_open(&machine->monitor, connection, &error) || !start_thread(serve_machine, machine, &error)) {
+        service_log("ending process %d: %s", machine->monitor.pid, error_text(&error));
         release(machine);
     }
 }

@@ -7,41 +7,40 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "monitor.h"
+#include "process/lifeline.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/proc_files.h"
+#include "util/strings_list.h"
+#include "vm/monitor.h"
 
 /* The line lists its pid in each namespace, with its own last. */
 static bool is_first_of_namespace(int pidfd) {
-    char line[512];
-    snprintf(line, sizeof(line), "/proc/self/fdinfo/%d", pidfd);
-    FILE* facts = fopen(line, "re");
-    if (facts == NULL) {
-        return false;
-    }
-    bool is_first = false;
-    while (fgets(line, sizeof(line), facts) != NULL) {
-        if (strncmp(line, "NSpid:", strlen("NSpid:")) == 0) {
-            is_first = strstr(line, "\t1\n") != NULL;
-        }
-    }
-    fclose(facts);
-    return is_first;
+    OWNED char* path = format_text("/proc/self/fdinfo/%d", pidfd);
+    OWNED char* pids = read_line_after(path, "NSpid:");
+    return ends_with(pids, "\t1");
 }
 
-bool monitor_open(Monitor* monitor, int connection) {
+bool monitor_open(Monitor* monitor, int connection, Error* error) {
     struct ucred peer = { 0 };
-    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t) { sizeof(peer) });
+    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
     /* A monitor may close its connection, and run on. */
-    *monitor = (Monitor) { .pid = peer.pid, .pidfd = (int) syscall(SYS_pidfd_open, peer.pid, 0),
-                           .can_kill = peer.pid > 0 && kill(peer.pid, 0) == 0, .lifeline = { { -1, -1 } } };
-    if (!lifeline_open(&monitor->lifeline)) {
+    *monitor = (Monitor){ .pid = peer.pid,
+                          .pidfd = (int) syscall(SYS_pidfd_open, peer.pid, 0),
+                          .can_kill = peer.pid > 0 && kill(peer.pid, 0) == 0,
+                          .lifeline = { { -1, -1 } } };
+    if (!lifeline_open(&monitor->lifeline, error)) {
         return false;
-    } else if (!monitor->can_kill) {
-        return true;
-    } else if (is_first_of_namespace(monitor->pidfd)) {
-        /* Firecracker handles this signal, and exits, unless the thread that gets it waits for a page in the kernel. */
-        return lifeline_tie_with(&monitor->lifeline, peer.pid, SIGHUP);
     }
-    return lifeline_tie(&monitor->lifeline, peer.pid);
+    if (!monitor->can_kill) {
+        return true;
+    }
+    if (is_first_of_namespace(monitor->pidfd)) {
+        /* Firecracker handles this signal, and exits, unless the thread that gets it waits for a page in the kernel. */
+        return lifeline_tie_with(&monitor->lifeline, peer.pid, SIGHUP, error);
+    }
+    return lifeline_tie(&monitor->lifeline, peer.pid, error);
 }
 
 void monitor_kill(const Monitor* monitor) {
@@ -51,7 +50,7 @@ void monitor_kill(const Monitor* monitor) {
 }
 
 void monitor_spare(const Monitor* monitor) {
-    lifeline_tie(&monitor->lifeline, 0);
+    lifeline_tie(&monitor->lifeline, 0, IGNORE_ERROR);
     lifeline_cut(&monitor->lifeline);
     close(monitor->pidfd);
 }

@@ -14,10 +14,16 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "command_line.h"
 #include "commands.h"
-#include "handler.h"
-#include "handshake.h"
-#include "vm_socket.h"
+#include "pages/fault_server.h"
+#include "util/allocation.h"
+#include "util/error.h"
+#include "util/file_io.h"
+#include "vm/handler.h"
+#include "vm/handshake.h"
+#include "vm/recording.h"
+#include "vm/vm_socket.h"
 
 #ifndef UFFD_USER_MODE_ONLY
 #define UFFD_USER_MODE_ONLY 1
@@ -29,23 +35,26 @@ static double now_micros(void) {
     return (double) now.tv_sec * 1e6 + (double) now.tv_nsec / 1e3;
 }
 
-static bool make_memory(Handshake* handshake, uint64_t size) {
+static bool make_memory(Handshake* handshake, uint64_t size, Error* error) {
     void* memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    *APPEND(handshake->regions, handshake->count) = (Region) { (uintptr_t) memory, size, 0, PAGE_BYTES };
+    *APPEND(handshake->regions, handshake->count) = (Region){ (uintptr_t) memory, size, 0, PAGE_BYTES };
     handshake->faults = (int) syscall(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | UFFD_USER_MODE_ONLY);
     if (handshake->faults < 0) {
         handshake->faults = (int) syscall(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK);
     }
     struct uffdio_register range = { .range = { (uintptr_t) memory, size }, .mode = UFFDIO_REGISTER_MODE_MISSING };
-    return (memory != MAP_FAILED && handshake->faults >= 0 && ioctl(handshake->faults, UFFDIO_API, &(struct uffdio_api) { .api = UFFD_API }) == 0
-            && ioctl(handshake->faults, UFFDIO_REGISTER, &range) == 0)
-        || system_problem("cannot make a machine's memory with userfaultfd");
+    if (memory == MAP_FAILED || handshake->faults < 0
+        || ioctl(handshake->faults, UFFDIO_API, &(struct uffdio_api){ .api = UFFD_API }) != 0
+        || ioctl(handshake->faults, UFFDIO_REGISTER, &range) != 0) {
+        return fail_system(error, "cannot make a machine's memory with userfaultfd");
+    }
+    return true;
 }
 
-static int connect_to_own_handler(Handler* handler) {
+static int connect_to_own_handler(Handler* handler, Error* error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        system_problem("cannot make a socket");
+        fail_system(error, "cannot make a socket");
         return -1;
     }
     /* A handler in this process would kill it as it exits. */
@@ -54,11 +63,15 @@ static int connect_to_own_handler(Handler* handler) {
         handler->is_quiet = true;
         close(ends[0]);
         handler_add(handler, dup(ends[1]));
-        poll(&(struct pollfd) { .fd = ends[1], .events = POLLRDHUP }, 1, -1);
+        poll(&(struct pollfd){ .fd = ends[1], .events = POLLRDHUP }, 1, -1);
         _exit(0);
     }
     close(ends[1]);
-    return child > 0 || system_problem("cannot start a process") ? ends[0] : -1;
+    if (child <= 0) {
+        fail_system(error, "cannot start a process");
+        return -1;
+    }
+    return ends[0];
 }
 
 static int ascending(const void* first, const void* second) {
@@ -72,25 +85,26 @@ static void report(double* waits, size_t count, double micros, bool json) {
                   "\"latencyMicros\": {\"median\": %.1f, \"p90\": %.1f, \"p99\": %.1f, \"max\": %.1f}}\n"
                 : "Replayed %zu pages in %.1f ms: %.1f MiB/s\n"
                   "The wait for a page, in microseconds: median %.1f, 90%% %.1f, 99%% %.1f, longest %.1f\n",
-           count, micros / 1e3, mib / micros * 1e6, waits[count / 2], waits[count * 9 / 10], waits[count * 99 / 100], waits[count - 1]);
+           count, micros / 1e3, mib / micros * 1e6, waits[count / 2], waits[count * 9 / 10], waits[count * 99 / 100],
+           waits[count - 1]);
 }
 
-bool vm_bench(Image* file, const Request* request) {
+static bool replay(const char* file, const char* socket, bool json, Error* error) {
     static Handler handler;
     Handshake handshake = { 0 };
-    if (!handler_open(&handler, file->directory, 0)) {
+    if (!handler_open(&handler, file, 0, error)) {
         return false;
     }
     const Recording* recording = handler.ahead;
     if (recording->count == 0) {
-        return problem("it has no recording; make one with jcrac vm serve --record");
+        return fail(error, "it has no recording; make one with jcrac vm serve --record");
     }
-    int connection = request->socket != NULL ? vm_socket_connect(request->socket) : connect_to_own_handler(&handler);
-    if (connection < 0 || !make_memory(&handshake, handler.source->size - handler.source->size % PAGE_BYTES)) {
+    int connection = socket != NULL ? vm_socket_connect(socket, error) : connect_to_own_handler(&handler, error);
+    if (connection < 0 || !make_memory(&handshake, handler.source->size - handler.source->size % PAGE_BYTES, error)) {
         return false;
     }
     double *waits = allocate(recording->count * sizeof(*waits)), began = now_micros(), last = began;
-    if (!handshake_send(&handshake, connection)) {
+    if (!handshake_send(&handshake, connection, error)) {
         return false;
     }
     for (size_t i = 0; i < recording->count; i++) {
@@ -98,6 +112,27 @@ bool vm_bench(Image* file, const Request* request) {
         waits[i] = now_micros() - last;
         last += waits[i];
     }
-    report(waits, recording->count, last - began, request->json);
+    report(waits, recording->count, last - began, json);
     return true;
 }
+
+static bool vm_bench(Invocation* invocation, Error* error) {
+    const char* file;
+    const char* socket = NULL;
+    bool json = false;
+    const Option options[] = { PATH_OPTION("socket", &socket, "a path"), SWITCH_OPTION("json", &json), END_OF_OPTIONS };
+    if (!take_options(invocation, options, error)) {
+        return false;
+    }
+    if (!take_one_operand(invocation, "a file", &file, error)) {
+        return false;
+    }
+    return replay(file, socket, json, error);
+}
+
+const Command VM_BENCH_COMMAND = {
+    .name = "vm bench",
+    .run = vm_bench,
+    .help = "  vm bench [--socket PATH] [--json] PACKED\n"
+            "      Replay the recorded faults, and print the rate and the latencies.\n",
+};

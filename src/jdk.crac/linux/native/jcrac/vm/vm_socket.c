@@ -8,8 +8,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "cracimage.h"
-#include "vm_socket.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "vm/vm_socket.h"
 
 static int open_socket(const char* path, __typeof__(connect)* attach) {
     struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -17,22 +18,23 @@ static int open_socket(const char* path, __typeof__(connect)* attach) {
         errno = ENAMETOOLONG;
         return -1;
     }
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd >= 0 && attach(fd, (struct sockaddr*) &address, sizeof(address)) != 0) {
-        int error = errno;
-        close(fd);
-        errno = error;
+    SCOPED_FD fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || attach(fd, (struct sockaddr*) &address, sizeof(address)) != 0) {
+        return -1;
+    }
+    return take_descriptor(&fd);
+}
+
+int vm_socket_connect(const char* path, Error* error) {
+    int fd = open_socket(path, connect);
+    if (fd < 0) {
+        fail_system(error, "cannot connect to %s", path);
         return -1;
     }
     return fd;
 }
 
-int vm_socket_connect(const char* path) {
-    int fd = open_socket(path, connect);
-    return fd >= 0 || system_problem("cannot connect to %s", path) ? fd : -1;
-}
-
-int vm_socket_listen(const char* path) {
+int vm_socket_listen(const char* path, Error* error) {
     struct stat status;
     if (lstat(path, &status) == 0 && S_ISSOCK(status.st_mode)) {
         int probe = open_socket(path, connect);
@@ -44,5 +46,9 @@ int vm_socket_listen(const char* path) {
     mode_t usual = umask(0177);
     int fd = open_socket(path, bind);
     umask(usual);
-    return (fd >= 0 && listen(fd, SOMAXCONN) == 0) || system_problem("cannot listen on %s", path) ? fd : -1;
+    if (fd < 0 || listen(fd, SOMAXCONN) != 0) {
+        fail_system(error, "cannot listen on %s", path);
+        return -1;
+    }
+    return fd;
 }

@@ -8,8 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cracimage.h"
-#include "warden.h"
+#include "util/allocation.h"
+#include "util/descriptor_passing.h"
+#include "util/error.h"
+#include "util/file_io.h"
+#include "vm/warden.h"
 
 /* The socket comes first, and then the pidfds. */
 typedef struct {
@@ -18,7 +21,7 @@ typedef struct {
 } Watch;
 
 static void watch_descriptor(Watch* watch, int fd) {
-    *APPEND(watch->events, watch->count) = (struct pollfd) { .fd = fd, .events = POLLIN };
+    *APPEND(watch->events, watch->count) = (struct pollfd){ .fd = fd, .events = POLLIN };
 }
 
 static void forget_ended(Watch* watch) {
@@ -43,14 +46,14 @@ static void watch_until_closed(Watch* watch) {
         int pidfd;
         if (receive_with_descriptor(watch->events[0].fd, &byte, sizeof(byte), &pidfd) == 0) {
             return;
-        } else if (pidfd >= 0) {
+        }
+        if (pidfd >= 0) {
             watch_descriptor(watch, pidfd);
         }
     }
 }
 
-__attribute__((noreturn))
-static void become_warden(int socket) {
+__attribute__((noreturn)) static void become_warden(int socket) {
     /* What ends the parent's process group must not end this one. */
     sigset_t signals;
     sigfillset(&signals);
@@ -69,25 +72,25 @@ static void become_warden(int socket) {
     _exit(0);
 }
 
-bool warden_start(Warden* warden) {
+bool warden_start(Warden* warden, Error* error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
-        return system_problem("cannot make a socket");
+        return fail_system(error, "cannot make a socket");
     }
-    *warden = (Warden) { .pid = fork(), .socket = ends[0] };
+    *warden = (Warden){ .pid = fork(), .socket = ends[0] };
     if (warden->pid == 0) {
         become_warden(ends[1]);
     } else if (warden->pid < 0) {
-        system_problem("cannot start a process");
+        fail_system(error, "cannot start a process");
         close(ends[0]);
     }
     close(ends[1]);
     return warden->pid > 0;
 }
 
-bool warden_add(const Warden* warden, int pidfd) {
+bool warden_add(const Warden* warden, int pidfd, Error* error) {
     if (!send_with_descriptor(warden->socket, "", 1, pidfd)) {
-        return system_problem("cannot reach the warden, process %d", warden->pid);
+        return fail_system(error, "cannot reach the warden, process %d", warden->pid);
     }
     return true;
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "util/error.h"
+
 /*
  * A child that outlives this process, to kill those that it was given. Unlike a lifeline's SIGKILL,
  * its own reaches the first process of a pid namespace, which Firecracker can be under its jailer.
@@ -16,10 +18,10 @@ typedef struct {
 } Warden;
 
 /* Call it while there is one thread. */
-bool warden_start(Warden* warden);
+bool warden_start(Warden* warden, Error* error);
 
 /* Any thread may call it. The caller keeps its descriptor. */
-bool warden_add(const Warden* warden, int pidfd);
+bool warden_add(const Warden* warden, int pidfd, Error* error);
 
 /* Has it kill them now, and waits for its end. */
 void warden_stop(const Warden* warden);

@@ -108,8 +108,8 @@ public final class RestoreCommand {
     Map<Integer, String> reopenFailures() {
         Map<Integer, String> failures = new HashMap<>();
         for (String failure : message.all(Key.REOPEN_FAILURE)) {
-            int space = failure.indexOf(' ');
-            failures.put(Integer.valueOf(failure.substring(0, space)), failure.substring(space + 1));
+            String[] words = Protocol.split(failure, Protocol.NUMBERED_FORMAT);
+            failures.put(Integer.valueOf(words[0]), words[1]);
         }
         return failures;
     }
@@ -144,7 +144,7 @@ public final class RestoreCommand {
 
     /** A JVM that was only held keeps its socket to {@code jcrac serve}. */
     void joinServe() {
-        if (!message.get(Key.VERSION).isEmpty()) {
+        if (!message.get(Key.NEW_PROCESS).isEmpty()) {
             Served.join(message.get(Key.SERVE).isEmpty() ? Served.NONE : Integer.parseInt(message.get(Key.SERVE)));
         }
     }

@@ -2,11 +2,14 @@
 
 package jdk.internal.crac;
 
+import java.nio.charset.StandardCharsets;
+
 /** The thread that answers {@code jcrac serve}, in a copy that it has started. */
 public final class Served implements Runnable {
     static final int NONE = -1;
 
     private static volatile int current = NONE;
+    private static volatile boolean hasWoken;
 
     private final int socket;
 
@@ -31,11 +34,15 @@ public final class Served implements Runnable {
     }
 
     /** The listener in whose place a descriptor is while the copy does not accept, or else that descriptor. */
-    public static native int listenerBehind(int fd);
+    public static int listenerBehind(int fd) {
+        return hasWoken ? findListenerBehind(fd) : fd;
+    }
 
     @Override
     public void run() {
+        NetLibrary.load();
         sayAwake(socket);
+        hasWoken = true;
         while (awaitHibernation(socket)) {
             Message request = new Message();
             request.add(Key.RESOURCES, "auto");
@@ -43,10 +50,12 @@ public final class Served implements Runnable {
             Attempt attempt = new Attempt(request, new Client(Client.NONE, true));
             Checkpointer.run(attempt);
             if (!attempt.isRestored()) {
-                sayFailed(socket, Client.report(attempt));
+                sayFailed(socket, Client.report(attempt).getBytes(StandardCharsets.UTF_8));
             }
         }
     }
+
+    private static native int findListenerBehind(int fd);
 
     private static native void sayAwake(int socket);
 
@@ -54,5 +63,5 @@ public final class Served implements Runnable {
     private static native boolean awaitHibernation(int socket);
 
     /** The copy accepts again. */
-    private static native void sayFailed(int socket, String cause);
+    private static native void sayFailed(int socket, byte[] cause);
 }

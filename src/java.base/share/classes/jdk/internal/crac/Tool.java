@@ -80,7 +80,7 @@ public final class Tool {
 
         List<Thread> old = ready();
         Message request = new Message();
-        request.add(Key.METRICS, "cold-run-ms=" + TimeUnit.NANOSECONDS.toMillis(coldNanos));
+        request.add(Key.METRICS, Protocol.COLD_RUN_METRIC + "=" + TimeUnit.NANOSECONDS.toMillis(coldNanos));
         Attempt attempt = new Attempt(request, new Client(Client.NONE));
         RestoreCommand command = Checkpointer.run(attempt);
         current = null;

@@ -17,6 +17,7 @@ import jdk.internal.crac.Claim;
 import jdk.internal.crac.CracVM;
 import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
+import jdk.internal.crac.Protocol;
 import jdk.internal.crac.files.CodeSources;
 import jdk.internal.crac.files.OwnFiles;
 
@@ -151,8 +152,13 @@ public final class DescriptorPlan {
 
     private static List<String> listenersAmong(Stream<Descriptor> descriptors) {
         return descriptors.filter(d -> d.socket() != null && d.socket().listening() && d.socket().local() != null)
-            .map(d -> (d.is(NativeDescriptors.UDP) ? "udp " : "tcp ") + (d.hasAnyPort() ? 1 : 0) + " "
-                      + d.socket().local().getPort() + " " + d.socket().local().getAddress().getHostAddress()).toList();
+            .map(DescriptorPlan::describeListener).toList();
+    }
+
+    private static String describeListener(Descriptor d) {
+        int isTcp = d.is(NativeDescriptors.UDP) ? 0 : 1;
+        return Protocol.format(Protocol.LISTENER_FORMAT, isTcp, d.hasAnyPort() ? 1 : 0, d.socket().local().getPort())
+            + d.socket().local().getAddress().getHostAddress();
     }
 
     /** Keeps those listeners from accepting that each copy opens again, until {@link HeldListeners#release}. */
@@ -169,7 +175,7 @@ public final class DescriptorPlan {
         for (Decision decision : decisions) {
             Descriptor d = decision.descriptor();
             if (HeldListeners.behind(d.fd()) != d.fd()) {
-                fields.add(Key.STAND_IN, d.fd() + " " + HeldListeners.behind(d.fd()));
+                fields.add(Key.STAND_IN, Protocol.format(Protocol.STAND_IN_FORMAT, d.fd(), HeldListeners.behind(d.fd())));
             }
             if (d.owner() == null && d.isWritableFile()) {
                 OwnFiles.writtenByNativeCode(d.target());

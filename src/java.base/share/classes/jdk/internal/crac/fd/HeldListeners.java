@@ -4,6 +4,7 @@ package jdk.internal.crac.fd;
 
 import java.util.HashMap;
 import java.util.Map;
+import jdk.internal.crac.NetLibrary;
 
 import jdk.internal.crac.Served;
 
@@ -22,6 +23,7 @@ public final class HeldListeners {
 
     static void hold(Iterable<Descriptor> listeners) {
         for (Descriptor d : listeners) {
+            NetLibrary.load();
             int real = behind(d.fd()) == d.fd() ? putStandIn(d.fd(), d.inode()) : -1;
             if (real >= 0) {
                 HELD.put(d.fd(), new Held(real, NativeDescriptors.inode(d.fd())));

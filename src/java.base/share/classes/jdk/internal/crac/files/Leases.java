@@ -13,6 +13,7 @@ import jdk.internal.crac.Claim;
 import jdk.internal.crac.Fate;
 import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
+import jdk.internal.crac.Protocol;
 import jdk.internal.util.StaticProperty;
 
 /**
@@ -27,8 +28,6 @@ public final class Leases {
     private static final Map<String, Integer> DESCRIPTORS = new ConcurrentHashMap<>();
     // For the directories of the own files.
     private static final Set<Integer> OWN_DESCRIPTORS = ConcurrentHashMap.newKeySet();
-    // The byte after the family's shows that a file is being removed, and the next who has the own files.
-    private static final int OWN_BYTE = 2;
 
     // The offset of the family's byte.
     private static long family;
@@ -57,7 +56,7 @@ public final class Leases {
             }
         }
         for (String directory : own) {
-            int fd = take(bytes(directory.concat("/")), family + OWN_BYTE);
+            int fd = take(bytes(directory.concat("/")), family + Protocol.OWN_LEASE_BYTE);
             if (fd >= 0) {
                 OWN_DESCRIPTORS.add(fd);
                 claims.add(new Claim(fd, inode(fd), Fate.OWN_LEASE));

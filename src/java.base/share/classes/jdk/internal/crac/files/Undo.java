@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 import jdk.internal.crac.Epoch;
+import jdk.internal.crac.Protocol;
 import jdk.internal.crac.fd.Owners;
 import jdk.internal.util.StaticProperty;
 
@@ -73,7 +74,7 @@ public final class Undo {
             return;
         }
         isKeeping = true;
-        try (OutputStream journal = new FileOutputStream(new File(directory, "journal"), true)) {
+        try (OutputStream journal = new FileOutputStream(new File(directory, Protocol.UNDO_JOURNAL), true)) {
             Path file = Path.of(real);
             if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
                 if (real.startsWith("/proc/") || real.startsWith("/sys/") || real.startsWith("/dev/")

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "crac_protocol.h"
+#include "cracimage.h"
+#include "criu/criu.h"
+#include "criu/criu_restore.h"
+#include "criu/libc_layout.h"
+#include "criu/supervisor.h"
+#include "image/manifest.h"
+#include "options.h"
+#include "platform/platform.h"
+#include "restore/plan.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/message.h"
+#include "util/strings_list.h"
+
+/* CRIU insists on a directory. Nobody can put a file into this one. */
+#define EMPTY_DIRECTORY "/proc/self/ns"
+
+/* The JVM is in a read from its channel, which starts again when it is restored. */
+static bool provide_message(const RestorePlan* plan, Error* error) {
+    int fd = message_to_file(plan->message);
+    if (fd < 0) {
+        return fail_system(error, "cannot pass the command to the JVM");
+    }
+    return move_descriptor(fd, (int) image_manifest(plan->image)->channel, error);
+}
+
+static void add_descriptors(Strings* command, const RestorePlan* plan) {
+    for (size_t i = 0; i < plan->given_count; i++) {
+        strings_add(command, "--keep-fd=%d", plan->given[i]);
+    }
+    for (size_t i = 0; i < plan->part_count; i++) {
+        strings_add(command, "--image-fd=%s=%d", plan->parts[i].name, plan->parts[i].fd);
+    }
+    /* CRIU knows a file by its path without the first slash. */
+    for (size_t i = 0; i < plan->file_count; i++) {
+        const char* path = plan->files[i].name;
+        strings_add(command, "--inherit-fd=fd[%d]:%s", plan->files[i].fd, path + strspn(path, "/"));
+    }
+    if (plan->page_server >= 0) {
+        strings_add(command, "--map-server=%d", plan->page_server);
+    }
+}
+
+static bool restore_in_place(Strings* command, const Manifest* manifest, const Options* options, Error* error) {
+    strings_add(command, "--on-failure=%s", engine_path());
+    strings_add(command, "--on-failure-arg=%d", (int) manifest->channel);
+    if (options->log_level == NULL) {
+        strings_add(command, "--log-file=/dev/null");
+    }
+    if (manifest->brk_unused) {
+        strings_add(command, "--brk-unused");
+    }
+    if (libc_add_layout(command, error) && platform_prepare(manifest->cpu_features, error)) {
+        criu_exec(command, options, error);
+    }
+    return false;
+}
+
+bool criu_restore(RestorePlan* plan, const Options* options, Error* error) {
+    const Manifest* manifest = image_manifest(plan->image);
+    int directory = plan->generation;
+    if (directory < 0) {
+        directory = plan_give(plan, CRAC_KEY_CLOSE, open(EMPTY_DIRECTORY, O_RDONLY | O_DIRECTORY), error);
+    }
+    if (directory < 0) {
+        return false;
+    }
+    int ranges =
+        plan_give(plan, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, plan->maps_memory, plan->laziness, error), error);
+    message_add(plan->message, CRAC_KEY_SUPERVISED, "%s", manifest->keep_pids ? "true" : "false");
+    if (ranges < 0 || !provide_message(plan, error)) {
+        return false;
+    }
+    SCOPED(Strings) command = criu_command("restore", options, manifest, directory, ranges);
+    add_descriptors(&command, plan);
+    if (manifest->keep_pids) {
+        supervise(&command, options, (pid_t) manifest->pid, error);
+        return false;
+    }
+    return restore_in_place(&command, manifest, options, error);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "criu/criu.h"
+#include "criu/libc_layout.h"
+#include "util/error.h"
+#include "util/strings_list.h"
+
+/* glibc describes the fields of its thread structure to debuggers like this. */
+typedef struct {
+    uint32_t bits, count, offset;
+} Field;
+
+/* Within the structure, in every version so far. */
+#define OFFSET_LIMIT 2048
+
+bool libc_add_layout(Strings* criu_command, Error* error) {
+    const Field* field = dlsym(RTLD_DEFAULT, "_thread_db_pthread_tid");
+    if (field == NULL && strverscmp(gnu_get_libc_version(), "2.34") < 0) {
+        /* Those versions do not export it. They keep the id in the word that the kernel clears, where CRIU looks
+         * anyway. */
+        return true;
+    }
+    bool plausible = field != NULL && field->bits == sizeof(pid_t) * CHAR_BIT && field->offset < OFFSET_LIMIT;
+    const char* id = plausible ? (const char*) pthread_self() + field->offset : NULL;
+    if (id == NULL || *(const pid_t*) id != syscall(SYS_gettid)) {
+        return fail(error,
+                    "this JDK cannot find where the C library (glibc %s) keeps the ids of threads, so a copy "
+                    "would have stale ones",
+                    gnu_get_libc_version());
+    }
+    strings_add(criu_command, "--libc-tid=%td", id - (const char*) __builtin_thread_pointer());
+    return true;
+}

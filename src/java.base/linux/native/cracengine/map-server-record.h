@@ -1,1 +1,0 @@
-../../../../criu/include/map-server-record.h

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "crac_protocol.h"
+#include "cracimage.h"
+#include "image/download.h"
+#include "image/manifest.h"
+#include "image/working_set.h"
+#include "options.h"
+#include "platform/laziness.h"
+#include "recipes/listeners.h"
+#include "restore/check/known_memory.h"
+#include "restore/check/settings.h"
+#include "restore/command.h"
+#include "restore/helper/helper.h"
+#include "restore/helper/jobs.h"
+#include "restore/plan.h"
+#include "restore/planner.h"
+#include "restore/provide/cached_parts.h"
+#include "restore/provide/parts.h"
+#include "restore/provide/prefetch.h"
+#include "restore/provide/provide.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/file_io.h"
+#include "util/file_systems.h"
+#include "util/message.h"
+
+static bool is_training(const RestoreCommand* command) {
+    return command->trainer >= 0;
+}
+
+/* Another host can remove a file from under its mapping. */
+static bool may_map(const Image* image, const RestoreCommand* command, const Options* options) {
+    bool maps_stored_file = image_is_direct(image) && !manifest_is_packed(image_manifest(image));
+    if (maps_stored_file && !is_training(command) && is_on_network(image_generation(image))) {
+        return false;
+    }
+    return options->direct_map;
+}
+
+static bool give_if_passed(RestorePlan* plan, CracKey key, int fd, Error* error) {
+    if (fd < 0) {
+        return true;
+    }
+    return plan_give(plan, key, fd, error) >= 0;
+}
+
+/* Moves all that is open out of the way of the JVM's descriptors. */
+static bool make_room(RestorePlan* plan, const RestoreCommand* command, Helper* helper, Error* error) {
+    image_raise_descriptors(plan->image, plan->floor);
+    helper->socket = raise_descriptor(helper->socket, plan->floor);
+    if (image_is_direct(plan->image)) {
+        /* The JVM releases the generation once it runs. */
+        plan->generation = plan_give(plan, CRAC_KEY_CLOSE, dup(image_generation(plan->image)), error);
+        if (plan->generation < 0) {
+            return false;
+        }
+    }
+    if (!give_if_passed(plan, CRAC_KEY_TRAINER, command->trainer, error)) {
+        return false;
+    }
+    if (!give_if_passed(plan, CRAC_KEY_SERVE, command->serve, error)) {
+        return false;
+    }
+    return give_if_passed(plan, CRAC_KEY_CLOSE, command->release, error);
+}
+
+/* The dump has the image's working directory, even if the JVM is about to leave it. */
+static bool replace_missing_directory(RestorePlan* plan, Error* error) {
+    Manifest* manifest = image_edit_manifest(plan->image);
+    if (manifest->cwd == NULL || !settings_take_directory(manifest, plan->message)
+        || access(manifest->cwd, R_OK | X_OK) == 0) {
+        return true;
+    }
+    OWNED char* missing = TAKE(manifest->cwd);
+    return plan_substitute_file(plan, missing, open("/", O_RDONLY | O_DIRECTORY), error) >= 0;
+}
+
+/* These only save time, so nothing depends on them. */
+static void order_background_jobs(const RestorePlan* plan, const CachedParts* cached, const WorkingSet* set,
+                                  const Options* options, Helper* helper) {
+    /* The JVM has to be this process to reap a helper. */
+    if (image_manifest(plan->image)->keep_pids) {
+        return;
+    }
+    if (set->count > 0) {
+        helper_order(helper, plan, JOB_READ_AHEAD);
+    }
+    if (cached->lacks_any && !options->dry_run && faccessat(cached->cache.directory, ".", W_OK, 0) == 0) {
+        helper_order(helper, plan, JOB_FILL_CACHE);
+    }
+}
+
+static bool check_memory(const RestorePlan* plan, const Options* options, Helper* helper, Error* error) {
+    const Manifest* manifest = image_manifest(plan->image);
+    SCOPED(UnknownMemory) unknown = { 0 };
+    known_memory_list_unknown(&unknown, plan->image, options);
+    /* A tool would have given its result by then. In the other cases no JVM hears of it, or all is read anyway. */
+    bool may_wait = manifest->tool == NULL && !manifest->keep_pids && !options->dry_run && plan->maps_memory;
+    if (unknown.count > 0 && may_wait && !unknown.has_damaged && helper_order(helper, plan, JOB_CHECK_MEMORY)) {
+        return true;
+    }
+    return known_memory_open(&unknown, plan->image, error) && known_memory_check(&unknown, error);
+}
+
+static Laziness choose_laziness(const RestorePlan* plan, const CachedParts* cached, const Options* options) {
+    /* All cores unpack a local image as soon as faults would bring its working set. */
+    if (image_is_direct(plan->image) || !cached->lacks_memory || !options->lazy) {
+        return LAZY_NOTHING;
+    }
+    /* Once the JVM runs, a failed download or an altered page can only end it. */
+    bool must_know_first = message_last(plan->message, CRAC_KEY_FALLBACK_PROGRAM, NULL) != NULL;
+    if (must_know_first || !plan->maps_memory || image_manifest(plan->image)->keep_pids) {
+        return LAZY_NOTHING;
+    }
+    return probe_laziness(IGNORE_ERROR);
+}
+
+static bool provide_all_but_memory(RestorePlan* plan, RestoreCommand* command, const Options* options, Error* error) {
+    if (!image_is_direct(plan->image) && !parts_provide_small(plan, error)) {
+        return false;
+    }
+    if (!provide_files(plan, options, error)) {
+        return false;
+    }
+    command_stamp(command, CRAC_KEY_CHECKED);
+    return true;
+}
+
+static bool provide_for_use(RestorePlan* plan, RestoreCommand* command, const Options* options, Helper* helper,
+                            Error* error) {
+    SCOPED(WorkingSet) set = { 0 };
+    if (!working_set_read(&set, plan->image, error)) {
+        return false;
+    }
+    CachedParts cached = cached_parts_find(plan->image, options, plan->floor);
+    order_background_jobs(plan, &cached, &set, options, helper);
+    if (!check_memory(plan, options, helper, error) || !provide_all_but_memory(plan, command, options, error)) {
+        return false;
+    }
+    plan->laziness = choose_laziness(plan, &cached, options);
+    if (!parts_provide_memory(plan, &cached, &set, helper, error)) {
+        return false;
+    }
+    return prefetch_into_jvm(plan, &set, error);
+}
+
+/* Training sees which pages are touched by those that get cached, so nothing else reads them. */
+static bool provide_for_training(RestorePlan* plan, RestoreCommand* command, const Options* options, Error* error) {
+    if (!provide_all_but_memory(plan, command, options, error)) {
+        return false;
+    }
+    return parts_provide_uncached(plan, error);
+}
+
+/* Tells a download that a failure would now end a copy that runs. */
+static void tell_download(const Download* download) {
+    if (download != NULL) {
+        send(download->channel, &(Section){ 0, 0 }, sizeof(Section), MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+}
+
+bool planner_complete(RestorePlan* plan, RestoreCommand* command, const Options* options, Helper* helper,
+                      Error* error) {
+    OWNED char* origin = realpath(command->place, NULL);
+    message_add(plan->message, CRAC_KEY_ORIGIN, "%s", origin != NULL ? origin : "");
+    message_add(plan->message, CRAC_KEY_TRIAL, "%s", options->dry_run ? "true" : "false");
+    plan->maps_memory = may_map(plan->image, command, options);
+    /* As a JVM does when it starts. The image may have descriptors above the soft limit. */
+    raise_descriptor_limit();
+    Listeners listeners;
+    if (!listeners_plan(&listeners, plan, error) || !make_room(plan, command, helper, error)
+        || !replace_missing_directory(plan, error)) {
+        return false;
+    }
+    bool is_provided;
+    if (is_training(command)) {
+        is_provided = provide_for_training(plan, command, options, error);
+    } else {
+        is_provided = provide_for_use(plan, command, options, helper, error);
+    }
+    if (!is_provided || !helper_finish(helper, plan, error) || !provide_sockets(plan, options, &listeners, error)) {
+        return false;
+    }
+    tell_download(image_download(plan->image));
+    command_stamp(command, CRAC_KEY_UNPACKED);
+    return true;
+}

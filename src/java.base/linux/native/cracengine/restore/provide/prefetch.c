@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "crac_madvise.h"
+#include "crac_protocol.h"
+#include "image/working_set.h"
+#include "platform/laziness.h"
+#include "restore/plan.h"
+#include "restore/provide/prefetch.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/file_io.h"
+#include "util/message.h"
+
+/* The kernel maps this much around a page that is read. */
+#define FAULT_AROUND (64 << 10)
+
+/* While the kernel populates a range, no thread of the JVM can map memory. */
+#define POPULATE_LIMIT (512 << 10)
+
+static bool pass_advice(RestorePlan* plan, const CracAdvice* list, size_t count, Error* error) {
+    int fd = plan_give(plan, CRAC_KEY_ADVICE, memfd_create("advice", 0), error);
+    if (fd < 0) {
+        return false;
+    }
+    if (!write_at(fd, list, count * sizeof(*list), 0)) {
+        return fail_system(error, "cannot pass the working set");
+    }
+    return true;
+}
+
+static bool can_join(const PageRun* first, const PageRun* second) {
+    uint64_t distance = second->address - first->address;
+    return !first->written && !second->written && first->source == second->source
+           && distance == second->offset - first->offset
+           && distance - first->pages * (uint64_t) PAGE_BYTES <= FAULT_AROUND;
+}
+
+bool prefetch_into_jvm(RestorePlan* plan, const WorkingSet* set, Error* error) {
+    bool is_complete = plan->laziness == LAZY_NOTHING;
+    OWNED CracAdvice* list = allocate(set->count * sizeof(*list));
+    size_t count = 0;
+    for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
+        if (count == 0 || !is_complete || !can_join(run - 1, run) || list[count - 1].length >= POPULATE_LIMIT) {
+            list[count++] = (CracAdvice){ run->address, 0, run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
+        }
+        list[count - 1].length = run->address + run->pages * (uint64_t) PAGE_BYTES - list[count - 1].start;
+    }
+    /* The thread that follows the advice also reaps the helper. */
+    bool has_helper = message_last(plan->message, CRAC_KEY_HELPER, NULL) != NULL;
+    if (count == 0 && !has_helper) {
+        return true;
+    }
+    return pass_advice(plan, list, count, error);
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "build/application.h"
+#include "build/build_options.h"
+#include "crac_engine_options.h"
+#include "crac_protocol.h"
+#include "process/attach.h"
+#include "process/children.h"
+#include "process/descendants.h"
+#include "train/undo.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/message.h"
+#include "util/proc_files.h"
+#include "util/strings_list.h"
+
+#define QUOTED_BYTES 4096
+/* After its checkpoint the JVM ends by itself, without the shutdown hooks that a signal would start. */
+#define EXIT_PATIENCE_MS 1000
+
+Application application_for(const BuildOptions* options, const char* stage) {
+    int log = memfd_create("jcrac-build", MFD_CLOEXEC);
+    fcntl(log, F_SETFL, O_APPEND);
+    return (Application){ .options = options, .stage = stage, .log = log, .status = -1 };
+}
+
+void say(const char* format, ...) {
+    va_list args;
+    va_start(args, format);
+    vprintf(format, args);
+    va_end(args);
+    putchar('\n');
+    fflush(stdout);
+}
+
+/* A script finds this JDK, and its JVMs find the image's directory. */
+bool application_start_command(Application* application, Error* error) {
+    const BuildOptions* options = application->options;
+    OWNED char* home = jdk_home();
+    OWNED char* path = format_text("%s/bin:%s", home, getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin");
+    OWNED char* runs = format_text("%d", options->runs);
+    setenv("JAVA_HOME", home, true);
+    unsetenv("JRE_HOME");
+    setenv("PATH", path, true);
+    setenv(CRAC_BUILD_VARIABLE, application->stage, true);
+    if (options->tool) {
+        setenv(CRAC_RUNS_VARIABLE, runs, true);
+    }
+    say("Starting %s", options->command[0]);
+    application->began = now_millis();
+    application->child = child_start_kept(options->command, application->log, error);
+    unsetenv(CRAC_BUILD_VARIABLE);
+    unsetenv(CRAC_RUNS_VARIABLE);
+    return application->child > 0;
+}
+
+bool application_start_copy(Application* application, bool may_run, Error* error) {
+    SCOPED(Message) message = { 0 };
+    if (!undo_begin(application->stage, &message, error)) {
+        return false;
+    }
+    SCOPED(Strings) command = { 0 };
+    *APPEND(command.items, command.count) = java_path();
+    strings_add(&command, "-XX:CRaCRestoreFrom=%s", application->stage);
+    strings_add(&command, "-XX:-CRaCIgnoreRestoreIfUnavailable");
+    strings_add(&command, "-XX:+CRaCExitOnRestoreFailure");
+    if (!may_run) {
+        strings_add(&command, CRAC_ENGINE_OPTIONS "dry_run");
+    }
+    application->status = -1;
+    application->began = now_millis();
+    application->child = child_start_restore(strings_to_vector(&command), &message, application->log, true, error);
+    return application->child > 0;
+}
+
+static void pass_on(Application* application, FILE* out) {
+    char bytes[QUOTED_BYTES];
+    ssize_t count;
+    while ((count = pread(application->log, bytes, sizeof(bytes), application->shown)) > 0) {
+        fwrite(bytes, 1, (size_t) count, out);
+        application->shown += count;
+    }
+    fflush(out);
+}
+
+bool application_runs(Application* application) {
+    bool runs = descendants_reap(application->child, &application->status);
+    if (application->options->verbose || application->options->tool) {
+        pass_on(application, stdout);
+    }
+    return runs;
+}
+
+void application_show_output(Application* application) {
+    off_t end = lseek(application->log, 0, SEEK_END);
+    if (end - QUOTED_BYTES > application->shown) {
+        application->shown = end - QUOTED_BYTES;
+        char byte = 0;
+        while (byte != '\n' && pread(application->log, &byte, 1, application->shown) == 1) {
+            application->shown++;
+        }
+    }
+    if (end > application->shown) {
+        fprintf(stderr, "The application's last output:\n");
+        pass_on(application, stderr);
+    }
+}
+
+bool application_take_checkpoint(Application* application, Error* error) {
+    say("Taking the checkpoint");
+    OWNED char* notes = attach_execute(application->jvm, "JDK.checkpoint", error);
+    if (notes == NULL) {
+        /* A refusal has rules to paste. The JVM's output only repeats it. */
+        fprintf(stderr, "%s\n", error_text(error));
+        application->shown = lseek(application->log, 0, SEEK_END);
+        return fail(error, "the JVM took no checkpoint");
+    }
+    for (char *rest = notes, *line; *notes != '\0' && (line = strsep(&rest, "\n")) != NULL;) {
+        say("  %s", line);
+    }
+    int64_t deadline = now_millis() + EXIT_PATIENCE_MS;
+    while (application_runs(application) && kill(application->jvm, 0) == 0 && now_millis() < deadline) {
+        usleep(2000);
+    }
+    return true;
+}

@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+/* jcrac build: the order of its steps. Whatever talks to a server is in the Java class ServerBuild. */
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "build/application.h"
+#include "build/application_natives.h"
+#include "build/build_options.h"
+#include "command_line.h"
+#include "commands.h"
+#include "crac_protocol.h"
+#include "cracimage.h"
+#include "image/image_layout.h"
+#include "image/image_writer.h"
+#include "image/manifest.h"
+#include "images/opening.h"
+#include "images/packing.h"
+#include "images/revision.h"
+#include "images/secrets.h"
+#include "java_part.h"
+#include "jni.h"
+#include "process/children.h"
+#include "process/descendants.h"
+#include "train/training.h"
+#include "train/undo.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+typedef struct {
+    const BuildOptions* options;
+    const char* stage;
+    bool has_made_directory;
+    /* The rest is the working process's own. */
+    Application application;
+    jobject server; /* a ServerBuild, or NULL for a tool */
+    Image* image;   /* the one in the stage */
+    int64_t cold_millis, restore_millis;
+} Build;
+
+static bool has_image(const Build* build) {
+    OWNED char* path = format_text("%s/" MANIFEST_NAME, build->stage);
+    return access(path, F_OK) == 0;
+}
+
+static bool open_staged(Build* build, Error* error) {
+    Image_cleanup(&build->image);
+    build->image = image_open(build->stage, error);
+    return build->image != NULL;
+}
+
+static bool prepare_server(Build* build, Error* error) {
+    const BuildOptions* options = build->options;
+    if (!java_start(error) || !application_natives_register(&build->application, error)) {
+        return false;
+    }
+    build->server = java_new(error, JAVA_PACKAGE "ServerBuild", "([" JAVA_STRING "ZI)V", java_strings(&options->urls),
+                             options->warm != NULL, options->timeout_seconds);
+    if (build->server == NULL || !java_call(error, build->server, "checkPortsAreFree", "()V")) {
+        return false;
+    }
+    /* Some servers stop at the end of their input. */
+    int input[2];
+    if (pipe2(input, O_CLOEXEC) != 0 || dup2(input[0], STDIN_FILENO) < 0) {
+        return fail_system(error, "cannot make a pipe");
+    }
+    return true;
+}
+
+static bool save_server(Build* build, Error* error) {
+    Application* application = &build->application;
+    if (!prepare_server(build, error) || !application_start_command(application, error)) {
+        return false;
+    }
+    bool has_answered = java_call(error, build->server, "awaitAnswers", "()V");
+    build->cold_millis = now_millis() - application->began;
+    if (!has_answered) {
+        /* The application may have taken the checkpoint by itself. */
+        return has_image(build);
+    }
+    say("Warming up");
+    if (!java_call(error, build->server, "warmUp", "(I)V", build->options->warm_seconds)) {
+        return false;
+    }
+    return application_take_checkpoint(application, error);
+}
+
+static bool save_tool(Build* build, Error* error) {
+    Application* application = &build->application;
+    if (!application_start_command(application, error)) {
+        return false;
+    }
+    int seconds = build->options->timeout_seconds;
+    while (application_runs(application) && application->status < 0) {
+        if (now_millis() - application->began >= seconds * INT64_C(1000)) {
+            return fail(error, "the tool has not ended after %d seconds; --timeout gives more time", seconds);
+        }
+        usleep(2000);
+    }
+    if (!has_image(build)) {
+        return fail(error,
+                    "the command ended with status %d and no checkpoint; it must run a main class on this JDK, which "
+                    "returns or calls System.exit",
+                    application->status);
+    }
+    return true;
+}
+
+static bool save(Build* build, Error* error) {
+    if (build->options->tool ? !save_tool(build, error) : !save_server(build, error)) {
+        return false;
+    }
+    descendants_end();
+    if (!open_staged(build, error)) {
+        return false;
+    }
+    const Manifest* manifest = image_manifest(build->image);
+    const char* first_run = manifest_find_label(manifest->metrics, manifest->metric_count, CRAC_COLD_RUN_METRIC);
+    if (build->options->tool && first_run != NULL) {
+        build->cold_millis = atoll(first_run);
+    }
+    return true;
+}
+
+static bool start_exercise(void* server, Error* error) {
+    return java_call(error, server, "startExercise", "()V");
+}
+
+static bool has_exercise_ended(void* server, int* status) {
+    *status = java_get_int(server, "exerciseStatus");
+    return *status >= 0;
+}
+
+static bool train(Build* build, Error* error) {
+    say("Training");
+    char* options[] = { "-XX:+CRaCExitOnRestoreFailure", NULL };
+    Exercise exercise = { "the training", start_exercise, has_exercise_ended, build->server, build->application.log };
+    uint64_t bytes;
+    if (!training_run(build->image, build->stage, options, &exercise, &bytes, error)) {
+        return false;
+    }
+    return open_staged(build, error);
+}
+
+static bool pack(Build* build, Error* error) {
+    say("Packing");
+    Revision revision = packing_revision(&build->options->packing);
+    uint64_t allocated;
+    if (!revision_publish(build->image, &revision, &allocated, error)) {
+        return false;
+    }
+    return open_staged(build, error);
+}
+
+static bool restore_without_running(Application* application, Error* error) {
+    if (!application_start_copy(application, false, error)) {
+        return false;
+    }
+    if (!child_ended(application->child, true, &application->status) || application->status != 0) {
+        return fail(error, "the image cannot be restored");
+    }
+    return true;
+}
+
+static bool prove(Build* build, bool may_run, Error* error) {
+    say("Restoring it");
+    if (may_run ? !java_call(error, build->server, "prove", "()V")
+                : !restore_without_running(&build->application, error)) {
+        return false;
+    }
+    build->restore_millis = now_millis() - build->application.began;
+    descendants_end();
+    if (!undo_end(build->stage, error)) {
+        return false;
+    }
+    return undo_check_image(build->image, error);
+}
+
+static void report(const Build* build, uint64_t allocated, bool has_run) {
+    const Manifest* manifest = image_manifest(build->image);
+    OWNED char* variables = variables_in(manifest, false);
+    OWNED char* secrets = variables_in(manifest, true);
+    if (*variables != '\0') {
+        say("The image holds the values of these variables: %s", variables);
+    }
+    if (*secrets != '\0') {
+        say("Of those, %s may be secret: export and push will refuse the image unless it is sealed", secrets);
+    }
+    say("Built %s: %.1f MiB. Cold start: %" PRId64 " ms. Restore: %" PRId64 " ms%s.", build->options->directory,
+        in_mib(allocated), build->cold_millis, build->restore_millis, has_run ? "" : ", until its threads would run");
+}
+
+static bool run_steps(Build* build, Error* error) {
+    const BuildOptions* options = build->options;
+    if (!save(build, error)) {
+        return false;
+    }
+    const char* data = guarded_file(image_manifest(build->image));
+    bool may_run = !options->tool && data == NULL;
+    if (!options->tool && data != NULL) {
+        say("Not training: a copy could change %s, and then no other would be restored", data);
+    }
+    if (may_run && !train(build, error)) {
+        return false;
+    }
+    if (options->packing.is_chosen && !pack(build, error)) {
+        return false;
+    }
+    uint64_t allocated;
+    if (!prove(build, may_run, error) || !revision_publish_in(build->image, options->directory, &allocated, error)) {
+        return false;
+    }
+    report(build, allocated, may_run);
+    return true;
+}
+
+static int work(const void* context) {
+    Build build = *(const Build*) context;
+    build.application = application_for(build.options, build.stage);
+    SCOPED(Error) error = { 0 };
+    if (run_steps(&build, &error)) {
+        return 0;
+    }
+    fflush(stdout);
+    application_show_output(&build.application);
+    return report_failure(build.options->directory, &error);
+}
+
+static void clean_up(const void* context) {
+    const Build* build = context;
+    undo_leave(build->stage);
+    if (build->has_made_directory) {
+        rmdir(build->options->directory);
+    }
+}
+
+/* An earlier image stays in place until the new one has been restored. */
+static bool build(Invocation* invocation, Error* error) {
+    BuildOptions options;
+    if (!build_options_take(&options, invocation, error)) {
+        return false;
+    }
+    Build build = { .options = &options, .has_made_directory = access(options.directory, F_OK) != 0 };
+    if (!image_make_directory(options.directory, error)) {
+        return false;
+    }
+    build.stage = undo_make_stage(options.directory, error);
+    if (build.stage == NULL) {
+        return false;
+    }
+    exit(descendants_keep(work, clean_up, &build));
+}
+
+const Command BUILD_COMMAND = {
+    .name = "build",
+    .run = build,
+    .help = "  build IMAGE --url URL... [--warm COMMAND] [--pack] -- COMMAND [ARGUMENTS]\n"
+            "      Start a server, warm it up on the URLs, take its image, and prove that.\n"
+            "      Also: --warm-seconds 60, --timeout 300, --compression lz4|zstd, --verbose.\n"
+            "  build IMAGE --tool [--runs 1] [--pack] -- COMMAND [ARGUMENTS]\n"
+            "      Run a command-line tool, and take its image where it would exit.\n",
+};

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <string.h>
+
+#include "build/build_options.h"
+#include "command_line.h"
+#include "images/packing.h"
+#include "util/error.h"
+#include "util/strings_list.h"
+
+#define MAX_RUNS 100
+
+static bool check(const BuildOptions* options, char** more, Error* error) {
+    if (options->command == NULL) {
+        return fail_as(error, ERROR_USAGE, "build needs a command after --, such as java -jar app.jar");
+    }
+    if (*more != NULL) {
+        return fail_as(error, ERROR_USAGE,
+                       "build takes one directory, and not also '%s'; a --warm command needs quotes", *more);
+    }
+    if (options->tool && (options->urls.count > 0 || options->warm != NULL)) {
+        return fail_as(error, ERROR_USAGE, "--tool goes with neither --url nor --warm");
+    }
+    if (!options->tool && options->urls.count == 0) {
+        return fail_as(error, ERROR_USAGE, "build needs --url for a server, or --tool");
+    }
+    if (!options->tool && options->runs != 1) {
+        return fail_as(error, ERROR_USAGE, "--runs needs --tool");
+    }
+    return true;
+}
+
+bool build_options_take(BuildOptions* options, Invocation* invocation, Error* error) {
+    *options = (BuildOptions){ .warm_seconds = 60, .timeout_seconds = 300, .runs = 1, .packing = DEFAULT_PACKING };
+    const Option table[] = {
+        LIST_OPTION("url", &options->urls),
+        TEXT_OPTION("warm", &options->warm),
+        NUMBER_OPTION("warm-seconds", &options->warm_seconds, 0, MAX_SECONDS),
+        NUMBER_OPTION("timeout", &options->timeout_seconds, 1, MAX_SECONDS),
+        SWITCH_OPTION("tool", &options->tool),
+        NUMBER_OPTION("runs", &options->runs, 1, MAX_RUNS),
+        SWITCH_OPTION("pack", &options->packing.is_chosen),
+        COMPRESSION_OPTION(&options->packing),
+        CHUNK_SIZE_OPTION(&options->packing),
+        SWITCH_OPTION("verbose", &options->verbose),
+        END_OF_OPTIONS,
+    };
+    options->command = split_off_command(invocation);
+    if (!take_options(invocation, table, error)) {
+        if (options->command == NULL) {
+            error_wrap(error, "%s; put -- before the command", error_text(error));
+        }
+        return false;
+    }
+    if (!take_operand(invocation, "an image directory", &options->directory, error)) {
+        return false;
+    }
+    /* --url may be followed by several. */
+    char** more = invocation->words;
+    while (*more != NULL && options->urls.count > 0 && strstr(*more, "://") != NULL) {
+        strings_add(&options->urls, "%s", *more++);
+    }
+    return check(options, more, error);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <stdlib.h>
+
+#include "command_line.h"
+#include "cracimage.h"
+#include "image/image_verify.h"
+#include "image/image_writer.h"
+#include "image/manifest.h"
+#include "image/page_names.h"
+#include "images/packing.h"
+#include "images/revision.h"
+#include "pages/codec.h"
+#include "pages/packed_file.h"
+#include "pages/page_stream.h"
+#include "util/cleanup.h"
+#include "util/error.h"
+#include "util/progress.h"
+
+bool parse_compression(const Option* option, const char* text, Error* error) {
+    Packing* packing = option->target;
+    packing->is_chosen = true;
+    if (!codec_parse(text, &packing->codec, error)) {
+        return fail_as(error, ERROR_USAGE, "%s", error_text(error));
+    }
+    return true;
+}
+
+bool parse_chunk_size(const Option* option, const char* text, Error* error) {
+    Packing* packing = option->target;
+    char* end;
+    unsigned long kib = strtoul(text, &end, 10);
+    packing->is_chosen = true;
+    packing->chunk_size = (uint32_t) (kib << 10);
+    if (*end != '\0' || kib > PACKED_MAX_CHUNK || !packed_is_chunk_size(packing->chunk_size)) {
+        return fail_as(error, ERROR_USAGE, "the chunk size is a power of two from %d to %d, in KiB, not '%s'",
+                       PACKED_MIN_CHUNK >> 10, PACKED_MAX_CHUNK >> 10, text);
+    }
+    return true;
+}
+
+static bool is_whole(const Image* image, const FileRecord* part, Error* error) {
+    progress_begin("Checking", part->size);
+    bool whole = image_verify_part(image, part, error);
+    progress_end();
+    return whole;
+}
+
+static bool convert_part(const Image* image, const ImageWriter* writer, const FileRecord* part, const Packing* packing,
+                         Error* error) {
+    /* New checksums must not cover up damage. A packed source checks what it reads. */
+    if (!is_packed_name(part->path) && !is_whole(image, part, error)) {
+        return false;
+    }
+    SCOPED(PageSource)* source = image_open_pages(image, part, error);
+    if (source == NULL) {
+        return false;
+    }
+    OWNED char* name = unpacked_name(part->path);
+    progress_begin(packing->codec == CODEC_NONE ? "Unpacking" : "Packing", source->size);
+    bool is_written = image_write_pages(writer, name, source, packing->codec, packing->chunk_size, error);
+    progress_end();
+    return is_written;
+}
+
+static bool convert_parts(const Image* image, const ImageWriter* writer, const void* packing, Error* error) {
+    const Manifest* manifest = image_manifest(image);
+    for (size_t i = 0; i < manifest->part_count; i++) {
+        const FileRecord* part = &manifest->parts[i];
+        if (holds_memory(part->path) && !convert_part(image, writer, part, packing, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Revision packing_revision(const Packing* packing) {
+    return (Revision){ .replaces = holds_memory, .write = convert_parts, .context = packing };
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0
+
+package jdk.crac.internal.jcrac;
+
+import java.time.Duration;
+import java.util.Locale;
+
+/** Exercises a server until its compilers have settled. */
+final class WarmUp {
+    /** That is when they have taken less than this share of a processor, in so many intervals in a row. */
+    private static final int SETTLED_PERCENT = 5;
+    private static final int SETTLED_INTERVALS = 2;
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    /** Bare connections warm little, and would use up the ports. */
+    private static final Duration CONNECTION_PAUSE = Duration.ofMillis(10);
+
+    private final Client client;
+    private final Stopwatch interval = new Stopwatch();
+    private final Stopwatch sinceReport = new Stopwatch();
+    private long compilerMillis;
+    private int rounds;
+    private int calmIntervals;
+
+    WarmUp(Client client) {
+        this.client = client;
+    }
+
+    void run(Duration limit) throws Failure {
+        Application.findJvm(client.firstProbe().port());
+        compilerMillis = Application.compilerMillis();
+        interval.reset();
+        Stopwatch all = new Stopwatch();
+        while (calmIntervals < SETTLED_INTERVALS && !all.hasPassed(limit)) {
+            runRound();
+            if (interval.hasPassed(INTERVAL)) {
+                endInterval();
+            }
+        }
+        String reason = calmIntervals == SETTLED_INTERVALS ? "compilation has settled" : "that is all that --warm-seconds allows";
+        Bytes.OUT.printf(Locale.ROOT, "  %d rounds in %.1f s; %s%n", rounds, all.elapsed().toMillis() / 1000.0, reason);
+    }
+
+    private void runRound() throws Failure {
+        rounds++;
+        try {
+            client.exercise();
+        } catch (Failure e) {
+            throw new Failure("in round " + rounds + " of the warm-up, " + e);
+        }
+        if (!client.firstProbe().isHttp()) {
+            Stopwatch.pause(CONNECTION_PAUSE);
+        }
+    }
+
+    private void endInterval() throws Failure {
+        long now = Application.compilerMillis();
+        long percent = 100 * (now - compilerMillis) / interval.elapsed().toMillis();
+        // The sum falls when an idle compiler thread ends, and then says nothing about the others.
+        calmIntervals = now >= compilerMillis && percent < SETTLED_PERCENT ? calmIntervals + 1 : 0;
+        compilerMillis = now;
+        interval.reset();
+        Application.runs();
+        if (sinceReport.hasPassed(Client.REPORT_INTERVAL)) {
+            sinceReport.reset();
+            Bytes.OUT.println("  " + rounds + " rounds; the compilers take " + Math.max(percent, 0) + "% of a processor");
+        }
+    }
+}
