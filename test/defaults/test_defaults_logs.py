@@ -53,7 +53,8 @@ def restore_command(lab, library, old="", new=""):
     classes = lab.compile(Path(__file__).with_name("Logger.java"), "-cp", jars[0])
     (classes / name).write_text(settings.replace(old, new))
     image, class_path = lab.new_path("image"), ":".join(map(str, [classes, *jars]))
-    lab.java(f"-XX:CRaCCheckpointTo={image}", "-cp", class_path, "Logger").expect_exit(CHECKPOINTED)
+    flags = [f"-XX:CRaCCheckpointTo={image}", "-XX:CRaCMayChange=line,next"]
+    lab.java(*flags, "-cp", class_path, "Logger").expect_exit(CHECKPOINTED)
     return [lab.tool("java"), f"-XX:CRaCRestoreFrom={image}"]
 
 

@@ -21,7 +21,7 @@ def waiting(image, *flags):
 def test_a_restore_logs_its_phases(image):
     phases = re.findall(r"Restore: (\D+?) +[\d.]+ ms,", image.output("-Xlog:crac"))
     assert ", ".join(phases) == (
-        "launcher, image check, unpacking, engine, working set, VM, "
+        "launcher, opening, inputs, image check, unpacking, engine, working set, VM, "
         "JDK callbacks, application callbacks"
     )
 

@@ -83,6 +83,7 @@ def test_no_plain_byte_is_written_to_a_disk(lab, keys, memory_folder):
         f"SECRET={marker}",
         lab.tool("java"),
         f"-Djava.io.tmpdir={memory_folder}",
+        "-XX:CRaCMayChange=SECRET",
         keys.seals,
     ]
     # Files that were written and removed again would escape a search afterwards.
@@ -129,6 +130,7 @@ def test_temporary_files_go_back_to_a_disk_only_if_that_is_allowed(lab, keys):
     classes = lab.compile(Path(__file__).with_name("Secrets.java"))
     image = Image(lab, lab.new_path("image"))
     java = ["env", "SECRET=x", lab.tool("java"), f"-Djava.io.tmpdir={lab.temporary}", keys.seals]
+    java += ["-XX:CRaCMayChange=SECRET"]
     lab.start(
         [*java, f"-XX:CRaCCheckpointTo={image.folder}", "-cp", classes, "Secrets"]
     ).expect_exit(CHECKPOINTED)

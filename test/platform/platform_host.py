@@ -26,7 +26,8 @@ class Host:
         return self.lab.start([*under, self.lab.tool("java"), *arguments], privileged=privileged)
 
     def start(self, *flags, **how):
-        return self.java(f"-XX:CRaCCheckpointTo={self.image}", "-Xmx64m", *flags, *self.main, **how)
+        own = [f"-XX:CRaCCheckpointTo={self.image}", "-XX:CRaCMayChange=cpu,plain", "-Xmx64m"]
+        return self.java(*own, *flags, *self.main, **how)
 
     def checkpoint(self, *flags, **how):
         self.start(*flags, **how).expect_exit(CHECKPOINTED)

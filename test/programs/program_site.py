@@ -13,12 +13,14 @@ class Program:
         self.image = lab.new_path("image")
         self.temporary = lab.new_folder("tmp")
         self._policy = lab.write(lab.new_path("policy").name, "")
-        self._class_path = ["--enable-native-access=ALL-UNNAMED", "-cp", class_path]
+        self._options = [f"-Djava.io.tmpdir={self.temporary}", "-cp", class_path]
+        self._options += ["--enable-native-access=ALL-UNNAMED"]
 
     def start(self, *main):
-        options = [f"-XX:CRaCCheckpointTo={self.image}", f"-Djava.io.tmpdir={self.temporary}"]
+        # Some programs go on until the file that this property names exists.
+        options = [f"-XX:CRaCCheckpointTo={self.image}", "-XX:CRaCMayChange=until"]
         options += [f"-Djdk.crac.resource-policies={self._policy}", "-Xmx128m"]
-        return self.lab.start([self.lab.tool("java"), *options, *self._class_path, *main])
+        return self.lab.start([self.lab.tool("java"), *options, *self._options, *main])
 
     def restore_or_start(self, *main):
         flags = [f"-XX:CRaCRestoreFrom={self.image}", "-XX:+CRaCIgnoreRestoreIfUnavailable"]
@@ -26,7 +28,7 @@ class Program:
 
     def command(self, *main):
         """Without any option for checkpoints."""
-        return [self.lab.tool("java"), *self._class_path, *main]
+        return [self.lab.tool("java"), *self._options, *main]
 
     def run(self, *main):
         """Returns the output of a client."""

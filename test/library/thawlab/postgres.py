@@ -12,11 +12,14 @@ from thawlab.process import Command
 
 
 class Postgres:
-    """A new cluster, which trusts the user `test`."""
+    """A new cluster, which trusts the user `test`, unless it is given a password."""
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, password: str | None = None) -> None:
         programs, data, port = _postgres_programs(), lab.new_folder("postgres"), web.free_port()
-        lab.run([programs / "initdb", "--no-sync", "--auth=trust", "--username=test", data])
+        access = ["--auth=trust"]
+        if password:
+            access = ["--auth=scram-sha-256", f"--pwfile={lab.write(f'password-{port}', password)}"]
+        lab.run([programs / "initdb", "--no-sync", *access, "--username=test", data])
         # An empty -k leaves out the Unix socket, whose usual folder we may not write.
         options: Command = ["-D", data, "-h", web.HOST, "-p", str(port), "-k", "", "-F"]
         self._server = lab.start([programs / "postgres", *options])

@@ -44,7 +44,7 @@ def _java(lab: Lab, *arguments: str | Path) -> Command:
     return ["java", f"-Djava.io.tmpdir={lab.temporary}", "-Xmx256m", *arguments]
 
 
-def _without_crac(lab: Lab, application: str) -> Path:
+def without_crac(lab: Lab, application: str) -> Path:
     """Returns that jar as it is built without the dependencies that know of checkpoints."""
     jar = lab.new_path(application).with_suffix(".jar")
     built = products.maven_target(f"test/frameworks/apps/{application}") / "app.jar"
@@ -93,13 +93,13 @@ def _hello(lab: Lab, jar: Path, *options: str) -> Server:
 @contextmanager
 def _spring(lab: Lab) -> Iterator[Server]:
     with closing(Postgres(lab)) as database:
-        jar = _without_crac(lab, "spring-postgres")
+        jar = without_crac(lab, "spring-postgres")
         yield _hello(lab, jar, f"-Dspring.datasource.url={database.url}")
 
 
 @contextmanager
 def _micronaut(lab: Lab) -> Iterator[Server]:
-    yield _hello(lab, _without_crac(lab, "micronaut"))
+    yield _hello(lab, without_crac(lab, "micronaut"))
 
 
 @contextmanager

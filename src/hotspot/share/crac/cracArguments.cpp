@@ -12,6 +12,7 @@
 #include "crac/cracImagePath.hpp"
 #include "crac/heapLimit.hpp"
 #include "crac_cpu_features.h"
+#include "crac_protocol.h"
 #include "crac_spellings.h"
 #include "jvm_io.h"
 #include "runtime/arguments.hpp"
@@ -30,6 +31,14 @@ static bool check_choice(const char* flag, const char* value, const char* choice
   }
   error->print("-XX:%s is one of: %s", flag, choices);
   return false;
+}
+
+static bool check_age(outputStream* error) {
+  if (CRaCMaxAge != nullptr && crac_parse_age(CRaCMaxAge) == 0) {
+    error->print_raw(CRAC_MALFORMED_AGE);
+    return false;
+  }
+  return true;
 }
 
 bool Crac::respell_flag(const char** flag, stringStream* buffer) {
@@ -66,6 +75,7 @@ bool CracArguments::check(outputStream* error) {
       && check_choice("CRaCWorkingDirectory", CRaCWorkingDirectory, "image command", error)
       && check_choice("CPUFeatures", level.base(), "native " CRAC_CPU_LEVEL_NAMES " ignore", error)
       && CracCpu::check_additions(error)
+      && check_age(error)
       && check_choice("CheckCPUFeatures", CheckCPUFeatures, "compatible exact skip", error)
       && (!is_configured() || CracImagePath::check_pattern(error));
 }

@@ -17,7 +17,6 @@ public:
 
   // How often a tool's main runs before the checkpoint. It is 0 for any other program.
   static int tool_runs();
-  static bool is_tool() { return tool_runs() > 0; }
 };
 
 #endif // SHARE_CRAC_CRACBUILD_HPP

@@ -28,6 +28,8 @@ public:
   virtual bool can_set_limit() const { return false; }
   // In the VM thread, at the safepoint of a full collection. Returns false if the live objects do not fit.
   virtual bool set_limit(size_t bytes) const { ShouldNotReachHere(); }
+  // There too: commits that much, which is within the limit. A collector that commits as it goes need not.
+  virtual void grow_to(size_t bytes) const {}
 };
 
 #endif // SHARE_CRAC_CRACHEAP_HPP

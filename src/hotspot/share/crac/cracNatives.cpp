@@ -2,7 +2,9 @@
 
 // The native methods of jdk.internal.crac.CracVM.
 
+#include "classfile/classLoaderData.hpp"
 #include "classfile/javaClasses.inline.hpp"
+#include "classfile/vmClasses.hpp"
 #include "crac/crac.hpp"
 #include "crac/cracArguments.hpp"
 #include "crac/cracAttach.hpp"
@@ -16,12 +18,15 @@
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
 #include "crac/cracTraining.hpp"
+#include "crac/crac_globals.hpp"
 #include "crac/fullCollection.hpp"
 #include "crac/vmCheckpoint.hpp"
 #include "jvm_io.h"
 #include "logging/log.hpp"
 #include "memory/oopFactory.hpp"
 #include "memory/resourceArea.hpp"
+#include "oops/klass.inline.hpp"
+#include "oops/objArrayOop.inline.hpp"
 #include "oops/typeArrayOop.inline.hpp"
 #include "prims/jvmtiAgentList.hpp"
 #include "runtime/flags/jvmFlag.hpp"
@@ -29,11 +34,13 @@
 #include "runtime/handles.inline.hpp"
 #include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/jniHandles.inline.hpp"
+#include "runtime/vframe.inline.hpp"
 #include "runtime/vmThread.hpp"
 #include "services/diagnosticArgument.hpp"
 #include "services/diagnosticFramework.hpp"
 #include "services/heapDumper.hpp"
 #include "utilities/defaultStream.hpp"
+#include "utilities/growableArray.hpp"
 
 static const char* as_text(jstring string) {
   return java_lang_String::as_utf8_string(JNIHandles::resolve_non_null(string));
@@ -90,6 +97,10 @@ JVM_END
 
 JVM_ENTRY(jint, Crac_toolRuns(JNIEnv* env, jclass))
   return CracBuild::tool_runs();
+JVM_END
+
+JVM_ENTRY(jlong, Crac_maxAgeSeconds(JNIEnv* env, jclass))
+  return (jlong)crac_parse_age(CRaCMaxAge);
 JVM_END
 
 JVM_ENTRY(void, Crac_collect(JNIEnv* env, jclass))
@@ -149,10 +160,38 @@ JVM_ENTRY(jboolean, Crac_isGiven(JNIEnv* env, jclass, jstring name))
   return flag != nullptr && !flag->is_default();
 JVM_END
 
-JVM_ENTRY(jbyteArray, Crac_fileFields(JNIEnv* env, jclass))
+JVM_ENTRY(jbyteArray, Crac_encodedEarlyFields(JNIEnv* env, jclass))
   CracMessage fields;
-  CracRestore::add_file_fields(&fields);
+  CracRestore::add_early_fields(&fields);
   return to_array(fields, THREAD);
+JVM_END
+
+JVM_ENTRY(jobjectArray, Crac_callers(JNIEnv* env, jclass))
+  ResourceMark rm(THREAD);
+  // Their frames keep them loaded.
+  GrowableArray<InstanceKlass*> classes(16);
+  for (vframeStream frames(thread); !frames.at_end(); frames.next()) {
+    InstanceKlass* const holder = frames.method()->method_holder();
+    if (classes.is_empty() || classes.last() != holder) {
+      classes.append(holder);
+    }
+    const ClassLoaderData* const loader = holder->class_loader_data();
+    const bool is_of_jdk = loader->is_boot_class_loader_data() || loader->is_platform_class_loader_data();
+    if (!is_of_jdk || frames.method()->is_static_initializer()) {
+      break;
+    }
+  }
+  const objArrayOop array = oopFactory::new_objArray(vmClasses::Class_klass(), classes.length(), CHECK_NULL);
+  for (int i = 0; i < classes.length(); i++) {
+    array->obj_at_put(i, classes.at(i)->java_mirror());
+  }
+  return (jobjectArray)JNIHandles::make_local(THREAD, array);
+JVM_END
+
+JVM_ENTRY(void, Crac_settleDifferences(JNIEnv* env, jclass, jbyteArray unread))
+  CracMessage fields;
+  copy_bytes(unread, &fields);
+  CracRestore::settle_differences(fields);
 JVM_END
 
 JVM_ENTRY(jbyteArray, Crac_givenEntropy(JNIEnv* env, jclass))
@@ -207,26 +246,29 @@ JVM_END
 #define METHOD(name, signature) { (char*)#name, (char*)signature, CAST_FROM_FN_PTR(void*, &Crac_##name) }
 
 static JNINativeMethod methods[] = {
-  METHOD(isConfigured,     "()Z"),
-  METHOD(isCallbacksOnly,  "()Z"),
-  METHOD(keepsConnections, "()Z"),
-  METHOD(flag,             "(Ljava/lang/String;)Ljava/lang/String;"),
-  METHOD(ownDescriptors,   "()[I"),
-  METHOD(toolRuns,         "()I"),
-  METHOD(collect,          "()V"),
-  METHOD(announce,         "()V"),
-  METHOD(loadAgent,        "(Ljava/lang/String;)Z"),
-  METHOD(dumpHeap,         "()V"),
-  METHOD(logPhase,         "(Ljava/lang/String;)V"),
-  METHOD(awaitMemory,      "()V"),
-  METHOD(findLibraryLoad,  "()Ljava/lang/String;"),
-  METHOD(isGiven,          "(Ljava/lang/String;)Z"),
-  METHOD(fileFields,       "()[B"),
-  METHOD(givenEntropy,     "()[B"),
-  METHOD(reportReady,      "()V"),
-  METHOD(checkpoint,       "([J[BI)[B"),
-  METHOD(reply,            "(IZ[B)V"),
-  METHOD(execute,          "(Ljava/lang/String;)V"),
+  METHOD(isConfigured,       "()Z"),
+  METHOD(isCallbacksOnly,    "()Z"),
+  METHOD(keepsConnections,   "()Z"),
+  METHOD(flag,               "(Ljava/lang/String;)Ljava/lang/String;"),
+  METHOD(ownDescriptors,     "()[I"),
+  METHOD(toolRuns,           "()I"),
+  METHOD(maxAgeSeconds,      "()J"),
+  METHOD(collect,            "()V"),
+  METHOD(announce,           "()V"),
+  METHOD(loadAgent,          "(Ljava/lang/String;)Z"),
+  METHOD(dumpHeap,           "()V"),
+  METHOD(logPhase,           "(Ljava/lang/String;)V"),
+  METHOD(awaitMemory,        "()V"),
+  METHOD(findLibraryLoad,    "()Ljava/lang/String;"),
+  METHOD(isGiven,            "(Ljava/lang/String;)Z"),
+  METHOD(encodedEarlyFields, "()[B"),
+  METHOD(callers,            "()[Ljava/lang/Class;"),
+  METHOD(settleDifferences,  "([B)V"),
+  METHOD(givenEntropy,       "()[B"),
+  METHOD(reportReady,        "()V"),
+  METHOD(checkpoint,         "([J[BI)[B"),
+  METHOD(reply,              "(IZ[B)V"),
+  METHOD(execute,            "(Ljava/lang/String;)V"),
 };
 
 #undef METHOD

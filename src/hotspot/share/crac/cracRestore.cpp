@@ -16,6 +16,7 @@
 #include "runtime/os.hpp"
 
 #include <initializer_list>
+#include <new>
 
 static jlong command_began;
 static jlong phase_began;
@@ -40,25 +41,48 @@ static void adopt_process(const CracMessage& message) {
   CracLogFiles::renew_outputs();
 }
 
-static char* file_fields = nullptr;
-static size_t file_fields_size = 0;
+static char* early_fields = nullptr;
+static size_t early_fields_size = 0;
 
-static void keep_file_fields(const CracMessage& message) {
+static void keep_early_fields(const CracMessage& message) {
   CracMessage fields;
-  for (CracKey key : { CRAC_KEY_MOVED_FROM, CRAC_KEY_MOVED_TO, CRAC_KEY_UNDO }) {
+  for (CracKey key : { CRAC_KEY_MOVED_FROM, CRAC_KEY_MOVED_TO, CRAC_KEY_UNDO, CRAC_KEY_DIFFERENCE, CRAC_KEY_UNASKED }) {
     for (const char* value = message.next(key); value != nullptr; value = message.next(key, value)) {
       fields.add(key, "%s", value);
     }
   }
-  file_fields_size = fields.size();
-  file_fields = REALLOC_C_HEAP_ARRAY(char, file_fields, file_fields_size + 1, mtInternal);
-  memcpy(file_fields, fields.encoded(), file_fields_size + 1);
+  early_fields_size = fields.size();
+  early_fields = REALLOC_C_HEAP_ARRAY(char, early_fields, early_fields_size + 1, mtInternal);
+  memcpy(early_fields, fields.encoded(), early_fields_size + 1);
 }
 
-void CracRestore::add_file_fields(CracMessage* message) {
-  if (file_fields != nullptr) {
-    message->add_encoded(file_fields, file_fields_size);
+void CracRestore::add_early_fields(CracMessage* message) {
+  if (early_fields != nullptr) {
+    message->add_encoded(early_fields, early_fields_size);
   }
+}
+
+// The command, for as long as the restore may be given back.
+static CracMessage* undecided = nullptr;
+
+static void keep_if_undecided(const CracMessage& message) {
+  if (message.next(CRAC_KEY_DIFFERENCE) != nullptr) {
+    undecided = ::new (NEW_C_HEAP_OBJ(CracMessage, mtInternal)) CracMessage();
+    undecided->add_encoded(message.encoded(), message.size());
+  }
+}
+
+void CracRestore::settle_differences(const CracMessage& unread) {
+  assert_java_thread_in_vm();
+  assert(undecided != nullptr, "only once, and only if inputs differ");
+  if (unread.size() > 0) {
+    undecided->add_encoded(unread.encoded(), unread.size());
+    os::shutdown();
+    CracEngine::abandon_restore(*undecided, "its callbacks have not read the inputs that differ");
+  }
+  undecided->~CracMessage();
+  FREE_C_HEAP_OBJ(undecided);
+  undecided = nullptr;
 }
 
 void CracRestore::run(CracMessage* message) {
@@ -68,12 +92,13 @@ void CracRestore::run(CracMessage* message) {
   const bool new_process = message->next(CRAC_KEY_NEW_PROCESS) != nullptr;
   if (new_process) {
     adopt_process(*message);
+    keep_if_undecided(*message);
   } else {
     CracHost::interrupt_system_calls();
   }
   CracMessage for_java;
   CracHost::adopt_environment(*message, new_process, &for_java);
-  keep_file_fields(*message);
+  keep_early_fields(*message);
 
   CracRestoreOptions options(*message, &for_java);
   if (!options.apply()) {
@@ -99,6 +124,8 @@ void CracRestore::run(CracMessage* message) {
   }
   if (new_process) {
     end_phase("launcher", message->number(CRAC_KEY_LAUNCHED));
+    end_phase("opening", message->number(CRAC_KEY_OPENED));
+    end_phase("inputs", message->number(CRAC_KEY_COMPARED));
     end_phase("image check", message->number(CRAC_KEY_CHECKED));
     end_phase("unpacking", message->number(CRAC_KEY_UNPACKED));
     end_phase("engine", message->number(CRAC_KEY_ARRIVED));
@@ -107,7 +134,7 @@ void CracRestore::run(CracMessage* message) {
 
   // The class library reads this in the interpreter, so it gets no more than it needs.
   for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_NEW_PROCESS, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
-                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE }) {
+                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE, CRAC_KEY_CONTINUES, CRAC_KEY_UNSET }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add(key, "%s", value);
     }

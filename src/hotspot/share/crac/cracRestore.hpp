@@ -16,8 +16,11 @@ public:
   // Logs the time since the previous phase.
   static void log_phase(const char* name);
 
-  // What the latest restore says about files. Threads need it before the callbacks run.
-  static void add_file_fields(CracMessage* message);
+  // What the latest restore says about files and inputs. Threads need it before the callbacks run.
+  static void add_early_fields(CracMessage* message);
+
+  // After the callbacks of a copy whose inputs differ. Gives the restore back if they have left any unread.
+  static void settle_differences(const CracMessage& unread);
 };
 
 #endif // SHARE_CRAC_CRACRESTORE_HPP

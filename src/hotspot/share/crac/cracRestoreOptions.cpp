@@ -23,6 +23,8 @@
 #include "utilities/growableArray.hpp"
 #include "utilities/parseInteger.hpp"
 
+#include <initializer_list>
+
 // What follows the prefix, or null.
 static const char* after(const char* text, const char* prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
@@ -57,11 +59,16 @@ static bool has_value(const JVMFlag* flag, const char* text) {
   }
 }
 
-// Beside the manageable ones.
+static bool is_among(const JVMFlag* flag, const char* names) {
+  return strstr(names, FormatBuffer<>(" %s ", flag->name())) != nullptr;
+}
+
+// Beside the manageable ones. The VM reads these when it needs them.
 static bool is_settable(const JVMFlag* flag) {
   return after(flag->name(), "CRaC") != nullptr ||
-         strstr(" CheckCPUFeatures ShowCPUFeatures IgnoreUnrecognizedVMOptions LogFile LogVMOutput ",
-                FormatBuffer<>(" %s ", flag->name())) != nullptr;
+         is_among(flag, " CheckCPUFeatures ShowCPUFeatures IgnoreUnrecognizedVMOptions LogFile LogVMOutput ") ||
+         is_among(flag, " ExitOnOutOfMemoryError CrashOnOutOfMemoryError OnOutOfMemoryError OnError ") ||
+         is_among(flag, " ErrorFile ErrorFileToStderr ErrorFileToStdout ");
 }
 
 bool CracRestoreOptions::refuse(const char* option) {
@@ -105,6 +112,44 @@ bool CracRestoreOptions::set_flag(JVMFlag* flag, const char* value) {
   return true;
 }
 
+bool CracRestoreOptions::apply_percentage(JVMFlag* flag, const char* value) {
+  char* end;
+  double percentage = strtod(value, &end);
+  const bool is_maximum = is_among(flag, " MaxRAMPercentage ");
+  if (end == value || *end != '\0' || !(percentage >= 0 && percentage <= 100) || (is_maximum && percentage == 0)) {
+    _error.print("-XX:%s=%s: the percentage is above 0, and at most 100", flag->name(), value);
+    return false;
+  }
+  if (is_maximum) {
+    HeapLimit::ask_for_percentage(percentage);
+  } else if (is_among(flag, " InitialRAMPercentage ")) {
+    HeapLimit::ask_for_initial_percentage(percentage);
+  } else {
+    JVMFlagAccess::set_double(flag, &percentage, JVMFlagOrigin::COMMAND_LINE);
+  }
+  return true;
+}
+
+bool CracRestoreOptions::apply_processor_count(const char* value) {
+  int count;
+  if (!parse_integer(value, &count)) {
+    _error.print("Improperly specified VM option 'ActiveProcessorCount=%s'", value);
+    return false;
+  }
+  FLAG_SET_CMDLINE(ActiveProcessorCount, count);
+  return true;
+}
+
+bool CracRestoreOptions::apply_direct_memory(const char* value) {
+  uint64_t bytes;
+  if (!parse_integer(value, &bytes) || FLAG_SET_CMDLINE(MaxDirectMemorySize, bytes) != JVMFlag::SUCCESS) {
+    _error.print("Improperly specified VM option 'MaxDirectMemorySize=%s'", value);
+    return false;
+  }
+  _for_java->add(CRAC_KEY_DIRECT_MEMORY, UINT64_FORMAT, bytes);
+  return true;
+}
+
 // Takes what follows "-XX:".
 bool CracRestoreOptions::apply_flag(const char* option) {
   const bool is_switch = *option == '+' || *option == '-';
@@ -119,15 +164,12 @@ bool CracRestoreOptions::apply_flag(const char* option) {
     return IgnoreUnrecognizedVMOptions;
   } else if (is_settable(flag)) {
     return set_flag(flag, value);
-  } else if (strcmp(flag->name(), "MaxRAMPercentage") == 0) {
-    char* end;
-    const double percentage = strtod(value, &end);
-    if (*end != '\0' || !(percentage > 0 && percentage <= 100)) {
-      _error.print("-XX:%s: the percentage is above 0, and at most 100", option);
-      return false;
-    }
-    HeapLimit::ask_for_percentage(percentage);
-    return true;
+  } else if (is_among(flag, " MaxRAMPercentage MinRAMPercentage InitialRAMPercentage ")) {
+    return apply_percentage(flag, value);
+  } else if (is_among(flag, " ActiveProcessorCount ")) {
+    return apply_processor_count(value);
+  } else if (is_among(flag, " MaxDirectMemorySize ")) {
+    return apply_direct_memory(value);
   } else if (flag->is_unlocker() || has_value(flag, value)) {
     return true;
   } else if (!flag->is_manageable()) {
@@ -142,17 +184,12 @@ bool CracRestoreOptions::apply_flag(const char* option) {
 }
 
 bool CracRestoreOptions::apply_property(const char* option) {
-  // The launcher makes these up, and the JVM keeps its own. The engine has compared the class path.
-  static const char* const launcher_properties[] = {
-    "-Djava.class.path=", "-Dsun.java.command=", "-Dsun.java.launcher", "-Djdk.module.main="
-  };
-  for (const char* prefix : launcher_properties) {
+  for (const char* prefix : { CRAC_LAUNCHER_OPTIONS }) {
     if (after(option, prefix) != nullptr) {
       return true;
     }
   }
   _for_java->add(CRAC_KEY_PROPERTY, "%s", option + strlen("-D"));
-
   return true;
 }
 
@@ -167,6 +204,16 @@ bool CracRestoreOptions::apply_heap_size(const char* option, const char* size) {
     return false;
   }
   HeapLimit::ask_for_size(bytes);
+  return true;
+}
+
+bool CracRestoreOptions::apply_initial_heap_size(const char* option, const char* size) {
+  size_t bytes;
+  if (!parse_integer(size, &bytes)) {
+    _error.print("Invalid initial heap size: %s", option);
+    return false;
+  }
+  HeapLimit::ask_for_initial_size(bytes);
   return true;
 }
 
@@ -190,16 +237,21 @@ bool CracRestoreOptions::apply_agent(const char* option, const char* agent) {
   return false;
 }
 
+// Whether the engine has refused the options and arguments that differ, apart from those of CRaCMayChange.
+// A held JVM has no engine, and a tool's image has no inputs.
+bool CracRestoreOptions::is_compared() const {
+  return _command.next(CRAC_KEY_NEW_PROCESS) != nullptr && CracBuild::tool_runs() == 0;
+}
+
 bool CracRestoreOptions::apply_other(const char* option) {
   // Without one of these, the copy would run other code than the command asks for.
-  static const char* const code_options[] = {
-    "-agentlib:", "-agentpath:", "-Xrun", "-Xbootclasspath", "--module-path", "--upgrade-module-path",
-    "--patch-module", "--add-modules", "--limit-modules"
-  };
-  for (const char* prefix : code_options) {
+  for (const char* prefix : { CRAC_CODE_OPTIONS }) {
     if (after(option, prefix) != nullptr) {
       return refuse(option);
     }
+  }
+  if (is_compared()) {
+    return true;
   }
   // A normal start can honour it.
   if (_command.next(CRAC_KEY_FALLBACK_PROGRAM) != nullptr) {
@@ -240,8 +292,8 @@ bool CracRestoreOptions::apply_option(const char* option) {
       return false;
     }
     return true;
-  } else if ((tail = after(option, "-Xms")) != nullptr && integer_equals(tail, InitialHeapSize)) {
-    return true;
+  } else if ((tail = after(option, "-Xms")) != nullptr) {
+    return apply_initial_heap_size(option, tail);
   } else if ((tail = after(option, "-javaagent:")) != nullptr) {
     return apply_agent(option, tail);
   }
@@ -261,8 +313,9 @@ bool CracRestoreOptions::apply_main() {
       args.put(' ');
       args.print_raw(arg);
     }
-    if (!CracBuild::is_tool() && args.size() > 0 && strcmp(args.base(), original_args) != 0) {
-      warning("%s is already running in the image, so its new arguments are ignored", main);
+    if (!is_compared() && CracBuild::tool_runs() == 0 && args.size() > 0 && strcmp(args.base(), original_args) != 0) {
+      _error.print("%s is already running, with other arguments", main);
+      return false;
     }
     return true;
   }

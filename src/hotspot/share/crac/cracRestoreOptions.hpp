@@ -20,10 +20,15 @@ class CracRestoreOptions : public StackObj {
   bool apply_flag(const char* option);
   bool set_flag(JVMFlag* flag, const char* value);
   bool apply_heap_size(const char* option, const char* size);
+  bool apply_initial_heap_size(const char* option, const char* size);
+  bool apply_percentage(JVMFlag* flag, const char* value);
+  bool apply_processor_count(const char* value);
+  bool apply_direct_memory(const char* value);
   bool apply_agent(const char* option, const char* agent);
   bool apply_other(const char* option);
   bool apply_main();
   bool apply_directory();
+  bool is_compared() const;
   bool refuse(const char* option);
   void print_base_of(const char* path, outputStream* base) const;
 

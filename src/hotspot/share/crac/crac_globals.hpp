@@ -69,6 +69,13 @@
   product(ccstrlist, CRaCRequiredImageLabels, nullptr,                      \
           "Labels that an image must have to be restored")                  \
                                                                             \
+  product(ccstrlist, CRaCMayChange, nullptr,                                \
+          "Variables, properties and paths that the start read, and that "  \
+          "may differ in a copy. * matches any text")                       \
+                                                                            \
+  product(ccstr, CRaCMaxAge, nullptr,                                       \
+          "How old an image may be at a restore, such as 90m, 12h or 7d")   \
+                                                                            \
   product(bool, CRaCSkipCheckpoint, false,                                  \
           "Run the callbacks and write no image, as the sim engine does")   \
                                                                             \

@@ -26,6 +26,8 @@ static bool fixed_memory;
 // By the current restore command.
 static size_t asked_size;
 static bool asked_percentage;
+static size_t asked_initial_size;
+static bool asked_initial_percentage;
 
 void HeapLimit::note_arguments() {
   assert_before_other_threads();
@@ -38,11 +40,15 @@ void HeapLimit::note_arguments() {
   fixed_memory = !FLAG_IS_DEFAULT(MaxRAM);
 }
 
+static size_t share_of_memory(double percentage) {
+  const double memory = fixed_memory ? (double)MaxRAM : (double)os::physical_memory();
+  return (size_t)(memory * percentage / 100);
+}
+
 // As Arguments::set_heap_size has it. The reservation stands for its upper bounds.
 static size_t ergonomic_size() {
-  const double memory = fixed_memory ? (double)MaxRAM : (double)os::physical_memory();
-  const size_t small = (size_t)(memory * MinRAMPercentage / 100);
-  const size_t usual = (size_t)(memory * MaxRAMPercentage / 100);
+  const size_t small = share_of_memory(MinRAMPercentage);
+  const size_t usual = share_of_memory(MaxRAMPercentage);
   return MAX2(small < default_size ? small : MAX2(usual, default_size), least_size);
 }
 
@@ -117,6 +123,30 @@ void HeapLimit::ask_for_percentage(double percentage) {
   asked_percentage = true;
 }
 
+void HeapLimit::ask_for_initial_size(size_t bytes) {
+  asked_initial_size = bytes;
+}
+
+void HeapLimit::ask_for_initial_percentage(double percentage) {
+  InitialRAMPercentage = percentage;
+  asked_initial_percentage = true;
+}
+
+// Within the limit. A heap that is larger already stays so.
+static void apply_initial_size() {
+  if (asked_initial_size == 0 && !asked_initial_percentage) {
+    return;
+  }
+  const size_t bytes = asked_initial_size != 0 ? asked_initial_size : share_of_memory(InitialRAMPercentage);
+  InitialHeapSize = MIN2(align_up(MIN2(bytes, MaxHeapSize), HeapAlignment), MaxHeapSize);
+  MinHeapSize = asked_initial_size != 0 ? InitialHeapSize : MIN2(MinHeapSize, InitialHeapSize);
+  if (InitialHeapSize > Universe::heap()->capacity()) {
+    CracHeap::heap()->grow_to(InitialHeapSize);
+  }
+  asked_initial_size = 0;
+  asked_initial_percentage = false;
+}
+
 bool HeapLimit::apply(outputStream* error) {
   assert_heap_locked_at_safepoint();
   const bool asked = asked_size != 0 || asked_percentage;
@@ -125,7 +155,7 @@ bool HeapLimit::apply(outputStream* error) {
     least_size = asked_size = 0;
     asked_percentage = false;
   }
-  const size_t bytes = fixed_size != 0 ? fixed_size : ergonomic_size();
+  const size_t bytes = fixed_size != 0 ? fixed_size : MAX2(ergonomic_size(), asked_initial_size);
   if (asked && bytes > reserved_size) {
     jio_fprintf(defaultStream::error_stream(), "Warning: the heap gets %zu MiB and not %zu, because the image has reserved "
                 "no more. Give a larger -Xmx to the JVM that takes the checkpoint\n", reserved_size / M, bytes / M);
@@ -138,6 +168,7 @@ bool HeapLimit::apply(outputStream* error) {
     error->print(fixed_size != 0 ? "; give a larger -Xmx" : "; give more memory, -Xmx or a larger -XX:MaxRAMPercentage");
     return false;
   }
+  apply_initial_size();
   return true;
 }
 

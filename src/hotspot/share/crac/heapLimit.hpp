@@ -25,6 +25,8 @@ public:
   // What a restore command can ask for. A size wins.
   static void ask_for_size(size_t bytes);
   static void ask_for_percentage(double percentage);
+  static void ask_for_initial_size(size_t bytes);
+  static void ask_for_initial_percentage(double percentage);
   // At the safepoint of a restore, after the checkpoint's collection.
   static bool apply(outputStream* error);
 

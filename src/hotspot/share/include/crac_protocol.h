@@ -5,7 +5,7 @@
 
 /*
  * All that the launcher, the engine, jcrac, the VM and the class library exchange.
- * The build makes the class library's enums from the three tables, line by line, and its class Protocol from
+ * The build makes the class library's enums from the four tables, line by line, and its class Protocol from
  * the definitions that are a text or a number.
  *
  * A message is a sequence of fields. Each is key=value and a zero byte, and a key may repeat.
@@ -16,6 +16,7 @@
  */
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The name in code and on the wire, who sends it, who reads it, and its value. */
@@ -50,6 +51,8 @@
   KEY(LISTEN,           "listen",           "java",        "engine",      "CRaCListen") \
   KEY(DEFAULT_OPTION,   "default-option",   "java",        "engine",      "an option that counts unless a restore command gives another value") \
   KEY(TOOL,             "tool",             "java",        "engine",      "the main class that each copy runs afresh") \
+  KEY(INPUT,            "input",            "java",        "engine",      "CRAC_INPUT_FORMAT and the name of something that the start read") \
+  KEY(VALUE,            "value",            "java",        "engine",      "what an input was, right after it, unless the engine can see that") \
   KEY(NOTES,            "notes",            "java",        "engine",      "what jcmd is told before the summary") \
   KEY(REPORT,           "report",           "vm",          "vm",          "what the collection has released") \
   KEY(DIRECTORY,        "directory",        "vm launcher", "engine",      "the image's") \
@@ -110,16 +113,26 @@
   KEY(INHERITED,        "inherited",        "engine",      "engine vm",   "a descriptor of a socket that the command was given") \
   KEY(SERVE,            "serve",            "jcrac engine", "engine java", "a descriptor of the socket to jcrac serve") \
   KEY(TRIAL,            "trial",            "engine",      "vm",          "true if the copy ends before any of its threads runs") \
+  KEY(CONTINUES,        "continues",        "jcrac engine", "engine java", "true if a running JVM goes on in this process, so that only what the command gives is compared") \
+  KEY(DIFFERENCE,       "difference",       "engine",      "engine java", "CRAC_NUMBERED_FORMAT with the kind of an input that callbacks must read again, and its name") \
+  KEY(SHOWN_AS,         "shown-as",         "engine",      "engine",      "its name for CRaCMayChange, right after it") \
+  KEY(EXPLANATION,      "explanation",      "engine",      "engine",      "how it differs, right after that") \
+  KEY(UNASKED,          "unasked",          "engine",      "java",        "a variable that is new or gone, and that a framework has copied but not asked for") \
+  KEY(UNSET,            "unset",            "engine",      "java",        "a property that the start was given and did not read, and that the command lacks") \
+  KEY(UNREAD,           "unread",           "java",        "engine",      "a difference that they have not read again") \
   KEY(CAUSE,            "cause",            "vm",          "engine",      "why the VM gives a restore back") \
   /* The phases of a restore */ \
   KEY(LAUNCHER_CPU,     "launcher-cpu",     "launcher",    "vm",          "the nanoseconds that the command had run for") \
   KEY(LAUNCHED,         "launched",         "launcher",    "vm",          "the time at which it ran the engine") \
+  KEY(OPENED,           "opened",           "engine",      "vm",          "the time at which it had opened the image") \
+  KEY(COMPARED,         "compared",         "engine",      "vm",          "the time at which it had compared the inputs") \
   KEY(CHECKED,          "checked",          "engine",      "vm",          "the time at which the image was accepted") \
   KEY(UNPACKED,         "unpacked",         "engine",      "vm",          "the time at which CRIU began") \
   KEY(ARRIVED,          "arrived",          "vm",          "vm",          "the time at which the message was read") \
   /* What is left for the class library */ \
   KEY(PROPERTY,         "property",         "vm",          "java",        "name=value") \
-  KEY(NEW_ZONE,         "new-zone",         "vm",          "java",        "true if TZ has changed") \
+  KEY(NEW_ZONE,         "new-zone",         "engine vm",   "vm java",     "true if TZ or the host's time zone has changed") \
+  KEY(DIRECT_MEMORY,    "direct-memory",    "vm",          "java",        "the bytes of MaxDirectMemorySize, if the command has it") \
   KEY(NEW_DIRECTORY,    "new-directory",    "vm",          "java",        "the working directory, if it has changed") \
   KEY(AGENT,            "agent",            "vm",          "java",        "what follows -javaagent:") \
   KEY(RECORDING,        "recording",        "vm",          "java",        "the options of a flight recording to start") \
@@ -151,14 +164,42 @@
   FATE(LEASE,     "lease",     "a directory, with the lock that shows that its temporary files are in use") \
   FATE(OWN_LEASE, "own-lease", "the same for the directory that has this copy's own paths")
 
+/* What a start has read, and how. An image stores the numbers of these rows. */
+#define CRAC_INPUTS(INPUT) \
+  INPUT(VARIABLE,        "variable",        "a variable that was asked for by its name") \
+  INPUT(COPIED_VARIABLE, "copied-variable", "one whose value was taken in a walk through all") \
+  INPUT(SEEN_VARIABLE,   "seen-variable",   "one whose name a walk has passed") \
+  INPUT(ALL_VARIABLES,   "all-variables",   "a walk, for which any new variable counts") \
+  INPUT(LIKE_VARIABLES,  "like-variables",  "a walk by code that asks for what it wants, so that only variables with the first word of such a name count") \
+  INPUT(PROPERTY,        "property",        "a system property that was asked for by its name") \
+  INPUT(COPIED_PROPERTY, "copied-property", "one that a walk through all has passed") \
+  INPUT(ALL_PROPERTIES,  "all-properties",  "such a walk") \
+  INPUT(OPTION,          "option",          "an option of the VM") \
+  INPUT(ARGUMENTS,       "arguments",       "the arguments of the main class or jar that it names") \
+  INPUT(LOCALE,          "locale",          "the locales for display and for formats") \
+  INPUT(ENCODING,        "encoding",        "the platform's encoding") \
+  INPUT(ZONE,            "zone",            "the default time zone, which an object still holds") \
+  INPUT(RENEWED_ZONE,    "renewed-zone",    "the same if none does") \
+  INPUT(READ,            "read",            "a file that was opened for reading") \
+  INPUT(LISTED,          "listed",          "a directory that was listed") \
+  INPUT(FOUND,           "found",           "a file that was only looked for") \
+  INPUT(NOT_FOUND,       "not-found",       "the same if it was missing") \
+  INPUT(WRITTEN,         "written",         "a file or a directory that was created, written or removed") \
+  INPUT(RENEWED_FILE,    "renewed-file",    "a file that the JDK reads again in a copy") \
+  INPUT(PEER,            "peer",            "an address that was connected to") \
+  INPUT(UNRECORDED,      "unrecorded",      "all that came after the limit") \
+  INPUT(RESOURCES,       "resources",       "a mark: the application has callbacks, which may read an input again")
+
 #define CRAC_KEY_CONSTANT(name, ...)     CRAC_KEY_##name,
 #define CRAC_OUTCOME_CONSTANT(name, ...) CRAC_OUTCOME_##name,
 #define CRAC_FATE_CONSTANT(name, ...)    CRAC_FATE_##name,
+#define CRAC_INPUT_CONSTANT(name, ...)   CRAC_INPUT_##name,
 #define CRAC_WIRE_NAME(name, wire, ...)  wire,
 
 typedef enum { CRAC_KEYS(CRAC_KEY_CONSTANT) } CracKey;
 typedef enum { CRAC_OUTCOMES(CRAC_OUTCOME_CONSTANT) } CracOutcome;
 typedef enum { CRAC_FATES(CRAC_FATE_CONSTANT) } CracFate;
+typedef enum { CRAC_INPUTS(CRAC_INPUT_CONSTANT) CRAC_INPUT_KINDS } CracInput;
 
 static inline const char* crac_key_name(CracKey key) {
   static const char* const names[] = { CRAC_KEYS(CRAC_WIRE_NAME) };
@@ -173,6 +214,11 @@ static inline const char* crac_outcome_name(CracOutcome outcome) {
 static inline const char* crac_fate_name(CracFate fate) {
   static const char* const names[] = { CRAC_FATES(CRAC_WIRE_NAME) };
   return names[fate];
+}
+
+static inline const char* crac_input_name(CracInput kind) {
+  static const char* const names[] = { CRAC_INPUTS(CRAC_WIRE_NAME) };
+  return names[kind];
 }
 
 /* The value of a field that has this key, or NULL. */
@@ -197,6 +243,8 @@ static inline const char* crac_field_value(const char* field, CracKey key) {
 #define CRAC_REMAP_FORMAT "%zx %zx %d %zx %d"
 /* The start, end, kind and policy of some memory, as in a manifest's record. */
 #define CRAC_RANGE_FORMAT "%zx %zx %s %s"
+/* The kind of an input, 1 if a value follows, the milliseconds since 1970 at which it was read or else 0, and who read it. */
+#define CRAC_INPUT_FORMAT "%d %d %ld %s "
 /* The offset and the size of glibc's area for restartable sequences. */
 #define CRAC_RSEQ_FORMAT "%zd:%u"
 
@@ -212,6 +260,35 @@ static inline const char* crac_text_after(const char* value, const char* format)
 typedef struct {
   uint64_t start, length, advice;
 } CracAdvice;
+
+/* The most variables, properties or paths that a JVM records. */
+#define CRAC_MAX_INPUTS 50000
+/* What CRaCMayChange calls the default time zone. */
+#define CRAC_ZONE_PROPERTY "user.timezone"
+
+/* How the options start that change which code runs. The VM refuses one that its image lacks. */
+#define CRAC_CODE_OPTIONS \
+  "-agentlib:", "-agentpath:", "-Xrun", "-Xbootclasspath", "--module-path", "--upgrade-module-path", "--patch-module", \
+  "--add-modules", "--limit-modules"
+/* The launcher makes these up, and a copy keeps its own. The class path and the arguments are compared apart. */
+#define CRAC_LAUNCHER_OPTIONS \
+  "-Djava.class.path=", "-Dsun.java.command=", "-Dsun.java.launcher", "-Djdk.module.main="
+
+#define CRAC_MAY_CHANGE_OPTION "-XX:CRaCMayChange="
+#define CRAC_MAX_AGE_OPTION "-XX:CRaCMaxAge="
+#define CRAC_MALFORMED_AGE "-XX:CRaCMaxAge takes a whole number above 0 and one of the units s, m, h and d, as in 12h"
+
+/* The seconds of such an age, or 0 if it is malformed. */
+static inline uint64_t crac_parse_age(const char* text) {
+  static const char units[] = "smhd";
+  static const uint64_t seconds[] = { 1, 60, 60 * 60, 24 * 60 * 60 };
+  const size_t digits = strspn(text, "0123456789");
+  const char* const unit = strchr(units, text[digits]);
+  if (digits > 9 || unit == NULL || *unit == '\0' || text[digits + 1] != '\0') {
+    return 0;
+  }
+  return strtoull(text, NULL, 10) * seconds[unit - units];
+}
 
 #define CRAC_LISTEN_OPTION "-XX:CRaCListen="
 #define CRAC_MALFORMED_MOVE_FORMAT \
@@ -320,6 +397,8 @@ typedef struct {
 #define CRAC_CALLER_VARIABLE "JDK_CRAC_CALLER"
 /* From jcrac build to the JVMs of its command: the image directory. */
 #define CRAC_BUILD_VARIABLE "JDK_CRAC_BUILD"
+/* The same: the pid of a process that has the environment which jcrac was given. */
+#define CRAC_BUILDER_VARIABLE "JDK_CRAC_BUILDER"
 /* The same: how often a tool's main runs before its checkpoint. */
 #define CRAC_RUNS_VARIABLE "JDK_CRAC_BUILD_RUNS"
 /* From the engine, through CRIU, to itself as an action script: CRIU's descriptors of two pipes. */

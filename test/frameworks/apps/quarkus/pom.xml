@@ -40,7 +40,8 @@
         <version>3.16.0</version>
         <configuration>
           <compilerArgs>
-            <arg>-Xlint:all</arg>
+            <!-- MicroProfile's annotations name classes that it does not ship. -->
+            <arg>-Xlint:all,-classfile</arg>
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>

@@ -19,7 +19,7 @@ public class EnvironmentTest {
     static final int ADDED = 300;
 
     public static void main(String[] args) throws Exception {
-        try (Jvm jvm = Images.ready(Launch.checkpointTo("image").env("KEPT", "old"), App.class)) {
+        try (Jvm jvm = Images.ready(Launch.checkpointTo("image").options("-XX:CRaCMayChange=ADDED_*,KEPT").env("KEPT", "old"), App.class)) {
             jvm.checkpoint();
         }
         Launch restore = Launch.restoreFrom("image");

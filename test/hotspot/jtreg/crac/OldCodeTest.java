@@ -47,7 +47,7 @@ public class OldCodeTest {
     }
 
     static void checkpoint(String... command) throws Exception {
-        Launch.checkpointTo("image").options("-Dtake=true").options(command).run(Jvm.CHECKPOINTED);
+        Launch.checkpointTo("image").options("-Dtake=true", "-XX:CRaCMayChange=take").options(command).run(Jvm.CHECKPOINTED);
     }
 
     static Launch restore(String... command) {

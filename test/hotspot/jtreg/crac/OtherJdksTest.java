@@ -83,13 +83,16 @@ public class OtherJdksTest {
     }
 
     static void optionsAtARestore() throws Exception {
-        try (Jvm copy = Launch.restoreFrom("image").options("-XX:+NoSuchFlag", "-XX:+IgnoreUnrecognizedVMOptions", "-Xss2m", "-Xcomp",
-                                                             "-verbose:gc", "--add-opens=java.base/java.lang=ALL-UNNAMED").start()) {
+        Launch idle = Launch.restoreFrom("image").options("-XX:+NoSuchFlag", "-XX:+IgnoreUnrecognizedVMOptions", "-Xss2m", "-Xcomp",
+                                                          "-verbose:gc", "--add-opens=java.base/java.lang=ALL-UNNAMED");
+        String declaration = "-XX:CRaCMayChange=-Xss,-Xcomp,-verbose,--add-opens";
+        Check.contains(idle.run(1), declaration);
+        try (Jvm copy = idle.options(declaration).start()) {
             copy.awaitRestore();
-            Check.contains(copy.output(), "-Xss2m has no effect", "-Xcomp has no", "-verbose:gc has no", "ALL-UNNAMED has no");
+            Check.lacks(copy.output(), "Warning");
         }
         Check.contains(Launch.restoreFrom("image").options("-XX:+CRaCIgnoreRestoreIfUnavailable", "-Xss2m").main(Other.class).run(0),
-                       "starting normally", "-Xss2m is not restore-settable");
+                       "starting normally", "the option -Xss is not as at the start");
         for (String option : List.of("--patch-module=java.base=x", "-Xbootclasspath/a:x", "--module-path=x", "-agentlib:jdwp=help")) {
             Check.contains(Launch.restoreFrom("image").options(option).run(1), option + " is not restore-settable");
         }

@@ -83,7 +83,7 @@ public class RestoreCommandTest {
             Check.equal("2", copy.ask("count"));
         }
         expectCopy(Launch.checkpointTo("image").options(ORIGINAL).options(RESTORE).main(Probe.class), "null");
-        Check.contains(expectCopy(Launch.java(RESTORE).main(Probe.class, "new"), "null"), "arguments are ignored");
+        Check.contains(Launch.java(RESTORE, "-ea").main(Probe.class, "new").run(1), "the arguments are not those of the start");
     }
 
     static void repeatedJar() throws Exception {
@@ -100,8 +100,8 @@ public class RestoreCommandTest {
             jvm.checkpoint();
         }
         expectCopy(Launch.java(command), "null");
-        expectCopy(Launch.restoreFrom("of-jar").options("-jar", Path.of("probe.jar").toAbsolutePath().toString()), "null");
-        Check.contains(Launch.restoreFrom("of-jar").options("-jar", "other.jar").run(1), "cannot also run other.jar");
+        expectCopy(Launch.restoreFrom("of-jar").options("-jar", Path.of("probe.jar").toAbsolutePath().toString(), "argument"), "null");
+        Check.contains(Launch.restoreFrom("of-jar").options("-jar", "other.jar", "argument").run(1), "cannot also run other.jar");
     }
 
     static void fallback() throws Exception {

@@ -28,7 +28,7 @@ public class RoundTripTest {
     }
 
     static void takeCheckpoint() throws Exception {
-        Launch launch = Launch.checkpointTo(IMAGE).options("-Dkept=old", "-Dchanged=old", "-Xlog:crac")
+        Launch launch = Launch.checkpointTo(IMAGE).options("-Dkept=old", "-Dchanged=old", "-Xlog:crac", "-XX:CRaCMayChange=CHANGED,KEPT,changed")
                               .env("KEPT", "old").env("CHANGED", "old");
         try (Jvm jvm = Images.ready(launch, Probe.class)) {
             Check.equal("1", jvm.ask("count"));

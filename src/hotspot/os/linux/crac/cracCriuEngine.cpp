@@ -307,6 +307,10 @@ void CracEngine::abandon_restore(const CracMessage& command, const char* cause) 
   CracMessage refusal;
   refusal.add_encoded(command.encoded(), command.size());
   refusal.add(CRAC_KEY_CAUSE, "%s", cause);
+  // A normal start needs those sockets.
+  for (const char* socket = command.next(CRAC_KEY_INHERITED); socket != nullptr; socket = command.next(CRAC_KEY_INHERITED, socket)) {
+    ::fcntl(atoi(socket), F_SETFD, 0);
+  }
   const int fd = to_file(refusal);
   if (fd >= 0) {
     stringStream path, number;

@@ -152,7 +152,7 @@ void CracHost::adopt_environment(const CracMessage& message, bool new_process, C
   } else {
     merge_environment(message);
   }
-  if (strcmp(old_zone, zone()) != 0) {
+  if (strcmp(old_zone, zone()) != 0 || message.is_true(CRAC_KEY_NEW_ZONE)) {
     ::tzset();
     for_java->add(CRAC_KEY_NEW_ZONE, "true");
   }

@@ -59,7 +59,6 @@ bool CracListeners::initialize(outputStream* error) {
 // A thread in bind may still read the old text.
 void CracListeners::apply_flag() {
   plan.moves = CRaCListen == nullptr ? nullptr : os::strdup_check_oom(CRaCListen);
-  // Until the options are accepted, the process may still become a normal start, which needs them.
   for (int i = 0; i < plan.inherited_count; i++) {
     ::fcntl(plan.inherited[i], F_SETFD, FD_CLOEXEC);
   }

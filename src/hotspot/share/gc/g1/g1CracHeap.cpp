@@ -90,6 +90,13 @@ bool G1CracHeap::set_limit(size_t bytes) const {
   return true;
 }
 
+void G1CracHeap::grow_to(size_t bytes) const {
+  G1CollectedHeap* const heap = G1CollectedHeap::heap();
+  heap->expand(bytes - heap->capacity(), heap->workers());
+  // That lets the young generation and the counters follow.
+  set_limit(heap->max_capacity());
+}
+
 bool G1CracHeap::allows(uint first_region, uint count) {
   const G1HeapRegionManager& regions = G1CollectedHeap::heap()->_hrm;
   uint missing = 0;

@@ -86,3 +86,24 @@ bool ParallelCracHeap::set_limit(size_t bytes) const {
   old->update_counters();
   return true;
 }
+
+void ParallelCracHeap::grow_to(size_t bytes) const {
+  ParallelScavengeHeap* const heap = ParallelScavengeHeap::heap();
+  PSYoungGen* const young = heap->young_gen();
+  PSOldGen* const old = heap->old_gen();
+  HeapLimit::Generations size;
+  if (!HeapLimit::divide(bytes, heap->used(), { young->max_gen_size(), old->max_gen_size() }, &size)) {
+    return;
+  }
+  PSVirtualSpace* const space = young->virtual_space();
+  const bool is_empty = young->used_in_bytes() == 0 && young->to_space()->is_empty();
+  if (size.young > space->committed_size() && is_empty && space->expand_by(size.young - space->committed_size())) {
+    young->compute_initial_space_boundaries();
+    young->post_resize();
+  }
+  if (size.old > old->capacity_in_bytes()) {
+    old->expand(size.old - old->capacity_in_bytes());
+  }
+  young->update_counters();
+  old->update_counters();
+}

@@ -12,6 +12,7 @@ public:
   void iterate_unused(UnusedMemoryClosure* closure) const override;
   bool can_set_limit() const override { return true; }
   bool set_limit(size_t bytes) const override;
+  void grow_to(size_t bytes) const override;
 };
 
 #endif // SHARE_GC_PARALLEL_PARALLELCRACHEAP_HPP

@@ -67,3 +67,26 @@ bool SerialCracHeap::set_limit(size_t bytes) const {
   HeapLimit::report(pools.at(2), limit.old);
   return true;
 }
+
+void SerialCracHeap::grow_to(size_t bytes) const {
+  SerialHeap* const heap = SerialHeap::heap();
+  DefNewGeneration* const young = heap->young_gen();
+  TenuredGeneration* const old = heap->old_gen();
+  HeapLimit::Generations size;
+  if (!HeapLimit::divide(bytes, heap->used(), { young->reserved().byte_size(), old->reserved().byte_size() }, &size)) {
+    return;
+  }
+  size.young = MIN2(size.young, young->reserved().byte_size() - young->_withheld_bytes);
+  VirtualSpace& space = young->_virtual_space;
+  const bool is_empty = young->used() == 0 && young->to()->is_empty();
+  if (size.young > space.committed_size() && is_empty && space.expand_by(size.young - space.committed_size())) {
+    young->compute_space_boundaries(0, SpaceDecorator::Clear, SpaceDecorator::Mangle);
+    heap->rem_set()->resize_covered_region(MemRegion((HeapWord*)space.low(), (HeapWord*)space.high()));
+    NewSize = size.young;
+  }
+  if (size.old > old->capacity() && old->expand(size.old - old->capacity(), 0)) {
+    OldSize = old->capacity();
+  }
+  young->update_counters();
+  old->update_counters();
+}

@@ -106,6 +106,7 @@ static bool restore_kept_image(pid_t keeper, int socket, char** java_options, Er
     SCOPED(Message) message = { 0 };
     message_add(&message, CRAC_KEY_HELPER, "%d", keeper);
     message_add(&message, CRAC_KEY_CLOSE, "%d", socket);
+    message_add(&message, CRAC_KEY_CONTINUES, "true");
     return become_restore(answer + 1, java_options, &message, error);
 }
 

@@ -40,7 +40,8 @@ public class NoRuleNeededTest {
                                              "-XX:+DisableExplicitGC", "--enable-native-access=ALL-UNNAMED").main(Careless.class).checkpoint();
         Files.delete(Path.of("after.jar"));
         Files.delete(Path.of("leaked"));
-        try (Jvm first = Launch.restoreFrom("image").start(); Jvm second = Launch.restoreFrom("image").start()) {
+        Launch restore = Launch.restoreFrom("image").options("-XX:CRaCMayChange=after.jar,leaked");
+        try (Jvm first = restore.start(); Jvm second = restore.start()) {
             Check.equal("0 used.jar used.jar", first.ask("use"));
             Check.equal("0 used.jar used.jar", second.ask("use"));
         }

@@ -29,7 +29,7 @@ public class TemporaryFilesTest {
         Files.createDirectory(Path.of("tmp"));
         Files.writeString(Path.of("tmp/foreign"), "not the JVM's");
         Filer.checkpoint(launch(), CREATE);
-        Check.lacks(Jvm.tool(0, "bin/jcrac", "inspect", "image"), "foreign", "unmarked");
+        Check.lacks(Files.readString(Path.of("image/crac-manifest")), "foreign", "unmarked");
         oneAfterAnother();
         atOnce();
         training();

@@ -28,9 +28,10 @@ public class SettingsTest {
         Check.lacks(expect(restore("-Duser.language=en", "-Duser.dir=" + Path.of("").toRealPath()), same), "Warning");
         expect(restore().env("TZ", "Asia/Tokyo"), "Asia/Tokyo en_GB 1.5 first first");
         Check.lacks(expect(restore("-Duser.timezone=America/Lima", "-Duser.language=de", "-Duser.country=AT",
-                                   "-Djava.io.tmpdir=second").env("TZ", "Asia/Tokyo"),
+                                   "-Djava.io.tmpdir=second", "-XX:CRaCMayChange=user.language,user.country").env("TZ", "Asia/Tokyo"),
                            "America/Lima de_AT 1,5 second second"), "Warning");
-        Check.contains(expect(restore("-Duser.dir=/", "-Dfile.encoding=ISO-8859-1"), same),
+        Check.contains(restore("-Duser.dir=/", "-Dfile.encoding=ISO-8859-1").run(1), "user.dir has another", "file.encoding has another");
+        Check.contains(expect(restore("-Duser.dir=/", "-Dfile.encoding=ISO-8859-1", "-XX:CRaCMayChange=*"), same),
                        "-Duser.dir cannot be applied", "-Dfile.encoding cannot be applied");
 
         checkpoint(Launch.checkpointTo("image").options("-Duser.timezone=Europe/Oslo"));

@@ -29,6 +29,7 @@
 #include "image/manifest.h"
 #include "inventory/carry.h"
 #include "inventory/inventory.h"
+#include "inventory/recorded_inputs.h"
 #include "options.h"
 #include "pages/codec.h"
 #include "restore/check/known_memory.h"
@@ -155,7 +156,8 @@ static bool dump_and_publish(Checkpoint* job, const Message* request, int channe
     if ((uint64_t) getppid() != job->manifest.pid) {
         return fail(error, "the JVM has gone");
     }
-    if (!carry_write(&job->inventory, &job->writer, error)) {
+    if (!carry_write(&job->inventory, &job->writer, error)
+        || !recorded_inputs_write(&job->inventory, &job->writer, error)) {
         return false;
     }
     Dump dump = { &job->manifest, &job->options, &job->writer, request };

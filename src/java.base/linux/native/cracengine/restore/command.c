@@ -59,6 +59,7 @@ static void hear_caller(RestoreCommand* command) {
     command->release = (int) message_number(&caller, CRAC_KEY_CLOSE);
     pass_on(&command->message, &caller, CRAC_KEY_HELPER);
     pass_on(&command->message, &caller, CRAC_KEY_UNDO);
+    pass_on(&command->message, &caller, CRAC_KEY_CONTINUES);
 }
 
 void command_read(RestoreCommand* command, int fd) {

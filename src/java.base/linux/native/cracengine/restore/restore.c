@@ -12,6 +12,7 @@
 #include "image/manifest.h"
 #include "options.h"
 #include "restore/check/checks.h"
+#include "restore/check/input_check.h"
 #include "restore/command.h"
 #include "restore/fallback.h"
 #include "restore/helper/helper.h"
@@ -38,6 +39,11 @@ static Image* open_and_check(RestoreCommand* command, Options* options, Helper* 
         older_release_restore(image, command, options, error);
         return NULL;
     }
+    command_stamp(command, CRAC_KEY_OPENED);
+    if (!input_check(image, &command->message, error)) {
+        return NULL;
+    }
+    command_stamp(command, CRAC_KEY_COMPARED);
     return image;
 }
 
@@ -75,5 +81,6 @@ void restore(int description) {
 void restore_came_back(int description, const char* cause) {
     Message message = { 0 };
     message_read(&message, description);
-    fail_or_start_normally(&message, message_last(&message, CRAC_KEY_CAUSE, cause), true);
+    const char* unread = input_check_explain_unread(&message);
+    fail_or_start_normally(&message, unread != NULL ? unread : message_last(&message, CRAC_KEY_CAUSE, cause), true);
 }

@@ -16,6 +16,8 @@
 
 #define WORKING_SET_NAME "crac-working-set"
 
+#define INPUTS_NAME "crac-inputs"
+
 /* The content of the temporary files that the image carries. */
 #define CARRIED_NAME "crac-carried"
 

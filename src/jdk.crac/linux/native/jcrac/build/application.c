@@ -50,18 +50,22 @@ bool application_start_command(Application* application, Error* error) {
     OWNED char* home = jdk_home();
     OWNED char* path = format_text("%s/bin:%s", home, getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin");
     OWNED char* runs = format_text("%d", options->runs);
+    OWNED char* builder = format_text("%d", getpid());
     setenv("JAVA_HOME", home, true);
     unsetenv("JRE_HOME");
     setenv("PATH", path, true);
     setenv(CRAC_BUILD_VARIABLE, application->stage, true);
     if (options->tool) {
         setenv(CRAC_RUNS_VARIABLE, runs, true);
+    } else {
+        setenv(CRAC_BUILDER_VARIABLE, builder, true);
     }
     say("Starting %s", options->command[0]);
     application->began = now_millis();
     application->child = child_start_kept(options->command, application->log, error);
     unsetenv(CRAC_BUILD_VARIABLE);
     unsetenv(CRAC_RUNS_VARIABLE);
+    unsetenv(CRAC_BUILDER_VARIABLE);
     return application->child > 0;
 }
 

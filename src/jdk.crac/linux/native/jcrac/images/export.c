@@ -10,6 +10,7 @@
 
 #include "command_line.h"
 #include "commands.h"
+#include "crac_protocol.h"
 #include "cracimage.h"
 #include "host/carried.h"
 #include "host/host_check.h"
@@ -18,6 +19,9 @@
 #include "image/manifest.h"
 #include "images/opening.h"
 #include "images/secrets.h"
+#include "inputs/comparison.h"
+#include "inputs/input_files.h"
+#include "inputs/inputs.h"
 #include "java_part.h"
 #include "jni.h"
 #include "util/allocation.h"
@@ -97,6 +101,36 @@ static bool describe_data(jobject contents, const Manifest* manifest, Error* err
     return true;
 }
 
+static const char* method_for(CracInput kind) {
+    if (kind == CRAC_INPUT_LISTED) {
+        return "addListed";
+    }
+    return kind == CRAC_INPUT_FOUND ? "addUnread" : "addData";
+}
+
+static bool describe_inputs(jobject contents, const Image* image, Error* error) {
+    SCOPED(Inputs) inputs = { 0 };
+    if (!inputs_read(&inputs, image, error)) {
+        return false;
+    }
+    FOR_INPUTS(input, inputs_of_kinds(&inputs, CRAC_INPUT_READ, CRAC_INPUT_RENEWED_FILE)) {
+        OWNED char* path = input_absolute_path(image_manifest(image)->cwd, input_name(&inputs, input));
+        bool is_needed = input->digest != INPUT_MISSING && !input_is_resolver_file(path);
+        if (is_needed && !add(contents, method_for(input->kind), path, error)) {
+            return false;
+        }
+    }
+    FOR_INPUTS(input, inputs_of_kinds(&inputs, CRAC_INPUT_VARIABLE, CRAC_INPUT_COPIED_VARIABLE)) {
+        bool counts = input->kind == CRAC_INPUT_VARIABLE || inputs_find(&inputs, CRAC_INPUT_ALL_VARIABLES, NULL) != NULL
+                      || inputs_find_related(&inputs, input_name(&inputs, input)) != NULL;
+        if (counts && !input_matches(input, INPUT_MISSING)
+            && !add(contents, "addVariable", input_name(&inputs, input), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool describe_ports(jobject contents, const Manifest* manifest, Error* error) {
     for (size_t i = 0; i < manifest->listener_count; i++) {
         const Listener* each = &manifest->listeners[i];
@@ -123,7 +157,7 @@ static jobject describe(const Image* image, Error* error) {
         java_string(directory), java_string(manifest->generation), java_string(text), java_string(jdk),
         java_string(manifest->cwd != NULL ? manifest->cwd : "/"), manifest->tool != NULL);
     if (contents == NULL || !describe_code(contents, manifest, error) || !describe_data(contents, manifest, error)
-        || !describe_ports(contents, manifest, error)) {
+        || !describe_inputs(contents, image, error) || !describe_ports(contents, manifest, error)) {
         return NULL;
     }
     return contents;

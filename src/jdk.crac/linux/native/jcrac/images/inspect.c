@@ -13,9 +13,11 @@
 #include "image/manifest.h"
 #include "image/signature.h"
 #include "image/working_set.h"
+#include "images/input_listing.h"
 #include "images/opening.h"
 #include "images/secrets.h"
 #include "images/sizes.h"
+#include "inputs/inputs.h"
 #include "json.h"
 #include "pages/codec.h"
 #include "pages/page_stream.h"
@@ -112,7 +114,7 @@ static void print_member(const char* kind, const Size* size, const char* after) 
            kind, size_memory(size), size->zero, size->raw, size->compressed, size->stored, after);
 }
 
-static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t working_set) {
+static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t working_set, const Inputs* inputs) {
     printf(",\n  \"format\": %" PRIu64, manifest->version);
     print_string(",\n  \"generation\": ", manifest->generation);
     print_string(",\n  \"jdk\": ", manifest->jdk);
@@ -153,6 +155,7 @@ static void print_json(const Manifest* manifest, const Sizes* sizes, uint64_t wo
         printf("%s%s", i > 0 ? ", " : "", json_quoted(manifest->variables[i].name));
     }
     putchar(']');
+    input_listing_print_json(inputs, manifest);
     print_labels("labels", manifest->labels, manifest->label_count, true);
     print_labels("metrics", manifest->metrics, manifest->metric_count, false);
     printf("\n}\n");
@@ -193,14 +196,17 @@ static bool show(const Image* image, bool json, Error* error) {
     }
     Sizes sizes;
     SCOPED(WorkingSet) set = { 0 };
-    if (!sizes_measure(image, &sizes, error) || !working_set_read(&set, image, error)) {
+    SCOPED(Inputs) inputs = { 0 };
+    if (!sizes_measure(image, &sizes, error) || !working_set_read(&set, image, error)
+        || !inputs_read(&inputs, image, error)) {
         return false;
     }
     print_protection(image, json);
     if (json) {
-        print_json(image_manifest(image), &sizes, working_set_bytes(&set));
+        print_json(image_manifest(image), &sizes, working_set_bytes(&set), &inputs);
     } else {
         print_text(image_manifest(image), &sizes, working_set_bytes(&set));
+        input_listing_print(&inputs, image_manifest(image));
     }
     return true;
 }
@@ -224,5 +230,5 @@ const Command INSPECT_COMMAND = {
     .name = "inspect",
     .run = inspect,
     .help = "  inspect [--json] IMAGE\n"
-            "      Show who made the image, what it needs, and what its size is made of.\n",
+            "      Show who made the image, what it needs and has read, and what its size is made of.\n",
 };

@@ -5,6 +5,7 @@
 
 #include "command_line.h"
 #include "commands.h"
+#include "crac_protocol.h"
 #include "cracimage.h"
 #include "host/host_check.h"
 #include "host/own_jdk.h"
@@ -12,10 +13,14 @@
 #include "image/manifest.h"
 #include "image/page_names.h"
 #include "images/opening.h"
+#include "inputs/comparison.h"
+#include "inputs/differences.h"
+#include "inputs/inputs.h"
 #include "pages/page_stream.h"
 #include "platform/cpu_features.h"
 #include "util/cleanup.h"
 #include "util/error.h"
+#include "util/message.h"
 #include "util/progress.h"
 #include "util/strings_list.h"
 
@@ -62,11 +67,34 @@ static bool fits_host(const Image* image, Error* error) {
     return true;
 }
 
-static bool check_all(const Image* image, Error* error) {
+/* As for a restore command that has no other option than those patterns. */
+static bool has_same_inputs(const Image* image, const Strings* may_change, Error* error) {
+    SCOPED(Message) command = { 0 };
+    for (size_t i = 0; i < may_change->count; i++) {
+        message_add(&command, CRAC_KEY_OPTION, CRAC_MAY_CHANGE_OPTION "%s", may_change->items[i]);
+    }
+    SCOPED(Inputs) inputs = { 0 };
+    if (!check_age(image_manifest(image), &command, error) || !inputs_read(&inputs, image, error)) {
+        return false;
+    }
+    SCOPED(Differences) differences = { 0 };
+    compare_inputs(&(Comparison){
+        .inputs = &inputs, .manifest = image_manifest(image), .command = &command, .differences = &differences });
+    if (differences.count == 0) {
+        return true;
+    }
+    bool has_callbacks = inputs_find(&inputs, CRAC_INPUT_RESOURCES, NULL) != NULL;
+    const char* opening =
+        has_callbacks ? OTHER_SETTINGS ". Its callbacks would have to read these again" : OTHER_SETTINGS;
+    OWNED char* text = differences_explain(&differences, opening, false);
+    return fail(error, "%s", text);
+}
+
+static bool check_all(const Image* image, const Strings* may_change, Error* error) {
     if (!image_verify(image, error)) {
         return false;
     }
-    if (!image_is_locked(image) && !fits_host(image, error)) {
+    if (!image_is_locked(image) && (!fits_host(image, error) || !has_same_inputs(image, may_change, error))) {
         return error_wrap(error, "the image is whole, but this host cannot restore it: %s", error_text(error));
     }
     return true;
@@ -90,7 +118,13 @@ static bool verify(Invocation* invocation, Error* error) {
     const char* directory;
     const char* key_file = NULL;
     SCOPED(Strings) trusted = { 0 };
-    const Option options[] = { TEXT_OPTION("key", &key_file), LIST_OPTION("trust", &trusted), END_OF_OPTIONS };
+    SCOPED(Strings) may_change = { 0 };
+    const Option options[] = {
+        TEXT_OPTION("key", &key_file),
+        LIST_OPTION("trust", &trusted),
+        LIST_OPTION("may-change", &may_change),
+        END_OF_OPTIONS,
+    };
     if (!take_options(invocation, options, error) || !take_image(invocation, &directory, error)) {
         return false;
     }
@@ -99,7 +133,7 @@ static bool verify(Invocation* invocation, Error* error) {
         return false;
     }
     progress_begin("Verifying", bytes_to_read(image));
-    bool is_good = check_all(image, error);
+    bool is_good = check_all(image, &may_change, error);
     progress_end();
     if (!is_good) {
         return false;
@@ -114,6 +148,6 @@ static bool verify(Invocation* invocation, Error* error) {
 const Command VERIFY_COMMAND = {
     .name = "verify",
     .run = verify,
-    .help = "  verify IMAGE\n"
-            "      Check every byte, and whether this host can restore it.\n",
+    .help = "  verify IMAGE [--may-change NAME,...]\n"
+            "      Check every byte, and whether this host and environment can restore it.\n",
 };

@@ -68,6 +68,9 @@ _Noreturn static void become_copy(const Origin* origin, int socket, bool is_tria
 
     Message message = { 0 };
     message_add(&message, CRAC_KEY_SERVE, "%d", ports_pass(&origin->ports, socket));
+    if (origin->state.is_own) {
+        message_add(&message, CRAC_KEY_CONTINUES, "true");
+    }
     Strings words = copys_options(origin, is_trial);
     const char* image = origin->state.generation != NULL ? origin->state.path : origin->options->image;
     SCOPED(Error) error = { 0 };

@@ -194,6 +194,7 @@ bool state_has_advanced(State* state) {
     free(state->generation);
     state->generation = TAKE(now.generation);
     state->saved = time(NULL);
+    state->is_own = true;
     state->has_sealed_image = state->is_sealed;
     return true;
 }

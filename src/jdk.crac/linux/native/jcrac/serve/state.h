@@ -17,6 +17,7 @@ typedef struct {
     char* origin;          /* the label that names the served image, as NAME=VALUE */
     char* generation;      /* NULL until there is a state */
     time_t saved;          /* when that was written */
+    bool is_own;           /* whether a copy of this process wrote it */
     bool is_sealed;        /* whether the next state will be */
     bool has_sealed_image; /* whether the last one is */
     char* recipient;       /* the file of the public key for a private state, or NULL */

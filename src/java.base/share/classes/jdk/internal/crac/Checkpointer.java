@@ -12,6 +12,10 @@ import jdk.internal.crac.fd.DescriptorPlan;
 import jdk.internal.crac.fd.HeldListeners;
 import jdk.internal.crac.files.CodeSources;
 import jdk.internal.crac.files.TemporaryFiles;
+import jdk.internal.crac.inputs.AgeLimit;
+import jdk.internal.crac.inputs.DefaultZone;
+import jdk.internal.crac.inputs.Differences;
+import jdk.internal.crac.inputs.Inputs;
 
 /** Leads a checkpoint and the restore that follows it through their steps. */
 public final class Checkpointer {
@@ -113,7 +117,9 @@ public final class Checkpointer {
             command.loadAgents(attempt);
         }
         logPhase("JDK callbacks", "restore");
+        Differences.beginCallbacks();
         restoreApplication();
+        Differences.endCallbacks();
         logPhase("application callbacks", "restore-finish");
         CracVM.reportReady();
     }
@@ -157,6 +163,9 @@ public final class Checkpointer {
     }
 
     private void takeCheckpoint() throws ClassNotFoundException, CheckpointFailure {
+        if (recordsInputs()) {
+            DefaultZone.findHolders(!attempt.isClone() && !isHibernating());
+        }
         Patience patience = new Patience();
         for (int counts = 1; librariesAreLoaded(patience); ) {
             RestoreCommand.prepare();
@@ -196,6 +205,15 @@ public final class Checkpointer {
         }
     }
 
+    private boolean isHibernating() {
+        return !attempt.request().get(Key.HIBERNATE).isEmpty();
+    }
+
+    /** A tool reads its inputs in each run. */
+    private boolean recordsInputs() {
+        return !attempt.isCallbacksOnly() && !attempt.isDryRun() && CracVM.toolRuns() == 0;
+    }
+
     private void announce() {
         attempt.note(descriptors == null ? "" : descriptors.notes());
         if (!announced && !attempt.isDryRun()) {
@@ -228,6 +246,9 @@ public final class Checkpointer {
         TemporaryFiles.freeze();
         try {
             TemporaryFiles.describe(claims, fields);
+            if (recordsInputs()) {
+                Inputs.describe(fields, APPLICATION.hasResources());
+            }
             return askVM(claims, fields);
         } finally {
             TemporaryFiles.thaw();
@@ -244,6 +265,13 @@ public final class Checkpointer {
             fields.add(Key.DEFAULT_OPTION, "-XX:+CRaCExitOnRestoreFailure");
         }
         fields.add(Key.DEFAULT_OPTION, "-XX:CRaCWorkingDirectory=" + CracVM.flag("CRaCWorkingDirectory"));
+        for (String pattern : CracVM.listFlag("CRaCMayChange")) {
+            fields.add(Key.DEFAULT_OPTION, Protocol.MAY_CHANGE_OPTION + pattern);
+        }
+        // A state that expired would take the application's data with it.
+        if (!isHibernating()) {
+            AgeLimit.describe(fields);
+        }
         fields.add(Key.NOTES, attempt.notes());
         labels.describe(fields);
         Tool.describe(fields);
@@ -277,6 +305,7 @@ public final class Checkpointer {
     private void resume(Message message) {
         command = new RestoreCommand(message);
         command.apply(attempt);
+        AgeLimit.inherit();
         if (descriptors != null) {
             descriptors.afterRestore(attempt, command.reopenFailures(), ManagementAgent.moves());
         }

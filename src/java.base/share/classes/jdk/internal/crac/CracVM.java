@@ -50,6 +50,9 @@ public final class CracVM {
     /** How often a tool's main runs before {@code jcrac build} takes its checkpoint. It is 0 for any other program. */
     static native int toolRuns();
 
+    /** The value of {@code CRaCMaxAge}, which is set. */
+    public static native long maxAgeSeconds();
+
     /** Collects the whole heap, whatever the flags say about {@code System.gc()}. */
     public static native void collect();
 
@@ -74,12 +77,25 @@ public final class CracVM {
     /** The text that {@code JDK.restore} was given as entropy, or nothing. */
     static native byte[] givenEntropy();
 
-    /** What the latest restore says about files. It is there before any thread runs. */
-    public static Message aboutFiles() {
-        return new Message(fileFields());
+    /** What the latest restore says about files and inputs. It is there before any thread runs. */
+    public static Message earlyFields() {
+        return new Message(encodedEarlyFields());
     }
 
-    private static native byte[] fileFields();
+    private static native byte[] encodedEarlyFields();
+
+    /**
+     * The classes on this thread's stack, from the caller's on. The last is the first that is not the JDK's, or
+     * that is being initialized.
+     */
+    public static native Class<?>[] callers();
+
+    /** Ends the restore of a copy whose inputs differ. If any is unread, the copy is refused, and this does not return. */
+    public static void settleDifferences(Message unread) {
+        settleDifferences(unread.encoded());
+    }
+
+    private static native void settleDifferences(byte[] unread);
 
     /** Tells whoever trains the image that the callbacks have run. */
     static native void reportReady();

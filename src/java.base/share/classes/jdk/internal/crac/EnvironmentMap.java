@@ -10,6 +10,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 
+import jdk.internal.crac.fd.Owners;
+import jdk.internal.crac.inputs.Variables;
+
 /**
  * The process's environment. Applications keep the map of {@code System.getenv()}, so it is a view: an image
  * has none of its content, and a copy reads its own. There is one instance.
@@ -69,6 +72,7 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
 
     @Override
     public V get(Object name) {
+        noteAsked(name);
         return content().get(name);
     }
 
@@ -85,7 +89,14 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
 
     @Override
     public boolean containsKey(Object name) {
+        noteAsked(name);
         return content().containsKey(name);
+    }
+
+    private static void noteAsked(Object name) {
+        if (Owners.ENABLED) {
+            Variables.asked(String.valueOf(name));
+        }
     }
 
     @Override
@@ -93,7 +104,9 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
         return new AbstractSet<>() {
             @Override
             public Iterator<Entry<K, V>> iterator() {
-                return content().entrySet().iterator();
+                Iterator<Entry<K, V>> entries = content().entrySet().iterator();
+                String walker = Owners.ENABLED ? Variables.walking() : null;
+                return walker == null ? entries : new Walk<>(entries, walker);
             }
 
             @Override
@@ -101,5 +114,30 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
                 return content().size();
             }
         };
+    }
+
+    /** Tells a walk that only looks at the names from one that takes the values. */
+    private record Walk<K, V>(Iterator<Entry<K, V>> entries, String walker) implements Iterator<Entry<K, V>> {
+        @Override
+        public boolean hasNext() {
+            return entries.hasNext();
+        }
+
+        @Override
+        public void remove() {
+            entries.remove();
+        }
+
+        @Override
+        @SuppressWarnings("serial") // The environment's own entries cannot be serialized either.
+        public Entry<K, V> next() {
+            return new SimpleImmutableEntry<>(entries.next()) {
+                @Override
+                public V getValue() {
+                    Variables.copied(getKey().toString(), walker);
+                    return super.getValue();
+                }
+            };
+        }
     }
 }

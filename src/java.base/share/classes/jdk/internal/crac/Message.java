@@ -19,7 +19,8 @@ public final class Message {
         this.size = bytes.length;
     }
 
-    Message() {
+    /** Creates an empty one. */
+    public Message() {
         this(new byte[0]);
     }
 

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 
+import jdk.internal.crac.inputs.Differences;
+
 /**
  * Resources in the order of their registration, and the rules by which they
  * are notified. They are held weakly, and strongly from the first callback to
@@ -47,6 +49,16 @@ public abstract class ResourceList<R> implements Participant {
         return resources;
     }
 
+    /** During a checkpoint: whether any resource takes part, in this list or in one that it holds. */
+    final boolean hasResources() {
+        for (Held<R> held : notified) {
+            if (!(held.resource instanceof ResourceList<?> inner) || inner.hasResources()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     @Override
     public final void beforeCheckpoint(Attempt attempt) {
         notified = snapshot();
@@ -58,7 +70,9 @@ public abstract class ResourceList<R> implements Participant {
     @Override
     public final void afterRestore(Attempt attempt) {
         for (Held<R> held : notified) {
+            int failures = attempt.restoreFailures().size();
             notify(held, attempt, false);
+            Differences.callbackEnded(attempt.restoreFailures().size() == failures);
         }
         notified = List.of();
     }

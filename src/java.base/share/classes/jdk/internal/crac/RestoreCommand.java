@@ -6,8 +6,11 @@ import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import jdk.internal.crac.files.OwnFiles;
+import java.util.concurrent.locks.LockSupport;
 
+import jdk.internal.crac.files.OwnFiles;
+import jdk.internal.crac.inputs.FileInputs;
+import jdk.internal.crac.inputs.StartCommand;
 import jdk.internal.module.Modules;
 
 /** What the command that restored this JVM asks of the class library. The VM has applied the rest. */
@@ -28,13 +31,21 @@ public final class RestoreCommand {
         "jdk.internal.crac.fd.MovedSockets",
         "jdk.internal.crac.files.OwnFiles",
         "jdk.internal.crac.files.Undo",
+        "jdk.internal.crac.inputs.AgeLimit",
+        "jdk.internal.crac.inputs.Differences",
+        "jdk.internal.crac.inputs.FileInputs",
+        "jdk.internal.crac.inputs.StartCommand",
+        "jdk.internal.crac.inputs.Unasked",
         "jdk.internal.crac.random.CopyEntropy",
         "jdk.internal.crac.random.CopyRandom",
         "jdk.internal.crac.random.Lineage");
 
+    private static final long PAUSE_NANOS = 100_000;
+
     private static volatile ProcessAccess processAccess;
     private static volatile long startMillis = -1;
     private static volatile long startNanos;
+    private static volatile int appliedEpoch;
 
     private final Message message;
 
@@ -69,7 +80,23 @@ public final class RestoreCommand {
         return startMillis == -1 ? -1 : (System.nanoTime() - startNanos) / 1_000_000;
     }
 
+    /** Waits until the properties of the latest restore are set. A copy's threads run a moment before that. */
+    public static void awaitProperties() {
+        while (appliedEpoch != Epoch.current()) {
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
+    }
+
     void apply(Attempt attempt) {
+        try {
+            applyToProcess(attempt);
+            applyProperties();
+        } finally {
+            appliedEpoch = Epoch.current();
+        }
+    }
+
+    private void applyToProcess(Attempt attempt) {
         processAccess.refresh();
         OwnFiles.follow();
         if (!message.get(Key.NEW_DIRECTORY).isEmpty()) {
@@ -77,7 +104,7 @@ public final class RestoreCommand {
         }
         RestoredUser.follow();
         try {
-            RestoredSizes.follow();
+            RestoredSizes.follow(message.get(Key.DIRECT_MEMORY));
         } catch (ReflectiveOperationException e) {
             attempt.fail(e);
         }
@@ -86,7 +113,15 @@ public final class RestoreCommand {
         }
         startNanos = Long.parseLong(message.get(Key.BEGAN_NANOS));
         startMillis = Long.parseLong(message.get(Key.BEGAN_MILLIS));
+        if (!message.get(Key.NEW_PROCESS).isEmpty() && message.get(Key.CONTINUES).isEmpty()) {
+            FileInputs.compared(System.currentTimeMillis());
+        }
+    }
 
+    private void applyProperties() {
+        for (String name : message.all(Key.UNSET)) {
+            StartCommand.takeAway(name);
+        }
         Map<String, String> given = new HashMap<>();
         for (String property : message.all(Key.PROPERTY)) {
             int equals = property.indexOf('=');
@@ -97,8 +132,10 @@ public final class RestoreCommand {
         }
         Map<String, String> changed = new HashMap<>();
         for (Map.Entry<String, String> property : given.entrySet()) {
-            if (!property.getValue().equals(System.setProperty(property.getKey(), property.getValue()))) {
-                changed.put(property.getKey(), property.getValue());
+            String name = property.getKey();
+            String value = property.getValue();
+            if (StartCommand.give(name, value) && !value.equals(System.setProperty(name, value))) {
+                changed.put(name, value);
             }
         }
         RestoredSettings.apply(changed, given.containsKey("user.timezone"), !message.get(Key.NEW_ZONE).isEmpty());

@@ -17,6 +17,7 @@ final class RestoredSizes {
 
     private static int processors = Runtime.getRuntime().availableProcessors();
     private static long heap;
+    private static boolean isDirectMemoryGiven = VM.getSavedProperty("sun.nio.MaxDirectMemorySize") != null;
 
     private RestoredSizes() { }
 
@@ -24,17 +25,25 @@ final class RestoredSizes {
         heap = Runtime.getRuntime().maxMemory();
     }
 
-    static void follow() throws ReflectiveOperationException {
+    /** @param directMemory the limit that the restore command gives, or an empty string */
+    static void follow(String directMemory) throws ReflectiveOperationException {
         int old = processors;
         processors = Runtime.getRuntime().availableProcessors();
         if (processors != old) {
             followInCommonPool(old);
             followInScheduler(old);
         }
-        if (heap != Runtime.getRuntime().maxMemory() && VM.getSavedProperty("sun.nio.MaxDirectMemorySize") == null) {
-            setStatic(VM.class.getDeclaredField("directMemory"), Runtime.getRuntime().maxMemory());
-            setStatic(Class.forName("java.nio.Bits").getDeclaredField("MAX_MEMORY"), Runtime.getRuntime().maxMemory());
+        if (!directMemory.isEmpty()) {
+            isDirectMemoryGiven = true;
+            limitDirectMemory(Long.parseLong(directMemory));
+        } else if (heap != Runtime.getRuntime().maxMemory() && !isDirectMemoryGiven) {
+            limitDirectMemory(Runtime.getRuntime().maxMemory());
         }
+    }
+
+    private static void limitDirectMemory(long bytes) throws ReflectiveOperationException {
+        setStatic(VM.class.getDeclaredField("directMemory"), bytes);
+        setStatic(Class.forName("java.nio.Bits").getDeclaredField("MAX_MEMORY"), bytes);
     }
 
     private static void followInCommonPool(int old) {

@@ -61,9 +61,13 @@ public final class Logs {
     }
 
     static boolean isCalledByWriter() {
-        String caller = caller();
+        return isWriter(caller());
+    }
+
+    /** Whether the class of that name is one that writes logs. */
+    public static boolean isWriter(String name) {
         for (String writer : WRITERS) {
-            if (caller.contains(writer)) {
+            if (name.contains(writer)) {
                 return true;
             }
         }

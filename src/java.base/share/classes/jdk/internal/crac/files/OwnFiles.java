@@ -63,7 +63,7 @@ public final class OwnFiles {
         if (epoch == Epoch.current()) {
             return;
         }
-        Message restore = CracVM.aboutFiles();
+        Message restore = CracVM.earlyFields();
         List<String> from = restore.all(Key.MOVED_FROM);
         List<String> to = restore.all(Key.MOVED_TO);
         if (!from.isEmpty()) {

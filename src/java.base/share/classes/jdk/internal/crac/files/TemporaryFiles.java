@@ -19,6 +19,7 @@ import jdk.internal.crac.Claim;
 import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
 import jdk.internal.crac.fd.Owners;
+import jdk.internal.crac.inputs.FileInputs;
 import jdk.internal.misc.VM;
 import jdk.internal.util.StaticProperty;
 
@@ -62,7 +63,7 @@ public final class TemporaryFiles {
      */
     public static void creating(Object path, boolean replaces) {
         if (Owners.ENABLED) {
-            Undo.changing(path);
+            changing(path);
             String real = realPath(path.toString());
             if (real != null && (isUnderTemporaryDirectory(real) || isScratch(real))) {
                 add(real, replaces, false);
@@ -70,10 +71,19 @@ public final class TemporaryFiles {
         }
     }
 
+    /** Runs before a file is opened for writing in a way that does not create it. */
+    public static void changing(Object path) {
+        if (Owners.ENABLED) {
+            Undo.changing(path);
+            FileInputs.changing(path.toString());
+        }
+    }
+
     /** Runs before a file or a directory is renamed. */
     public static void renaming(Object from, Object to) {
         if (Owners.ENABLED) {
             Undo.renaming(from, to);
+            FileInputs.removing(from.toString());
             creating(to, true);
             File source = new File(from.toString());
             String real = realPath(to.toString());
@@ -112,6 +122,17 @@ public final class TemporaryFiles {
         }
     }
 
+    /** While frozen: whether a path is the temporary directory, or among what this class looks after. */
+    public static boolean covers(String path) {
+        String real = realPath(path);
+        if (real == null) {
+            return false;
+        }
+        boolean isDirectoryItself = isUnderTemporaryDirectory(real.concat("/")) && !isUnderTemporaryDirectory(real);
+        boolean isGone = isUnderTemporaryDirectory(real) && hasUniqueName(real) && !new File(real).exists();
+        return isDirectoryItself || isGone || isKnown(real) || isLeftOut(real);
+    }
+
     private static boolean hasUniqueName(String real) {
         return UniqueNames.isUnique(real.substring(real.lastIndexOf('/') + 1), VM.isBooted() ? ProcessHandle.current().pid() : 0);
     }
@@ -142,6 +163,7 @@ public final class TemporaryFiles {
             return false;
         }
         Undo.changing(path);
+        FileInputs.removing(path.toString());
         return Logs.spares(path) || sharesAny && removeShared(realPath(path.toString()));
     }
 

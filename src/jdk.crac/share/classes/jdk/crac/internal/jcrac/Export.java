@@ -5,6 +5,7 @@ package jdk.crac.internal.jcrac;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,6 +54,7 @@ final class Export {
         for (Path path : includes) {
             tree.addWithContent(path);
         }
+        addUnread();
         context.finish(recipe());
         report(imageName, contextName);
     }
@@ -89,6 +91,18 @@ final class Export {
         }
         for (Path log : image.logs) {
             tree.add(log.getParent());
+        }
+    }
+
+    /** Such a file may hold a secret that the image does not. */
+    private void addUnread() throws Failure {
+        for (Path path : image.unread.stream().distinct().toList()) {
+            if (!Files.isRegularFile(path) || Withholding.isCode(path, image.jdk)) {
+                tree.add(path);
+            } else if (!image.data.contains(path) && !Files.exists(tree.placeOf(path), LinkOption.NOFOLLOW_LINKS)) {
+                Bytes.OUT.println(Bytes.of(path) + " is left out, since the start only saw that it exists. "
+                                  + "Mount it there, or give it with --include.");
+            }
         }
     }
 
@@ -156,6 +170,9 @@ final class Export {
                 Bytes.OUT.println("Port " + port.number() + " is on loopback. To reach it from outside, give the container "
                                   + "-XX:CRaCListen=" + port.asked() + "=0.0.0.0");
             }
+        }
+        if (!image.variables.isEmpty()) {
+            Bytes.OUT.println("Give the container these variables, as the start had them: " + String.join(", ", image.variables));
         }
         Bytes.OUT.printf(Locale.ROOT, "Exported %s to %s: %.1f MiB. Files that it opens later need --include.%n",
                          imageName, contextName, tree.bytes() / (double) (1 << 20));

@@ -2,6 +2,7 @@
 
 package jdk.crac.internal.jcrac;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,10 +30,14 @@ final class ImageContents {
     final List<Path> classPath = new ArrayList<>();
     final List<Path> links = new ArrayList<>();
     final List<Path> data = new ArrayList<>();
+    /** The start has seen that these exist, and nothing of their content. */
+    final List<Path> unread = new ArrayList<>();
     /** A restore creates these again. */
     final List<Path> logs = new ArrayList<>();
     /** A restore puts these back. */
     final List<Path> carried = new ArrayList<>();
+    /** Those that the start read, and that were set. */
+    final List<String> variables = new ArrayList<>();
     final List<Port> ports = new ArrayList<>();
 
     ImageContents(String directory, String generation, String manifest, String jdk, String workingDirectory, boolean isTool) {
@@ -64,6 +69,24 @@ final class ImageContents {
 
     void addData(String path) {
         data.add(Bytes.toPath(path));
+    }
+
+    /** A directory that must have the same entries. */
+    void addListed(String path) throws Failure {
+        addData(path);
+        try {
+            unread.addAll(RootTree.list(Bytes.toPath(path)));
+        } catch (IOException e) {
+            throw new Failure("cannot list " + path, e);
+        }
+    }
+
+    void addUnread(String path) {
+        unread.add(Bytes.toPath(path));
+    }
+
+    void addVariable(String name) {
+        variables.add(name);
     }
 
     void addLog(String path) {

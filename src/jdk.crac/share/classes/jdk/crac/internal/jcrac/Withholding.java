@@ -66,7 +66,7 @@ final class Withholding {
     }
 
     private void withhold(Path path) {
-        if (!Files.isRegularFile(path) || path.startsWith("/proc") || isCode(path) || included.stream().anyMatch(path::startsWith)) {
+        if (!Files.isRegularFile(path) || path.startsWith("/proc") || isCode(path, image.jdk) || included.stream().anyMatch(path::startsWith)) {
             return;
         }
         if (tree.leaveOut(path)) {
@@ -74,9 +74,9 @@ final class Withholding {
         }
     }
 
-    private boolean isCode(Path path) {
+    static boolean isCode(Path path, Path jdk) {
         String name = Bytes.of(path);
-        if (path.startsWith(image.jdk) || name.startsWith("/usr/lib") || CODE_SUFFIXES.stream().anyMatch(name::endsWith)) {
+        if (path.startsWith(jdk) || name.startsWith("/usr/lib") || CODE_SUFFIXES.stream().anyMatch(name::endsWith)) {
             return true;
         }
         try (InputStream in = Files.newInputStream(path)) {

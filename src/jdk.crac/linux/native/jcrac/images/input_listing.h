@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#ifndef JCRAC_INPUT_LISTING_H
+#define JCRAC_INPUT_LISTING_H
+
+#include "image/manifest.h"
+#include "inputs/inputs.h"
+
+/* What jcrac inspect shows of an image's inputs. */
+
+void input_listing_print(const Inputs* inputs, const Manifest* manifest);
+
+/* As members of an object, each after a comma. */
+void input_listing_print_json(const Inputs* inputs, const Manifest* manifest);
+
+#endif
