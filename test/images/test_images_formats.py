@@ -37,6 +37,20 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
     assert image.inspect()["format"] == int(version)
 
 
+def test_the_sample_of_inputs_is_listed_whole(lab):
+    image = Image(lab, lab.copy_in(FORMATS / "4-lz4"))
+    part = next(image.folder.glob("crac-generation-*")) / "crac-inputs"
+    part.write_bytes((FORMATS / "inputs-1").read_bytes())
+    image.edit_manifest("\npart ", "\npart 5635 f7b2aba5b73171a6 0 crac-inputs\npart ")
+    own = [each for each in image.inspect()["inputs"] if each["reader"] == "Starter"]
+    found = [(each["kind"], Path(each["name"]).name, each["missing"]) for each in own]
+    assert found[:2] == [("variable", "DB", False), ("variable", "NEW", True)]
+    assert {("read", "settings", False), ("not-found", "more", True)} < set(found)
+
+    part.write_bytes(part.read_bytes().replace(b"NEW", b"OLD"))
+    assert "crac-inputs is not as it was written" in image.jcrac("inspect", status=1)
+
+
 def test_an_image_with_its_builds_whole_environment_does_not_leave_unasked(lab):
     image = Image(lab, lab.copy_in(FORMATS / "2-lz4"))
     assert "left the whole environment in it" in image.jcrac("export", after=["out"], status=1)
