@@ -9,6 +9,7 @@ pytestmark = pytest.mark.slow
 
 PROGRAM = """
 import java.net.*;
+import jdk.crac.CheckpointException;
 import jdk.crac.Core;
 
 public class Plain {
@@ -19,8 +20,8 @@ public class Plain {
         }
         try {
             Core.checkpointRestore();
-        } catch (UnsupportedOperationException e) {
-            System.out.println("UNSUPPORTED");
+        } catch (CheckpointException e) {
+            System.out.println("REFUSED");
         }
     }
 }
@@ -43,7 +44,7 @@ def plain(module_lab):
 @pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1", "Z", "Shenandoah"])
 def test_a_program_runs_and_cannot_take_a_checkpoint(lab, java, plain, collector):
     output = lab.run([*java, f"-XX:+Use{collector}GC", "-Xmx64m", "-cp", plain, "Plain"])
-    assert output == "BOUND true\nUNSUPPORTED\n"
+    assert output == "BOUND true\nREFUSED\n"
 
 
 def test_the_flags_are_unknown(lab, java):

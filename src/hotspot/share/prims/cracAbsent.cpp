@@ -17,10 +17,15 @@ JVM_LEAF(jboolean, Crac_no(JNIEnv* env, jclass))
   return false;
 JVM_END
 
+JVM_LEAF(jstring, Crac_noFlag(JNIEnv* env, jclass, jstring))
+  return nullptr;
+JVM_END
+
 JVM_ENTRY(void, JVM_RegisterCracMethods(JNIEnv* env, jclass clazz))
   static JNINativeMethod methods[] = {
     { (char*)"isConfigured",    (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
     { (char*)"isCallbacksOnly", (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
+    { (char*)"flag", (char*)"(Ljava/lang/String;)Ljava/lang/String;", CAST_FROM_FN_PTR(void*, &Crac_noFlag) },
   };
   ThreadToNativeFromVM native(thread);
   const jint status = env->RegisterNatives(clazz, methods, ARRAY_SIZE(methods));
