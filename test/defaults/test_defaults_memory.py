@@ -3,6 +3,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,11 @@ def packed(site):
 
 def test_written_pages_leave_the_file_that_they_were_unpacked_to(packed):
     copy = packed.restore(NO_CACHE)
-    files = [
-        fd for fd in Path(f"/proc/{copy.process.pid}/fd").iterdir() if "memfd:" in os.readlink(fd)
-    ]
+    files = []
+    for fd in Path(f"/proc/{copy.process.pid}/fd").iterdir():
+        # The copy may be closing the connection of its first request.
+        with suppress(FileNotFoundError):
+            files += [fd] if "memfd:" in os.readlink(fd) else []
 
     def taken():
         return sum(file.stat().st_blocks * 512 for file in files)

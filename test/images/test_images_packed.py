@@ -174,7 +174,9 @@ def test_a_bad_chunk_ends_the_restore_with_a_message(packed, kind):
 def restore_until_criu(image):
     """Returns the command, its page server, and a file that lets CRIU start."""
     lab, go = image.lab, image.lab.new_path("go")
-    script = f'#!/bin/bash\nuntil [ -e {go} ]; do sleep 0.01; done\nexec {lab.jdk}/lib/criu "$@"\n'
+    waiting = lab.new_path("waiting")
+    script = f"#!/bin/bash\n: > {waiting}\nuntil [ -e {go} ]; do sleep 0.01; done\n"
+    script += f'exec {lab.jdk}/lib/criu "$@"\n'
     wrapper = lab.write(f"{go.name}.sh", script)
     wrapper.chmod(0o755)
     copy = image.restore("-Dthen=wait", f"-XX:CRaCEngineOptions=criu_location={wrapper}")
@@ -183,6 +185,8 @@ def restore_until_criu(image):
         names = ((pid, procfs.name(pid)) for pid in procfs.descendants(copy.pid))
         return next((pid for pid, name in names if name == "crac-helper"), None)
 
+    # By then the helper has been given its job.
+    copy.wait_for("starting CRIU", waiting.exists)
     return copy, copy.wait_for("starting its page server", server), go
 
 

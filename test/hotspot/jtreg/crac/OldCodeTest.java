@@ -93,7 +93,7 @@ public class OldCodeTest {
     }
 
     static void variable() throws Exception {
-        Launch.checkpointTo("image").env("CLASSPATH", "v1.jar").options("-Dtake=true", "App").run(Jvm.CHECKPOINTED);
+        Launch.checkpointTo("image").env("CLASSPATH", "v1.jar").options("-Dtake=true", "-XX:CRaCMayChange=take", "App").run(Jvm.CHECKPOINTED);
         Check.equal("version 1", restore("App").env("CLASSPATH", "v1.jar").run(0));
         assertRefused(restore("App").env("CLASSPATH", "v2.jar"), "v2.jar");
 

@@ -111,7 +111,7 @@ public class RestoreCommandTest {
             Check.contains(jvm.output(), "starting normally", "missing", "No such file");
             Check.equal("normal", jvm.ask("property p"));
         }
-        try (Jvm jvm = Images.ready(Launch.java(RESTORE, "-XX:+CRaCIgnoreRestoreIfUnavailable", "-Xmx128m"), Probe.class)) {
+        try (Jvm jvm = Images.ready(Launch.java(RESTORE, "-XX:+CRaCIgnoreRestoreIfUnavailable", "-ea", "-Xmx128m"), Probe.class)) {
             Check.contains(jvm.output(), "starting normally", "-Xmx128m is not restore-settable");
             Check.equal("1", jvm.ask("count"));
         }
