@@ -101,6 +101,13 @@ def test_a_store_that_has_no_file_open(site):
     assert f"the data file {site.folder}/counter has changed (written by" in site.refusal()
 
 
+def test_a_written_file_may_be_gone_only_from_a_scratch_directory(site):
+    site.sh("mkdir tmp")
+    site.save("count:tmp/marker", "count:counter")
+    site.sh("rm tmp/marker counter")
+    assert flag_in(site.refusal()) == f"-XX:CRaCMayChange={site.folder}/counter"
+
+
 def test_paths_that_may_change(site):
     name = "my [conf], it's é*"
     site.sh(f'mkdir "{name}"; printf test > "{name}/a"')

@@ -45,10 +45,16 @@ static const char* describe_change(const Input* input, uint64_t digest) {
     return input->kind == CRAC_INPUT_LISTED ? "has other entries" : "has changed";
 }
 
+/* A server with a temporary directory of its own clears that when it stops. */
+static bool is_scratch(const Input* input, const char* path) {
+    OWNED char* parent = allocated(strndup(path, (size_t) (strrchr(path, '/') - path)));
+    return input->kind == CRAC_INPUT_WRITTEN && (ends_with(parent, "/tmp") || ends_with(parent, "/temp"));
+}
+
 /* Returns whether it is as it was. A callback would have to read it again by that name. */
 static bool compare_at(const Comparison* comparison, const Input* input, const char* path, const char* name) {
     uint64_t digest = digest_of(comparison->inputs, input, path);
-    if (digest == input->digest) {
+    if (digest == input->digest || (digest == INPUT_MISSING && is_scratch(input, path))) {
         return true;
     }
     const char* subject = input->kind == CRAC_INPUT_WRITTEN ? "the data file" : "the file";
