@@ -157,7 +157,7 @@ static void add_field(Recording* recording, const char* field, const Message* re
     const char* value = has_value ? message_next(request, CRAC_KEY_VALUE, position) : NULL;
     if (kind == CRAC_INPUT_VARIABLE || kind == CRAC_INPUT_COPIED_VARIABLE) {
         add_variable(recording, kind, name, reader);
-    } else if (kind >= CRAC_INPUT_READ && kind <= CRAC_INPUT_RENEWED_FILE) {
+    } else if (input_kind_is_path(kind)) {
         recorded_files_add(&recording->inputs, &recording->files, kind, name, reader, millis);
     } else {
         add_setting(recording, kind, name, reader, value);

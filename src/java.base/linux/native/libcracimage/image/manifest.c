@@ -17,6 +17,7 @@
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/file_io.h"
+#include "util/strings_list.h"
 
 #define CHECKSUM_FORMAT "checksum %016" PRIx64 "\n"
 #define CHECKSUM_LENGTH (sizeof("checksum \n") - 1 + 16)
@@ -278,6 +279,16 @@ const char* manifest_find_label(const Label* labels, size_t count, const char* n
         }
     }
     return NULL;
+}
+
+Strings manifest_option_values(const Manifest* manifest, const char* flag) {
+    Strings values = { 0 };
+    for (size_t i = 0; i < manifest->option_count; i++) {
+        if (starts_with(manifest->options[i].text, flag)) {
+            strings_add(&values, "%s", manifest->options[i].text + strlen(flag));
+        }
+    }
+    return values;
 }
 
 bool manifest_lists_variables(const Manifest* manifest) {

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "util/error.h"
+#include "util/strings_list.h"
 
 /* The format is described in doc/image-format.md. */
 #define MANIFEST_MAGIC "Thaw CRaC image "
@@ -197,6 +198,9 @@ const FileRecord* manifest_memory_part(const Manifest* manifest);
 
 /* The value of a name among labels or metrics, or NULL. */
 const char* manifest_find_label(const Label* labels, size_t count, const char* name);
+
+/* What follows a flag, such as "-XX:Name=", in each of its options that starts so. */
+Strings manifest_option_values(const Manifest* manifest, const char* flag);
 
 /* Otherwise the image has the whole environment of its JVM. */
 bool manifest_lists_variables(const Manifest* manifest);

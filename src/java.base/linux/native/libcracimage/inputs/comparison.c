@@ -21,12 +21,7 @@
 
 /* The values that the image and the command have for a flag. */
 static Strings values_of(const char* flag, const Manifest* manifest, const Message* command) {
-    Strings values = { 0 };
-    for (size_t i = 0; i < manifest->option_count; i++) {
-        if (starts_with(manifest->options[i].text, flag)) {
-            strings_add(&values, "%s", manifest->options[i].text + strlen(flag));
-        }
-    }
+    Strings values = manifest_option_values(manifest, flag);
     const char* value;
     for (size_t i = 0; (value = message_next_option(command, flag, &i)) != NULL;) {
         strings_add(&values, "%s", value);

@@ -8,6 +8,7 @@
 #include "crac_protocol.h"
 #include "inputs/differences.h"
 #include "inputs/input_files.h"
+#include "inputs/inputs.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/strings_list.h"
@@ -28,10 +29,6 @@ void differences_allow(Differences* differences, const char* list) {
     }
 }
 
-static bool is_path(CracInput kind) {
-    return kind >= CRAC_INPUT_READ && kind <= CRAC_INPUT_WRITTEN;
-}
-
 /* A directory stands for all that is below it. */
 static bool covers_path(const char* pattern, const char* directory, const char* path) {
     OWNED char* absolute = input_absolute_path(directory, pattern);
@@ -45,7 +42,8 @@ static bool covers_path(const char* pattern, const char* directory, const char* 
 bool differences_may_change(const Differences* differences, CracInput kind, const char* shown) {
     for (size_t i = 0; i < differences->may_change.count; i++) {
         const char* pattern = differences->may_change.items[i];
-        if (fnmatch(pattern, shown, 0) == 0 || (is_path(kind) && covers_path(pattern, differences->directory, shown))) {
+        if (fnmatch(pattern, shown, 0) == 0
+            || (input_kind_is_path(kind) && covers_path(pattern, differences->directory, shown))) {
             return true;
         }
     }
@@ -66,7 +64,7 @@ void differences_add(Differences* differences, CracInput kind, const char* name,
 
 bool difference_can_be_read_again(const Difference* difference) {
     return difference->kind == CRAC_INPUT_VARIABLE || difference->kind == CRAC_INPUT_PROPERTY
-           || is_path(difference->kind);
+           || input_kind_is_path(difference->kind);
 }
 
 static bool is_repeated(const Differences* differences, size_t index) {

@@ -188,6 +188,10 @@ uint64_t inputs_digest(const Inputs* inputs, const char* text) {
     return text != NULL ? inputs_digest_bytes(inputs, text, strlen(text)) : INPUT_MISSING;
 }
 
+bool input_kind_is_path(CracInput kind) {
+    return kind >= CRAC_INPUT_READ && kind <= CRAC_INPUT_RENEWED_FILE;
+}
+
 bool input_matches(const Input* input, uint64_t digest) {
     return digest == input->digest || digest == input->alternative;
 }

@@ -74,6 +74,8 @@ const Input* inputs_find(const Inputs* inputs, CracInput kind, const char* name)
 uint64_t inputs_digest(const Inputs* inputs, const char* text);
 uint64_t inputs_digest_bytes(const Inputs* inputs, const void* bytes, size_t length);
 
+bool input_kind_is_path(CracInput kind);
+
 bool input_matches(const Input* input, uint64_t digest);
 
 #endif

@@ -13,28 +13,16 @@
 #include "util/cleanup.h"
 #include "util/strings_list.h"
 
-static bool is_path(const Input* input) {
-    return input->kind >= CRAC_INPUT_READ && input->kind <= CRAC_INPUT_RENEWED_FILE;
-}
-
 static char* shown_name(const Inputs* inputs, const Input* input, const Manifest* manifest) {
     const char* name = input_name(inputs, input);
-    return is_path(input) && manifest->cwd != NULL ? input_absolute_path(manifest->cwd, name) : copy_text(name);
+    return input_kind_is_path(input->kind) && manifest->cwd != NULL ? input_absolute_path(manifest->cwd, name)
+                                                                    : copy_text(name);
 }
 
 static bool is_missing(const Input* input) {
-    bool can_be = is_path(input) || input->kind <= CRAC_INPUT_SEEN_VARIABLE || input->kind == CRAC_INPUT_PROPERTY;
+    bool can_be = input_kind_is_path(input->kind) || input->kind <= CRAC_INPUT_SEEN_VARIABLE
+                  || input->kind == CRAC_INPUT_PROPERTY;
     return can_be && input->digest == INPUT_MISSING;
-}
-
-/* NULL if it has no limit. */
-static const char* max_age(const Manifest* manifest) {
-    for (size_t i = manifest->option_count; i > 0; i--) {
-        if (starts_with(manifest->options[i - 1].text, CRAC_MAX_AGE_OPTION)) {
-            return manifest->options[i - 1].text + strlen(CRAC_MAX_AGE_OPTION);
-        }
-    }
-    return NULL;
 }
 
 static void print_kinds(const Inputs* inputs, const Manifest* manifest, const char* title, CracInput first,
@@ -46,7 +34,7 @@ static void print_kinds(const Inputs* inputs, const Manifest* manifest, const ch
             printf("\n%s:\n", title);
             is_first = false;
         }
-        if (is_missing(input) && !is_path(input)) {
+        if (is_missing(input) && !input_kind_is_path(input->kind)) {
             unset++;
             continue;
         }
@@ -78,15 +66,13 @@ void input_listing_print(const Inputs* inputs, const Manifest* manifest) {
                 CRAC_INPUT_WRITTEN);
     print_kinds(inputs, manifest, "Peers that its start connected to, whose answers cannot be compared",
                 CRAC_INPUT_PEER, CRAC_INPUT_PEER);
-    const char* title = "\nWhat may change:\n";
-    for (size_t i = 0; i < manifest->option_count; i++) {
-        if (starts_with(manifest->options[i].text, CRAC_MAY_CHANGE_OPTION)) {
-            printf("%s  %s\n", title, manifest->options[i].text + strlen(CRAC_MAY_CHANGE_OPTION));
-            title = "";
-        }
+    SCOPED(Strings) patterns = manifest_option_values(manifest, CRAC_MAY_CHANGE_OPTION);
+    for (size_t i = 0; i < patterns.count; i++) {
+        printf("%s  %s\n", i == 0 ? "\nWhat may change:\n" : "", patterns.items[i]);
     }
-    if (max_age(manifest) != NULL) {
-        printf("\nIt is refused when it is older than %s.\n", max_age(manifest));
+    SCOPED(Strings) ages = manifest_option_values(manifest, CRAC_MAX_AGE_OPTION);
+    if (ages.count > 0) {
+        printf("\nIt is refused when it is older than %s.\n", ages.items[ages.count - 1]);
     }
 }
 
@@ -100,13 +86,11 @@ void input_listing_print_json(const Inputs* inputs, const Manifest* manifest) {
                json_quoted(input_reader(inputs, input)));
         separator = ",";
     }
-    separator = "";
     printf("\n  ],\n  \"mayChange\": [");
-    for (size_t i = 0; i < manifest->option_count; i++) {
-        if (starts_with(manifest->options[i].text, CRAC_MAY_CHANGE_OPTION)) {
-            printf("%s%s", separator, json_quoted(manifest->options[i].text + strlen(CRAC_MAY_CHANGE_OPTION)));
-            separator = ", ";
-        }
+    SCOPED(Strings) patterns = manifest_option_values(manifest, CRAC_MAY_CHANGE_OPTION);
+    for (size_t i = 0; i < patterns.count; i++) {
+        printf("%s%s", i > 0 ? ", " : "", json_quoted(patterns.items[i]));
     }
-    printf("],\n  \"maxAge\": %s", max_age(manifest) != NULL ? json_quoted(max_age(manifest)) : "null");
+    SCOPED(Strings) ages = manifest_option_values(manifest, CRAC_MAX_AGE_OPTION);
+    printf("],\n  \"maxAge\": %s", ages.count > 0 ? json_quoted(ages.items[ages.count - 1]) : "null");
 }
