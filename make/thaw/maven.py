@@ -8,7 +8,9 @@ from thaw import bootjdk, files, overlay, packages, process, workdir
 from thaw.config import Config
 from thaw.report import BuildError
 
-_GET = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:get"
+_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+_POM = """<project><modelVersion>4.0.0</modelVersion><groupId>thaw</groupId>
+<artifactId>jars</artifactId><version>1</version><dependencies>{}</dependencies></project>"""
 _COORDINATES = re.compile(r"(\w[\w.-]*):(\w[\w.-]*):(\w[\w.+-]*)")
 
 
@@ -41,15 +43,36 @@ def build(config: Config, project: Path) -> Path:
 
 def artifact(config: Config, coordinates: str) -> Path:
     """Returns the jar GROUP:ARTIFACT:VERSION."""
-    if not (found := _COORDINATES.fullmatch(coordinates)):
-        raise BuildError(f"'{coordinates}' names no artifact. Write GROUP:ARTIFACT:VERSION.")
-    group, name, version = found.groups()
+    group, name, version = _split(coordinates)
     jar = config.work.joinpath("maven", *group.split("."), name, version, f"{name}-{version}.jar")
     if not jar.exists():
         with workdir.lock(config, "maven"):
-            goal = [_GET, f"-Dartifact={coordinates}", "-Dtransitive=false"]
+            goal = [f"{_PLUGIN}:get", f"-Dartifact={coordinates}", "-Dtransitive=false"]
             _run(config, f"Fetching {coordinates}", goal, config.work)
     return jar
+
+
+def class_path(config: Config, coordinates: list[str]) -> str:
+    """Returns the jars of these artifacts and of all that they need."""
+    dependencies = "".join(
+        "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
+        "</dependency>".format(*_split(each))
+        for each in coordinates
+    )
+    folder = config.work / "projects" / f"class-path-{files.digest(dependencies.encode())[:12]}"
+    result = folder / "class-path"
+    with workdir.lock(config, "maven"):
+        if not result.exists():
+            files.write(folder / "pom.xml", _POM.format(dependencies).encode())
+            goal = [f"{_PLUGIN}:build-classpath", f"-Dmdep.outputFile={result}"]
+            _run(config, f"Fetching {', '.join(coordinates)}", goal, folder)
+    return result.read_text()
+
+
+def _split(coordinates: str) -> tuple[str, ...]:
+    if not (found := _COORDINATES.fullmatch(coordinates)):
+        raise BuildError(f"'{coordinates}' names no artifact. Write GROUP:ARTIFACT:VERSION.")
+    return found.groups()
 
 
 def build_examples(config: Config) -> None:

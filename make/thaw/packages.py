@@ -34,6 +34,8 @@ VM = ["qemu-system-x86", "busybox-static", "e2fsprogs"]
 CONTAINERS = ["runc", "golang-github-containers-common"]
 PYTHON_TESTS = [*RUN, *MAVEN, *VM, *CONTAINERS, "git", "iproute2", "iptables", "postgresql"]
 PYTHON_TESTS += ["strace", "libjemalloc2", "libtcmalloc-minimal4"]
+# The server is in this package too, which starts no service.
+SERVERS = ["redis-tools"]
 BENCH = [*RUN, *MAVEN, *VENV, "wrk"]
 FUZZ = ["clang", "libclang-rt-dev"]
 FRESH_ROOTS = ["mmdebstrap"]

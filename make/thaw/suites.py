@@ -47,6 +47,7 @@ def _pytest(config: Config, selection: list[str], marks: str = _QUICK) -> Tally:
 
 def _slow(config: Config, selection: list[str]) -> Tally:
     packages.install(config, [*packages.FUZZ, *packages.FRESH_ROOTS, "kmod", "lz4", "zstd"])
+    packages.install(config, packages.SERVERS)
     return _pytest(config, selection, marks="slow and not soak")
 
 

@@ -5,7 +5,8 @@ from jcrac_site import HERE, Site
 
 @pytest.fixture(scope="module")
 def classes(module_lab):
-    return module_lab.compile(HERE / "Greeter.java", module_lab.copy_in(HERE / "Errand.java"))
+    others = [module_lab.copy_in(HERE / name) for name in ("Errand.java", "Flawed.java")]
+    return module_lab.compile(HERE / "Greeter.java", *others)
 
 
 @pytest.fixture

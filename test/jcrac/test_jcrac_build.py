@@ -140,12 +140,12 @@ def test_an_interruption_leaves_nothing(lab, site, number):
     [
         ("--url http://localhost:1 java -jar app.jar", "put -- before the command"),
         ("--url http://localhost:1", "needs a command after --"),
-        ("-- java", "needs --url for a server, or --tool"),
-        ("--url https://localhost -- java", "give tcp://HOST:PORT"),
+        ("-- java", "needs --url or --requests for a server"),
+        ("--url ftp://localhost -- java", "give tcp://HOST:PORT"),
         ("--url http://localhost:99999 -- java", "a port from 1 to 65535"),
         ("--url localhost:1 --warm curl x -- java", "needs quotes"),
         ("--url localhost:1 --timeout 1m -- java", "--timeout is a number"),
-        ("--tool --url localhost:1 -- java", "neither --url nor --warm"),
+        ("--tool --url localhost:1 -- java", "none of --url, --requests and --warm"),
     ],
 )
 def test_a_wrong_command_line(site, arguments, text):

@@ -4,12 +4,14 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from thaw import bootjdk, config, maven
 from thaw.report import BuildError
 from thawlab.errors import LabError
 
 CHECKOUT = config.CHECKOUT
+T = TypeVar("T")
 
 
 def jdk() -> Path:
@@ -40,6 +42,10 @@ def artifact(coordinates: str) -> Path:
     return _ask_build(lambda settings: maven.artifact(settings, coordinates))
 
 
+def class_path(*coordinates: str) -> str:
+    return _ask_build(lambda settings: maven.class_path(settings, list(coordinates)))
+
+
 def _built(name: str, command: str) -> Path:
     link = CHECKOUT / "build" / name
     if not link.exists():
@@ -48,7 +54,7 @@ def _built(name: str, command: str) -> Path:
     return link.resolve()
 
 
-def _ask_build(question: Callable[[config.Config], Path]) -> Path:
+def _ask_build(question: Callable[[config.Config], T]) -> T:
     try:
         return question(config.load(CHECKOUT))
     except BuildError as error:

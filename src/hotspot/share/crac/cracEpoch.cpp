@@ -3,12 +3,13 @@
 #include "classfile/symbolTable.hpp"
 #include "classfile/systemDictionary.hpp"
 #include "code/codeCache.hpp"
-#include "compiler/compilerThread.hpp"
 #include "crac/cracAsserts.hpp"
 #include "crac/cracClock.hpp"
+#include "crac/cracCompiledCode.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracEpoch.hpp"
 #include "crac/cracHost.hpp"
+#include "crac/cracNativeGenerators.hpp"
 #include "oops/fieldStreams.inline.hpp"
 #include "oops/instanceKlass.inline.hpp"
 #include "oops/klass.inline.hpp"
@@ -18,7 +19,6 @@
 #include "runtime/deoptimization.hpp"
 #include "runtime/interfaceSupport.inline.hpp"
 #include "runtime/os.hpp"
-#include "runtime/threadSMR.hpp"
 #include "utilities/bytes.hpp"
 
 static const char* const epoch_name = "jdk/internal/crac/Epoch";
@@ -38,17 +38,6 @@ static int field(const char* name) {
 bool CracEpoch::is_guard(const Method* method) {
   return (method->name()->equals("isCopy") || method->name()->equals("isReseeded")) &&
          method->method_holder()->name()->equals(epoch_name);
-}
-
-// A compilation that is under way may have read the old value, and is not installed yet.
-static void await_running_compilations(JavaThread* current) {
-  for (JavaThreadIteratorWithHandle threads; JavaThread* thread = threads.next(); ) {
-    const CompileTask* const task = thread->is_Compiler_thread() ? CompilerThread::cast(thread)->task() : nullptr;
-    while (task != nullptr && CompilerThread::cast(thread)->task() == task) {
-      ThreadBlockInVM blocked(current);
-      os::naked_short_sleep(1);
-    }
-  }
 }
 
 static void discard_guarded_code() {
@@ -74,7 +63,7 @@ void CracEpoch::prepare(TRAPS) {
 
   if (epoch_klass->java_mirror()->byte_field(field("usage")) != in_use) {
     epoch_klass->java_mirror()->byte_field_put(field("usage"), in_use);
-    await_running_compilations(THREAD);
+    CracCompiledCode::await_running_compilations(THREAD);
     discard_guarded_code();
   }
 }
@@ -85,6 +74,14 @@ const char* CracEpoch::given_entropy() {
   return given == nullptr ? "" : given;
 }
 
+static void draw_entropy(address bytes, size_t size) {
+  CracHost::random_bytes(bytes, size);
+  // The kernel of a machine's clone may not have been reseeded.
+  for (address word = bytes; word < bytes + size; word += sizeof(uint64_t)) {
+    Bytes::put_native_u8(word, Bytes::get_native_u8(word) ^ CracCpu::noise() ^ CracClock::wall_time());
+  }
+}
+
 void CracEpoch::reseed(const char* entropy) {
   assert_vm_thread_at_safepoint();
   assert(epoch_klass != nullptr, "prepare comes first");
@@ -93,17 +90,18 @@ void CracEpoch::reseed(const char* entropy) {
 
   oop statics = epoch_klass->java_mirror();
   typeArrayOop array = typeArrayOop(statics->obj_field(field("ENTROPY")));
-  CracHost::random_bytes(array->byte_at_addr(0), array->length());
-  // The kernel of a machine's clone may not have been reseeded.
-  for (int i = 0; i < array->length(); i += sizeof(uint64_t)) {
-    address word = (address)array->byte_at_addr(i);
-    Bytes::put_native_u8(word, Bytes::get_native_u8(word) ^ CracCpu::noise() ^ CracClock::wall_time());
-  }
+  draw_entropy((address)array->byte_at_addr(0), array->length());
+
+  u1 for_libraries[32];
+  draw_entropy(for_libraries, sizeof(for_libraries));
+  CracNativeGenerators::add_entropy(for_libraries, sizeof(for_libraries));
+  CracNativeGenerators::add_entropy(given, strlen(given));
   statics->int_field_put(field("seedings"), statics->int_field(field("seedings")) + 1);
 }
 
 void CracEpoch::advance(const char* entropy) {
   assert_vm_thread_at_safepoint();
+  CracNativeGenerators::wipe_as_on_fork();
   reseed(entropy);
   oop statics = epoch_klass->java_mirror();
   statics->long_field_put(field("restoreNanos"), os::javaTimeNanos());

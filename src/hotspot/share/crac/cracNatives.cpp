@@ -6,17 +6,23 @@
 #include "classfile/javaClasses.inline.hpp"
 #include "classfile/vmClasses.hpp"
 #include "crac/crac.hpp"
+#include "crac/cracAdapters.hpp"
 #include "crac/cracArguments.hpp"
 #include "crac/cracAttach.hpp"
 #include "crac/cracBuild.hpp"
+#include "crac/cracCompiledCode.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
+#include "crac/cracHeapSearch.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracNativeCalls.hpp"
+#include "crac/cracNativeGenerators.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
+#include "crac/cracSeedOrigin.hpp"
+#include "crac/cracThreadHold.hpp"
 #include "crac/cracTraining.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/fullCollection.hpp"
@@ -205,7 +211,52 @@ JVM_ENTRY(void, Crac_reportReady(JNIEnv* env, jclass))
   CracTraining::report_ready();
 JVM_END
 
-JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jbyteArray options, jint client))
+JVM_ENTRY(jint, Crac_seedOrigin(JNIEnv* env, jclass))
+  return CracSeedOrigin::of_caller(thread);
+JVM_END
+
+JVM_ENTRY(jobjectArray, Crac_findClasses(JNIEnv* env, jclass, jbyteArray watched))
+  CracMessage names;
+  copy_bytes(watched, &names);
+  const objArrayOop classes = CracHeapSearch::classes(names, CHECK_NULL);
+  return (jobjectArray)JNIHandles::make_local(THREAD, classes);
+JVM_END
+
+JVM_ENTRY(jobjectArray, Crac_findInstances(JNIEnv* env, jclass, jobjectArray classes))
+  const objArrayHandle mirrors(THREAD, objArrayOop(JNIHandles::resolve_non_null(classes)));
+  const objArrayOop instances = CracHeapSearch::instances(mirrors, CHECK_NULL);
+  return (jobjectArray)JNIHandles::make_local(THREAD, instances);
+JVM_END
+
+JVM_ENTRY(jboolean, Crac_holdThreads(JNIEnv* env, jclass))
+  return CracThreadHold::begin(thread);
+JVM_END
+
+JVM_ENTRY(void, Crac_releaseThreads(JNIEnv* env, jclass))
+  CracThreadHold::end();
+JVM_END
+
+JVM_ENTRY(void, Crac_unfold(JNIEnv* env, jclass, jclass holder, jlong offset))
+  Klass* const klass = java_lang_Class::as_Klass(JNIHandles::resolve_non_null(holder));
+  CracCompiledCode::unfold(thread, InstanceKlass::cast(klass), checked_cast<int>(offset));
+JVM_END
+
+static void stop_the_world(CracRequest* request, Handle java_adapters, CracMessage* result, TRAPS) {
+  CracNativeGenerators::find(THREAD, CracEngine::for_request(*request)->is_callbacks_only());
+  CracQuiet quiet(THREAD, !request->is_clone());
+  CracAdapters adapters(java_adapters);
+  if (!adapters.plan(result, THREAD)) {
+    return;
+  }
+  request->holder = java_adapters.is_null() ? nullptr : THREAD;
+  VM_Checkpoint operation(request, result, &quiet);
+  VMThread::execute(&operation);
+  if (!result->has_outcome(CRAC_OUTCOME_RACED) && !result->has_outcome(CRAC_OUTCOME_BUSY)) {
+    adapters.renew(result->has_outcome(CRAC_OUTCOME_RESTORED), THREAD);
+  }
+}
+
+JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jbyteArray options, jint client, jobject adapters))
   CracEndingSignals signals;
   CracRequest request;
   request.client = client;
@@ -218,11 +269,12 @@ JVM_ENTRY(jbyteArray, Crac_checkpoint(JNIEnv* env, jclass, jlongArray claims, jb
 
   CracMessage result;
   if (CracEngine::for_request(request)->prepare(thread, &result)) {
-    CracQuiet quiet(thread, !request.is_clone());
-    VM_Checkpoint operation(&request, &result, &quiet);
-    VMThread::execute(&operation);
+    stop_the_world(&request, Handle(THREAD, JNIHandles::resolve(adapters)), &result, THREAD);
   }
   CracEngine::for_request(request)->finish(thread, &result);
+  if (HAS_PENDING_EXCEPTION) {
+    return nullptr;
+  }
   if (result.next(CRAC_KEY_NEW_PROCESS) != nullptr) {
     CracAttach::after_restore(thread);
     CracHost::after_restore();
@@ -266,7 +318,13 @@ static JNINativeMethod methods[] = {
   METHOD(settleDifferences,  "([B)V"),
   METHOD(givenEntropy,       "()[B"),
   METHOD(reportReady,        "()V"),
-  METHOD(checkpoint,         "([J[BI)[B"),
+  METHOD(seedOrigin,         "()I"),
+  METHOD(findClasses,        "([B)[Ljava/lang/Class;"),
+  METHOD(findInstances,      "([Ljava/lang/Class;)[Ljava/lang/Object;"),
+  METHOD(holdThreads,        "()Z"),
+  METHOD(releaseThreads,     "()V"),
+  METHOD(unfold,             "(Ljava/lang/Class;J)V"),
+  METHOD(checkpoint,         "([J[BILjdk/internal/crac/libraries/Adapters;)[B"),
   METHOD(reply,              "(IZ[B)V"),
   METHOD(execute,            "(Ljava/lang/String;)V"),
 };

@@ -6,6 +6,8 @@
 #include "crac/cracDescriptors.hpp"
 #include "crac/cracMessage.hpp"
 
+class JavaThread;
+
 // What the class library asks of the VM when its own part of a checkpoint is done.
 struct CracRequest : public StackObj {
   CracDescriptors descriptors;
@@ -15,6 +17,9 @@ struct CracRequest : public StackObj {
 
   // The jcmd connection that waits for the answer, or -1.
   int client = -1;
+
+  // The thread that holds all others for its adapters, or null if no adapter has found its library.
+  const JavaThread* holder = nullptr;
 
   // Its image is used once, so its time counts and its size does not.
   bool is_clone() const   { return *options.get(CRAC_KEY_CLONE) != '\0'; }

@@ -43,6 +43,9 @@ public:
 
   // How much memory an image of this process has to look at.
   static size_t private_bytes();
+
+  // The mappings of one page that a child of this process would find empty. Generators notice a fork by them.
+  static void find_pages_wiped_on_fork(GrowableArrayCHeap<address, mtInternal>* pages);
 };
 
 #endif // SHARE_CRAC_MEMORYMAP_HPP

@@ -5,12 +5,14 @@
 #include "crac/cracCpu.hpp"
 #include "crac/cracEngine.hpp"
 #include "crac/cracEpoch.hpp"
+#include "crac/cracHeapSearch.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracLogFiles.hpp"
 #include "crac/cracNativeCalls.hpp"
 #include "crac/cracQuiet.hpp"
 #include "crac/cracRequest.hpp"
 #include "crac/cracRestore.hpp"
+#include "crac/cracThreadHold.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/mallocHeaps.hpp"
 #include "crac/memoryMap.hpp"
@@ -43,6 +45,18 @@ bool VM_Checkpoint::descriptors_fit() {
   return false;
 }
 
+bool VM_Checkpoint::adapters_are_in_time() {
+  if (_request->holder != nullptr && !CracThreadHold::is_whole(_request->holder)) {
+    _result->conclude(CRAC_OUTCOME_RACED, "The other threads could not be held while the adapters looked at their libraries");
+    return false;
+  }
+  if (_request->holder == nullptr && CracHeapSearch::has_class(_request->options)) {
+    _result->conclude(CRAC_OUTCOME_RACED, "A library that has an adapter was loaded during the checkpoint");
+    return false;
+  }
+  return true;
+}
+
 bool VM_Checkpoint::native_calls_return() {
   stringStream call;
   if (!_engine->renews_thread_ids() || CracNativeCalls::await(_request->options.number(CRAC_KEY_PATIENCE), &call)) {
@@ -63,7 +77,7 @@ void VM_Checkpoint::prepare_malloc_for_image() {
 
 void VM_Checkpoint::doit() {
   assert_heap_locked_at_safepoint();
-  if (!native_calls_return() || !descriptors_fit()) {
+  if (!adapters_are_in_time() || !native_calls_return() || !descriptors_fit()) {
     return;
   }
   stringStream report;

@@ -19,6 +19,7 @@ class VM_Checkpoint : public VM_UnusedMemoryOperation {
 
   bool native_calls_return();
   bool descriptors_fit();
+  bool adapters_are_in_time();
   void prepare_malloc_for_image();
 
 public:

@@ -53,6 +53,7 @@
   KEY(TOOL,             "tool",             "java",        "engine",      "the main class that each copy runs afresh") \
   KEY(INPUT,            "input",            "java",        "engine",      "CRAC_INPUT_FORMAT and the name of something that the start read") \
   KEY(VALUE,            "value",            "java",        "engine",      "what an input was, right after it, unless the engine can see that") \
+  KEY(WATCHED_CLASS,    "watched-class",    "java",        "vm",          "how the name of a class ends that an adapter renews") \
   KEY(NOTES,            "notes",            "java",        "engine",      "what jcmd is told before the summary") \
   KEY(REPORT,           "report",           "vm",          "vm",          "what the collection has released") \
   KEY(DIRECTORY,        "directory",        "vm launcher", "engine",      "the image's") \
@@ -188,7 +189,9 @@
   INPUT(RENEWED_FILE,    "renewed-file",    "a file that the JDK reads again in a copy") \
   INPUT(PEER,            "peer",            "an address that was connected to") \
   INPUT(UNRECORDED,      "unrecorded",      "all that came after the limit") \
-  INPUT(RESOURCES,       "resources",       "a mark: the application has callbacks, which may read an input again")
+  INPUT(RESOURCES,       "resources",       "a mark: the application has callbacks, which may read an input again") \
+  INPUT(ADAPTER,         "adapter",         "an adapter that renews a library in each copy") \
+  INPUT(DRAW,            "draw",            "a class that drew a random value, which all copies share")
 
 #define CRAC_KEY_CONSTANT(name, ...)     CRAC_KEY_##name,
 #define CRAC_OUTCOME_CONSTANT(name, ...) CRAC_OUTCOME_##name,
@@ -263,6 +266,14 @@ typedef struct {
 
 /* The most variables, properties or paths that a JVM records. */
 #define CRAC_MAX_INPUTS 50000
+/* Where the last argument of a call comes from, as far as the caller's bytecode shows it. */
+#define CRAC_SEED_UNKNOWN 0
+#define CRAC_SEED_LITERAL 1
+/* From a SecureRandom, which may itself have been given a seed. */
+#define CRAC_SEED_SECURE  2
+/* From a clock, or from a generator that always seeds itself. */
+#define CRAC_SEED_FRESH   3
+
 /* What CRaCMayChange calls the default time zone. */
 #define CRAC_ZONE_PROPERTY "user.timezone"
 
@@ -411,12 +422,15 @@ typedef struct {
  * Files and their names.
  */
 
-/* In the directory of the key UNDO: the paths that a copy has changed. The files beside it are numbered in that order. */
+/* In the directory of the key UNDO: the paths that copies have changed, each after the name of the file that keeps it. */
 #define CRAC_UNDO_JOURNAL "journal"
 /* The metric in which a tool's image has the milliseconds of its first run. */
 #define CRAC_COLD_RUN_METRIC "cold-run-ms"
 /* How far after its family's byte a lease on a copy's own files locks. The two before are for the shared files. */
 #define CRAC_OWN_LEASE_BYTE 2
+
+/* In the JDK's lib. */
+#define CRAC_ADAPTERS_JAR "crac-adapters.jar"
 
 /* In the image directory. Entry-point scripts look for core*.img to learn whether there is an image. */
 #define CRAC_MANIFEST_NAME "crac-manifest"

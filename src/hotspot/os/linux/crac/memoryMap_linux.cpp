@@ -73,3 +73,16 @@ size_t MemoryMap::private_bytes() {
   });
   return total;
 }
+
+void MemoryMap::find_pages_wiped_on_fork(GrowableArrayCHeap<address, mtInternal>* pages) {
+  Mapping mapping = {};
+  for_each_line("/proc/self/smaps", [&](const char* line) {
+    Mapping next;
+    if (parse_mapping(line, &next)) {
+      mapping = next;
+    } else if (strncmp(line, "VmFlags:", strlen("VmFlags:")) == 0 && strstr(line, " wf") != nullptr &&
+               (mapping.protection & PROT_WRITE) != 0 && mapping.range.end - mapping.range.start == os::vm_page_size()) {
+      pages->append((address)mapping.range.start);
+    }
+  });
+}

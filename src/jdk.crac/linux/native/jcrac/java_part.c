@@ -63,9 +63,6 @@ bool java_start(Error* error) {
         { "-XX:-UsePerfData", NULL },
         { "-XX:+DisableAttachMechanism", NULL },
         { "-Xlog:disable", NULL },
-        /* Each request has a connection of its own, and the user's name for the host. */
-        { "-Dhttp.keepAlive=false", NULL },
-        { "-Dsun.net.http.allowRestrictedHeaders=true", NULL },
     };
     children_keep_only_present_sockets();
     OWNED char* home = jdk_home();

@@ -99,7 +99,9 @@ void compare_inputs(const Comparison* comparison) {
     for (size_t i = 0; i < lists.count; i++) {
         differences_allow(comparison->differences, lists.items[i]);
     }
-    if (comparison->inputs->count == 0) {
+    /* A tool's image has only remarks. */
+    InputRange recorded = inputs_of_kinds(comparison->inputs, CRAC_INPUT_VARIABLE, CRAC_INPUT_RESOURCES);
+    if (recorded.first == recorded.end) {
         return;
     }
     compare_variables(comparison);

@@ -49,7 +49,7 @@ typedef struct {
 #define FOR_INPUTS(each, range) \
     for (const Input *each = (range).first, *each##_end = (range).end; each < each##_end; each++)
 
-/* A tool's image has none, and neither has one of an earlier release. */
+/* An image of an earlier release has none, and a tool's has at most adapters and draws. */
 bool inputs_read(Inputs* inputs, const Image* image, Error* error);
 
 void Inputs_cleanup(Inputs* inputs);

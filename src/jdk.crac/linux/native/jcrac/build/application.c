@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "build/application.h"
@@ -16,6 +17,7 @@
 #include "process/attach.h"
 #include "process/children.h"
 #include "process/descendants.h"
+#include "process/server_jvm.h"
 #include "train/undo.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
@@ -69,7 +71,37 @@ bool application_start_command(Application* application, Error* error) {
     return application->child > 0;
 }
 
-bool application_start_copy(Application* application, bool may_run, Error* error) {
+bool application_give_input(Application* application, bool is_open, Error* error) {
+    int ends[2];
+    if (application->open_input == 0 && pipe2(ends, O_CLOEXEC) == 0) {
+        application->open_input = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    }
+    SCOPED_FD empty = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (application->open_input <= 0 || dup2(is_open ? application->open_input : empty, STDIN_FILENO) < 0) {
+        return fail_system(error, "cannot give the application an input");
+    }
+    return true;
+}
+
+bool application_find_jvm(Application* application, int port, Error* error) {
+    application->jvm = server_jvm_find(port, error);
+    if (application->jvm < 0) {
+        return false;
+    }
+    OWNED char* path = format_text("/proc/%d/fd/%d", application->jvm, STDIN_FILENO);
+    struct stat its, ours;
+    application->has_other_input = stat(path, &its) == 0 && fstat(application->open_input, &ours) == 0
+                                   && (its.st_dev != ours.st_dev || its.st_ino != ours.st_ino);
+    return true;
+}
+
+bool application_end_copies(Application* application, Error* error) {
+    descendants_end();
+    application_runs(application);
+    return undo_end(application->stage, error);
+}
+
+bool application_start_copy(Application* application, const char* moves, bool may_run, Error* error) {
     SCOPED(Message) message = { 0 };
     if (!undo_begin(application->stage, &message, error)) {
         return false;
@@ -79,6 +111,9 @@ bool application_start_copy(Application* application, bool may_run, Error* error
     strings_add(&command, "-XX:CRaCRestoreFrom=%s", application->stage);
     strings_add(&command, "-XX:-CRaCIgnoreRestoreIfUnavailable");
     strings_add(&command, "-XX:+CRaCExitOnRestoreFailure");
+    if (*moves != '\0') {
+        strings_add(&command, CRAC_LISTEN_OPTION "%s", moves);
+    }
     if (!may_run) {
         strings_add(&command, CRAC_ENGINE_OPTIONS "dry_run");
     }

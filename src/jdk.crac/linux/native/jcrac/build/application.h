@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "build/build_options.h"
+#include "image/manifest.h"
 #include "util/error.h"
 
 /* The processes of a build: its command, and then each copy. */
@@ -19,7 +20,10 @@ typedef struct {
     pid_t child;       /* the command or the copy that runs */
     int status;        /* its status, or -1 */
     int64_t began;
-    pid_t jvm; /* the one among the command's processes that serves */
+    pid_t jvm;             /* the one among the command's processes that serves */
+    int open_input;        /* a pipe that never ends, or 0 before there is one */
+    bool has_other_input;  /* whether that JVM's stdin is not that pipe */
+    const Manifest* image; /* of the image in the stage */
 } Application;
 
 Application application_for(const BuildOptions* options, const char* stage);
@@ -29,8 +33,17 @@ void say(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
 bool application_start_command(Application* application, Error* error);
 
-/* A copy that may not run is restored, and ends before its threads go on. */
-bool application_start_copy(Application* application, bool may_run, Error* error);
+/* For the processes that start from now on: a stdin that stays open, or one that is empty. */
+bool application_give_input(Application* application, bool is_open, Error* error);
+
+/* Chooses the JVM that listens on a port, or else the only one. */
+bool application_find_jvm(Application* application, int port, Error* error);
+
+/* The moves are those of CRaCListen. A copy that may not run is restored, and ends before its threads go on. */
+bool application_start_copy(Application* application, const char* moves, bool may_run, Error* error);
+
+/* Ends all copies, and puts back the files that they have changed. */
+bool application_end_copies(Application* application, Error* error);
 
 /* Passes output on if that is wanted, and returns whether anything is still running. */
 bool application_runs(Application* application);

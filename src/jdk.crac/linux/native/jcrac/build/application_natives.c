@@ -31,8 +31,7 @@ static jstring describe_ports(JNIEnv* env, jclass class) {
 
 static void find_jvm(JNIEnv* env, jclass class, jint port) {
     SCOPED(Error) error = { 0 };
-    application->jvm = server_jvm_find(port, &error);
-    if (application->jvm < 0) {
+    if (!application_find_jvm(application, port, &error)) {
         java_throw(&error);
     }
 }
@@ -63,9 +62,46 @@ static jint status_of(JNIEnv* env, jclass class, jint pid) {
     return child_ended(pid, false, &status) ? status : -1;
 }
 
-static void start_copy(JNIEnv* env, jclass class) {
+static jintArray ports(JNIEnv* env, jclass class) {
+    const Manifest* image = application->image;
+    OWNED jint* numbers = NULL;
+    size_t count = 0;
+    for (const Listener* each = image->listeners; each < image->listeners + image->listener_count; each++) {
+        if (!each->chosen) {
+            *APPEND(numbers, count) = (jint) each->port;
+            *APPEND(numbers, count) = (jint) each->asked;
+        }
+    }
+    jintArray array = (*env)->NewIntArray(env, (jsize) count);
+    if (array != NULL) {
+        (*env)->SetIntArrayRegion(env, array, 0, (jsize) count, numbers);
+    }
+    return array;
+}
+
+static void give_input(JNIEnv* env, jclass class, jboolean is_open) {
     SCOPED(Error) error = { 0 };
-    if (!application_start_copy(application, true, &error)) {
+    if (!application_give_input(application, is_open, &error)) {
+        java_throw(&error);
+    }
+}
+
+static jboolean had_builds_input(JNIEnv* env, jclass class) {
+    return !application->has_other_input;
+}
+
+static jint start_copy(JNIEnv* env, jclass class, jstring moves, jboolean may_run) {
+    SCOPED(Error) error = { 0 };
+    OWNED char* text = java_text(moves);
+    if (!application_start_copy(application, text, may_run, &error)) {
+        java_throw(&error);
+    }
+    return application->child;
+}
+
+static void end_copies(JNIEnv* env, jclass class) {
+    SCOPED(Error) error = { 0 };
+    if (!application_end_copies(application, &error)) {
         java_throw(&error);
     }
 }
@@ -79,7 +115,11 @@ bool application_natives_register(Application* given, Error* error) {
         { "compilerMillis", "()J", compiler_millis },
         { "startWarmCommand", "()I", start_warm_command },
         { "statusOf", "(I)I", status_of },
-        { "startCopy", "()V", start_copy },
+        { "ports", "()[I", ports },
+        { "giveInput", "(Z)V", give_input },
+        { "hadBuildsInput", "()Z", had_builds_input },
+        { "startCopy", "(" JAVA_STRING "Z)I", start_copy },
+        { "endCopies", "()V", end_copies },
     };
     application = given;
     return java_register(error, JAVA_PACKAGE "Application", methods, COUNT(methods));

@@ -2,7 +2,6 @@
 
 /* jcrac build: the order of its steps. Whatever talks to a server is in the Java class ServerBuild. */
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,10 +17,13 @@
 #include "image/image_layout.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
+#include "images/input_listing.h"
 #include "images/opening.h"
 #include "images/packing.h"
 #include "images/revision.h"
 #include "images/secrets.h"
+#include "inputs/input_files.h"
+#include "inputs/inputs.h"
 #include "java_part.h"
 #include "jni.h"
 #include "process/children.h"
@@ -52,7 +54,11 @@ static bool has_image(const Build* build) {
 static bool open_staged(Build* build, Error* error) {
     Image_cleanup(&build->image);
     build->image = image_open(build->stage, error);
-    return build->image != NULL;
+    if (build->image == NULL) {
+        return false;
+    }
+    build->application.image = image_manifest(build->image);
+    return true;
 }
 
 static bool prepare_server(Build* build, Error* error) {
@@ -60,17 +66,16 @@ static bool prepare_server(Build* build, Error* error) {
     if (!java_start(error) || !application_natives_register(&build->application, error)) {
         return false;
     }
-    build->server = java_new(error, JAVA_PACKAGE "ServerBuild", "([" JAVA_STRING "ZI)V", java_strings(&options->urls),
-                             options->warm != NULL, options->timeout_seconds);
+    OWNED char* here = get_current_dir_name();
+    OWNED char* requests = options->requests != NULL ? input_absolute_path(here ?: "/", options->requests) : NULL;
+    build->server =
+        java_new(error, JAVA_PACKAGE "ServerBuild", "([" JAVA_STRING JAVA_STRING "ZI)V", java_strings(&options->urls),
+                 java_string(requests), options->warm != NULL, options->timeout_seconds);
     if (build->server == NULL || !java_call(error, build->server, "checkPortsAreFree", "()V")) {
         return false;
     }
     /* Some servers stop at the end of their input. */
-    int input[2];
-    if (pipe2(input, O_CLOEXEC) != 0 || dup2(input[0], STDIN_FILENO) < 0) {
-        return fail_system(error, "cannot make a pipe");
-    }
-    return true;
+    return application_give_input(&build->application, true, error);
 }
 
 static bool save_server(Build* build, Error* error) {
@@ -159,7 +164,7 @@ static bool pack(Build* build, Error* error) {
 }
 
 static bool restore_without_running(Application* application, Error* error) {
-    if (!application_start_copy(application, false, error)) {
+    if (!application_start_copy(application, "", false, error)) {
         return false;
     }
     if (!child_ended(application->child, true, &application->status) || application->status != 0) {
@@ -169,17 +174,34 @@ static bool restore_without_running(Application* application, Error* error) {
 }
 
 static bool prove(Build* build, bool may_run, Error* error) {
-    say("Restoring it");
-    if (may_run ? !java_call(error, build->server, "prove", "()V")
-                : !restore_without_running(&build->application, error)) {
-        return false;
+    Application* application = &build->application;
+    if (may_run) {
+        say("Trying two copies at once, and a later one");
+        if (!java_call(error, build->server, "prove", "()V")) {
+            return false;
+        }
+        build->restore_millis = java_get_int(build->server, "restoreMillis");
+    } else {
+        say("Restoring it");
+        if (!restore_without_running(application, error)) {
+            return false;
+        }
+        build->restore_millis = now_millis() - application->began;
     }
-    build->restore_millis = now_millis() - build->application.began;
-    descendants_end();
-    if (!undo_end(build->stage, error)) {
-        return false;
+    return application_end_copies(application, error) && undo_check_image(build->image, error);
+}
+
+static void report_libraries(const Image* image) {
+    SCOPED(Inputs) inputs = { 0 };
+    inputs_read(&inputs, image, IGNORE_ERROR);
+    OWNED char* adapters = input_listing_names(&inputs, CRAC_INPUT_ADAPTER);
+    if (*adapters != '\0') {
+        say("These adapters renew their libraries in each copy: %s", adapters);
     }
-    return undo_check_image(build->image, error);
+    FOR_INPUTS(draw, inputs_of_kind(&inputs, CRAC_INPUT_DRAW)) {
+        say("%s drew a random value or seeded a generator, and all copies share what it made",
+            input_name(&inputs, draw));
+    }
 }
 
 static void report(const Build* build, uint64_t allocated, bool has_run) {
@@ -202,8 +224,8 @@ static bool run_steps(Build* build, Error* error) {
         return false;
     }
     const char* data = guarded_file(image_manifest(build->image));
-    bool may_run = !options->tool && data == NULL;
-    if (!options->tool && data != NULL) {
+    bool may_run = !options->tool && !options->no_trial && data == NULL;
+    if (!options->tool && !options->no_trial && data != NULL) {
         say("Not training: a copy could change %s, and then no other would be restored", data);
     }
     if (may_run && !train(build, error)) {
@@ -212,8 +234,12 @@ static bool run_steps(Build* build, Error* error) {
     if (options->packing.is_chosen && !pack(build, error)) {
         return false;
     }
+    if (!prove(build, may_run, error)) {
+        return false;
+    }
+    report_libraries(build->image);
     uint64_t allocated;
-    if (!prove(build, may_run, error) || !revision_publish_in(build->image, options->directory, &allocated, error)) {
+    if (!revision_publish_in(build->image, options->directory, &allocated, error)) {
         return false;
     }
     report(build, allocated, may_run);
@@ -260,9 +286,10 @@ static bool build(Invocation* invocation, Error* error) {
 const Command BUILD_COMMAND = {
     .name = "build",
     .run = build,
-    .help = "  build IMAGE --url URL... [--warm COMMAND] [--pack] -- COMMAND [ARGUMENTS]\n"
-            "      Start a server, warm it up on the URLs, take its image, and prove that.\n"
-            "      Also: --warm-seconds 60, --timeout 300, --compression lz4|zstd, --verbose.\n"
+    .help = "  build IMAGE --url URL... [--requests FILE] [--pack] -- COMMAND [ARGUMENTS]\n"
+            "      Start a server, warm it up, take its image, and prove that with three copies.\n"
+            "      Also: --warm COMMAND, --warm-seconds 60, --timeout 300, --no-trial,\n"
+            "      --compression lz4|zstd, --verbose.\n"
             "  build IMAGE --tool [--runs 1] [--pack] -- COMMAND [ARGUMENTS]\n"
             "      Run a command-line tool, and take its image where it would exit.\n",
 };

@@ -18,11 +18,12 @@ static bool check(const BuildOptions* options, char** more, Error* error) {
         return fail_as(error, ERROR_USAGE,
                        "build takes one directory, and not also '%s'; a --warm command needs quotes", *more);
     }
-    if (options->tool && (options->urls.count > 0 || options->warm != NULL)) {
-        return fail_as(error, ERROR_USAGE, "--tool goes with neither --url nor --warm");
+    bool has_requests = options->urls.count > 0 || options->requests != NULL;
+    if (options->tool && (has_requests || options->warm != NULL)) {
+        return fail_as(error, ERROR_USAGE, "--tool goes with none of --url, --requests and --warm");
     }
-    if (!options->tool && options->urls.count == 0) {
-        return fail_as(error, ERROR_USAGE, "build needs --url for a server, or --tool");
+    if (!options->tool && !has_requests) {
+        return fail_as(error, ERROR_USAGE, "build needs --url or --requests for a server, or --tool");
     }
     if (!options->tool && options->runs != 1) {
         return fail_as(error, ERROR_USAGE, "--runs needs --tool");
@@ -34,6 +35,8 @@ bool build_options_take(BuildOptions* options, Invocation* invocation, Error* er
     *options = (BuildOptions){ .warm_seconds = 60, .timeout_seconds = 300, .runs = 1, .packing = DEFAULT_PACKING };
     const Option table[] = {
         LIST_OPTION("url", &options->urls),
+        PATH_OPTION("requests", &options->requests, "a file"),
+        SWITCH_OPTION("no-trial", &options->no_trial),
         TEXT_OPTION("warm", &options->warm),
         NUMBER_OPTION("warm-seconds", &options->warm_seconds, 0, MAX_SECONDS),
         NUMBER_OPTION("timeout", &options->timeout_seconds, 1, MAX_SECONDS),

@@ -15,9 +15,10 @@ typedef struct {
     const char* directory;
     char** command;
     Strings urls;
-    const char* warm; /* a shell command, or NULL */
+    const char* requests; /* a file, or NULL */
+    const char* warm;     /* a shell command, or NULL */
     int warm_seconds, timeout_seconds, runs;
-    bool tool, verbose;
+    bool tool, no_trial, verbose;
     Packing packing; /* if it is chosen */
 } BuildOptions;
 

@@ -52,6 +52,34 @@ static void print_walks(const Inputs* inputs, CracInput kind, const char* what) 
     }
 }
 
+char* input_listing_names(const Inputs* inputs, CracInput kind) {
+    char* names = copy_text("");
+    FOR_INPUTS(input, inputs_of_kind(inputs, kind)) {
+        append_text(&names, "%s%s", *names != '\0' ? ", " : "", input_name(inputs, input));
+    }
+    return names;
+}
+
+static void print_remarks(const Inputs* inputs, CracInput kind, const char* title) {
+    InputRange remarks = inputs_of_kind(inputs, kind);
+    if (remarks.first != remarks.end) {
+        printf("\n%s:\n", title);
+    }
+    FOR_INPUTS(remark, remarks) {
+        printf("  %s\n", input_name(inputs, remark));
+    }
+}
+
+static void print_remarks_json(const Inputs* inputs, CracInput kind, const char* member) {
+    const char* separator = "";
+    printf(",\n  \"%s\": [", member);
+    FOR_INPUTS(remark, inputs_of_kind(inputs, kind)) {
+        printf("%s%s", separator, json_quoted(input_name(inputs, remark)));
+        separator = ", ";
+    }
+    putchar(']');
+}
+
 void input_listing_print(const Inputs* inputs, const Manifest* manifest) {
     print_kinds(inputs, manifest, "Variables that its start read", CRAC_INPUT_VARIABLE, CRAC_INPUT_COPIED_VARIABLE);
     print_walks(inputs, CRAC_INPUT_ALL_VARIABLES, "any new variable");
@@ -66,6 +94,9 @@ void input_listing_print(const Inputs* inputs, const Manifest* manifest) {
                 CRAC_INPUT_WRITTEN);
     print_kinds(inputs, manifest, "Peers that its start connected to, whose answers cannot be compared",
                 CRAC_INPUT_PEER, CRAC_INPUT_PEER);
+    print_remarks(inputs, CRAC_INPUT_ADAPTER, "Adapters that renew their libraries in each copy");
+    print_remarks(inputs, CRAC_INPUT_DRAW,
+                  "Classes that drew a random value or seeded a generator, whose results all copies share");
     SCOPED(Strings) patterns = manifest_option_values(manifest, CRAC_MAY_CHANGE_OPTION);
     for (size_t i = 0; i < patterns.count; i++) {
         printf("%s  %s\n", i == 0 ? "\nWhat may change:\n" : "", patterns.items[i]);
@@ -93,4 +124,6 @@ void input_listing_print_json(const Inputs* inputs, const Manifest* manifest) {
     }
     SCOPED(Strings) ages = manifest_option_values(manifest, CRAC_MAX_AGE_OPTION);
     printf("],\n  \"maxAge\": %s", ages.count > 0 ? json_quoted(ages.items[ages.count - 1]) : "null");
+    print_remarks_json(inputs, CRAC_INPUT_ADAPTER, "adapters");
+    print_remarks_json(inputs, CRAC_INPUT_DRAW, "sharedDraws");
 }

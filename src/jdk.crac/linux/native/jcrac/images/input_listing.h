@@ -8,6 +8,9 @@
 
 /* What jcrac inspect shows of an image's inputs. */
 
+/* Those of one kind, with commas between them. */
+char* input_listing_names(const Inputs* inputs, CracInput kind);
+
 void input_listing_print(const Inputs* inputs, const Manifest* manifest);
 
 /* As members of an object, each after a comma. */

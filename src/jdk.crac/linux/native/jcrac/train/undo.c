@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@
 #include "util/file_io.h"
 #include "util/file_systems.h"
 #include "util/message.h"
+#include "util/path_set.h"
 #include "util/strings_list.h"
 
 typedef struct {
@@ -48,7 +50,7 @@ bool undo_check_image(const Image* image, Error* error) {
 }
 
 bool undo_begin(const char* stage, Message* message, Error* error) {
-    if (mkdir(directory_of(stage), 0700) != 0) {
+    if (mkdir(directory_of(stage), 0700) != 0 && errno != EEXIST) {
         return fail_system(error, "cannot write to the directory");
     }
     message_add(message, CRAC_KEY_UNDO, "%s", directory_of(stage));
@@ -58,8 +60,14 @@ bool undo_begin(const char* stage, Message* message, Error* error) {
 static size_t read_journal(const char* directory, Entry** entries) {
     size_t count = 0;
     SCOPED(FILE)* journal = fopen(format_text("%s/" CRAC_UNDO_JOURNAL, directory), "re");
-    for (char* path = NULL; journal != NULL && getdelim(&path, &(size_t){ 0 }, '\0', journal) > 0; path = NULL) {
-        char* kept = format_text("%s/%zu", directory, count);
+    SCOPED(PathSet) seen = { 0 };
+    for (char* line = NULL; journal != NULL && getdelim(&line, &(size_t){ 0 }, '\0', journal) > 0; line = NULL) {
+        char* path = strchr(line, '/');
+        if (path == NULL || path_set_find(&seen, path) >= 0) {
+            continue;
+        }
+        path_set_add(&seen, path, 0);
+        char* kept = format_text("%s/%.*s", directory, (int) (path - line), line);
         Entry* entry = APPEND(*entries, count);
         entry->path = path;
         entry->kept = lstat(kept, &entry->status) == 0 ? kept : NULL;

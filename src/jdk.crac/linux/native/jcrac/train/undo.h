@@ -17,7 +17,7 @@ char* undo_make_stage(const char* directory, Error* error);
 /* A copy whose restore gets the message keeps its files in a directory of that stage. */
 bool undo_begin(const char* stage, Message* message, Error* error);
 
-/* When it has ended. Does nothing if none has begun. */
+/* When all such copies have ended. Does nothing if none has begun. */
 bool undo_end(const char* stage, Error* error);
 
 /* After that: whether the image can still be restored. */

@@ -16,6 +16,7 @@ import jdk.internal.crac.inputs.AgeLimit;
 import jdk.internal.crac.inputs.DefaultZone;
 import jdk.internal.crac.inputs.Differences;
 import jdk.internal.crac.inputs.Inputs;
+import jdk.internal.crac.random.Draws;
 
 /** Leads a checkpoint and the restore that follows it through their steps. */
 public final class Checkpointer {
@@ -32,6 +33,7 @@ public final class Checkpointer {
     private final int requestEpoch = Epoch.current();
     private final Set<String> listeners = new LinkedHashSet<>();
     private Labels labels;
+    private Libraries libraries;
     private DescriptorPlan descriptors;
     private boolean announced;
     private RestoreCommand command;
@@ -172,6 +174,7 @@ public final class Checkpointer {
             if (attempt.isCallbacksOnly()) {
                 Epoch.expectGivenEntropy();
             }
+            libraries = new Libraries();
             descriptors = attempt.isCallbacksOnly() ? null : DescriptorPlan.make(attempt);
             if (!attempt.obstacles().isEmpty() && !attempt.isDryRun()) {
                 Failures.examineRefusal(attempt);
@@ -236,6 +239,7 @@ public final class Checkpointer {
         fields.add(Key.HIBERNATE, attempt.request().get(Key.HIBERNATE));
         fields.add(Key.BEGAN, beganMillis * 1_000_000);
         fields.add(Key.PATIENCE, patience.millisLeft());
+        libraries.describe(fields);
         if (descriptors == null) {
             return askVM(claims, fields);
         }
@@ -285,9 +289,10 @@ public final class Checkpointer {
             table[i++] = claim.inode();
             table[i++] = claim.fate().ordinal();
         }
+        Draws.forgetValues();
         EnvironmentMap.freeze();
         try {
-            return new Message(CracVM.checkpoint(table, fields.encoded(), attempt.client().connection()));
+            return new Message(CracVM.checkpoint(table, fields.encoded(), attempt.client().connection(), libraries.adapters()));
         } finally {
             EnvironmentMap.thaw();
         }
@@ -309,6 +314,7 @@ public final class Checkpointer {
         if (descriptors != null) {
             descriptors.afterRestore(attempt, command.reopenFailures(), ManagementAgent.moves());
         }
+        libraries.afterRestore(attempt);
     }
 
     private void logPhase(String name, String tracedName) {

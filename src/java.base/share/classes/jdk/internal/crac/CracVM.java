@@ -4,6 +4,8 @@ package jdk.internal.crac;
 
 import java.util.List;
 
+import jdk.internal.crac.libraries.Adapters;
+
 /** The VM's side of a checkpoint. The natives are in HotSpot's cracNatives.cpp. */
 public final class CracVM {
     static {
@@ -36,7 +38,8 @@ public final class CracVM {
         return items(flag(name));
     }
 
-    static List<String> items(String list) {
+    /** The items of a text that has commas between them, and may be null. */
+    public static List<String> items(String list) {
         return list == null ? List.of()
             : list.replace(',', '\n').lines().map(String::strip).filter(item -> !item.isEmpty()).toList();
     }
@@ -97,6 +100,40 @@ public final class CracVM {
 
     private static native void settleDifferences(byte[] unread);
 
+    /** For a seed that a generator is being given: one of the {@code SEED_} constants of {@link Protocol}. */
+    public static native int seedOrigin();
+
+    /** The classes whose names end with one of these after a dot, and whose initialization has begun. */
+    public static Class<?>[] findClasses(List<String> endings) {
+        Message watched = new Message();
+        watch(watched, endings);
+        return findClasses(watched.encoded());
+    }
+
+    private static native Class<?>[] findClasses(byte[] watched);
+
+    /** With such fields and no adapters, a checkpoint is only taken while there is no such class. */
+    static void watch(Message fields, List<String> endings) {
+        for (String ending : endings) {
+            fields.add(Key.WATCHED_CLASS, ending.replace('.', '/'));
+        }
+    }
+
+    /** All objects of these classes and their subclasses. Some may be garbage. */
+    public static native Object[] findInstances(Class<?>[] classes);
+
+    /**
+     * Suspends the other threads, unless one is in a place that does not allow it. They go on by themselves after
+     * ten seconds, and then no checkpoint is taken.
+     */
+    public static native boolean holdThreads();
+
+    /** Lets them go on. */
+    public static native void releaseThreads();
+
+    /** Makes compiled code read a static final field each time, so that it may be changed. */
+    public static native void unfold(Class<?> holder, long offset);
+
     /** Tells whoever trains the image that the callbacks have run. */
     static native void reportReady();
 
@@ -112,8 +149,9 @@ public final class CracVM {
      *        its number, its inode, and the ordinal of its {@link Fate}
      * @param options the request, as an encoded message
      * @param client the jcmd connection that waits for the answer
+     * @param adapters what the VM calls on both sides of the safepoint, or null
      */
-    static native byte[] checkpoint(long[] claims, byte[] options, int client);
+    static native byte[] checkpoint(long[] claims, byte[] options, int client, Adapters adapters);
 
     /** Answers and closes a jcmd connection. */
     static native void reply(int client, boolean success, byte[] text);

@@ -23,8 +23,9 @@ import jdk.internal.util.StaticProperty;
 
 /**
  * In a copy that {@code jcrac} runs to train or to prove an image, keeps each file as it was before its first
- * change. {@code jcrac} puts it back afterwards. The journal has each path and a zero byte, and the file with
- * that entry's number has what was there. Without such a file, nothing was.
+ * change. {@code jcrac} puts it back afterwards. An entry of the journal is a name, a path and a zero byte, and the
+ * file of that name has what was there. Without such a file, nothing was. Copies that run at once share the
+ * journal, and the first entry for a path counts.
  */
 public final class Undo {
     private static final Set<String> KEPT = new HashSet<>();
@@ -76,15 +77,16 @@ public final class Undo {
         isKeeping = true;
         try (OutputStream journal = new FileOutputStream(new File(directory, Protocol.UNDO_JOURNAL), true)) {
             Path file = Path.of(real);
+            String name = Long.toString(ProcessHandle.current().pid()).concat("-").concat(Integer.toString(KEPT.size()));
             if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
                 if (real.startsWith("/proc/") || real.startsWith("/sys/") || real.startsWith("/dev/")
                         || Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).isOther()) {
                     return;
                 }
-                Files.copy(file, Path.of(directory, Integer.toString(KEPT.size())), LinkOption.NOFOLLOW_LINKS,
+                Files.copy(file, Path.of(directory, name), LinkOption.NOFOLLOW_LINKS,
                            StandardCopyOption.COPY_ATTRIBUTES, StandardCopyOption.REPLACE_EXISTING);
             }
-            journal.write(real.concat("\0").getBytes(Charset.forName(StaticProperty.jnuEncoding())));
+            journal.write(name.concat(real).concat("\0").getBytes(Charset.forName(StaticProperty.jnuEncoding())));
             KEPT.add(real);
             if (Files.isSymbolicLink(file)) {
                 isKeeping = false;

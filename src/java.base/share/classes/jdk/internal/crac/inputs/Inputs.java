@@ -65,6 +65,11 @@ public final class Inputs {
         }
     }
 
+    /** Adds what is shown to the user, and never compared. */
+    public static void addRemark(Message fields, Input kind, String name) {
+        add(fields, kind, name, "jdk.crac", null);
+    }
+
     static void add(Message fields, Input kind, String name, String reader, String value) {
         add(fields, kind, name, reader, value, 0);
     }

@@ -14,6 +14,11 @@ import jdk.internal.vm.annotation.ForceInline;
  * their meaning.
  */
 public final class CopyRandom {
+    /** A generator varies once {@link Epoch#seedings} has reached a number that it keeps, unless that is this one. */
+    public static final int NEVER = 0;
+    /** The number of a generator that has seeded itself. */
+    public static final int ALWAYS = 1;
+
     private record Key(int epoch, long value) { }
 
     // Racy, since every thread derives the same key.
@@ -21,22 +26,41 @@ public final class CopyRandom {
 
     private CopyRandom() { }
 
+    /** The number of a generator that is given a seed now. It has the sequence of that seed until the next checkpoint. */
+    public static int variesFrom(boolean isFresh) {
+        return isFresh ? Epoch.seedings() + 1 : NEVER;
+    }
+
+    @ForceInline
+    static boolean varies(int from) {
+        return Epoch.isReseeded() && from != NEVER && (from == ALWAYS || from <= Epoch.seedings());
+    }
+
     /** For the counter of a generator that mixes it afterwards: another place in its cycle. */
     @ForceInline
-    public static long shift(boolean selfSeeded, long counter) {
-        return Epoch.isReseeded() && selfSeeded ? counter + key() : counter;
+    public static long shift(int from, long counter) {
+        if (Draws.areWatched() && from != NEVER) {
+            Draws.counted(counter);
+        }
+        return varies(from) ? counter + key() : counter;
     }
 
     /** For the result of a generator. */
     @ForceInline
-    public static long vary(boolean selfSeeded, long result) {
-        return Epoch.isReseeded() && selfSeeded ? scramble(result) : result;
+    public static long vary(int from, long result) {
+        if (Draws.areWatched() && from != NEVER) {
+            Draws.drawn(result);
+        }
+        return varies(from) ? scramble(result) : result;
     }
 
     /** For the result of a generator. */
     @ForceInline
-    public static int vary(boolean selfSeeded, int result) {
-        return Epoch.isReseeded() && selfSeeded ? scramble(result) : result;
+    public static int vary(int from, int result) {
+        if (Draws.areWatched() && from != NEVER) {
+            Draws.drawn(result);
+        }
+        return varies(from) ? scramble(result) : result;
     }
 
     /** This copy's permutation. */

@@ -2,14 +2,14 @@
 
 package jdk.crac.internal.jcrac;
 
-/** The processes that {@code jcrac build} has started: its command, and later a copy. */
+/** The processes that {@code jcrac build} has started: its command, and later the copies. */
 final class Application {
     private Application() { }
 
     /** Whether any of them is left. Their output is passed on, if that is wanted. */
     static native boolean runs();
 
-    /** That of the command or the copy, or -1 while it runs. */
+    /** That of the command, or -1 while it runs. */
     static native int status();
 
     /** A remark on the ports that they listen on, or an empty string. */
@@ -27,5 +27,18 @@ final class Application {
     /** -1 while it runs. */
     static native int statusOf(int pid);
 
-    static native void startCopy() throws Failure;
+    /** The fixed ports of the image's listeners, each followed by the one that the application asked for. */
+    static native int[] ports();
+
+    /** Whether the processes that start from now on have a stdin that stays open, or one that is empty. */
+    static native void giveInput(boolean isOpen) throws Failure;
+
+    /** Whether the JVM that was chosen had such a stdin. */
+    static native boolean hadBuildsInput();
+
+    /** Returns its pid. The moves are those of {@code CRaCListen}. One that may not run ends before its threads go on. */
+    static native int startCopy(String moves, boolean mayRun) throws Failure;
+
+    /** Ends them all, and puts back the files that they have changed. */
+    static native void endCopies() throws Failure;
 }

@@ -3,18 +3,20 @@
 package jdk.crac.internal.jcrac;
 
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The steps of {@code jcrac build} that talk to a server. */
 final class ServerBuild {
-    /** A framework may go on starting after its callback has returned. */
+    /** A framework may open its port some time after its callback has returned. */
     private static final Duration TRAINING_PATIENCE = Duration.ofSeconds(10);
-    private static final Duration TRAINING_PAUSE = Duration.ofMillis(10);
 
     private final Client client;
     private volatile int exerciseStatus = -1;
+    private int restoreMillis;
 
-    ServerBuild(String[] urls, boolean hasWarmCommand, int timeoutSeconds) throws Failure {
-        client = new Client(urls, hasWarmCommand, Duration.ofSeconds(timeoutSeconds));
+    ServerBuild(String[] urls, String requestFile, boolean hasWarmCommand, int timeoutSeconds) throws Failure {
+        client = new Client(urls, requestFile, hasWarmCommand, Duration.ofSeconds(timeoutSeconds));
     }
 
     void checkPortsAreFree() throws Failure {
@@ -27,6 +29,7 @@ final class ServerBuild {
 
     void warmUp(int seconds) throws Failure {
         new WarmUp(client).run(Duration.ofSeconds(seconds));
+        client.reportTurnedDown();
     }
 
     /** For a copy in training. The caller watches its pages meanwhile. */
@@ -34,10 +37,12 @@ final class ServerBuild {
         Thread.ofPlatform().daemon().start(() -> {
             int status = 1;
             try {
-                exerciseWhenReady();
+                Stopwatch trying = new Stopwatch();
+                client.askCopy(Map.of(), () -> !trying.hasPassed(TRAINING_PATIENCE));
+                client.runWarmCommand();
                 status = 0;
             } catch (Failure e) {
-                Bytes.ERR.println("jcrac: " + e);
+                Bytes.ERR.println("jcrac: in the copy for the training, " + e);
             } finally {
                 exerciseStatus = status;
             }
@@ -49,28 +54,17 @@ final class ServerBuild {
         return exerciseStatus;
     }
 
-    private void exerciseWhenReady() throws Failure {
-        Stopwatch trying = new Stopwatch();
-        while (true) {
-            try {
-                client.exercise();
-                return;
-            } catch (Failure e) {
-                if (trying.hasPassed(TRAINING_PATIENCE)) {
-                    throw e;
-                }
-            }
-            Stopwatch.pause(TRAINING_PAUSE);
+    void prove() throws Failure {
+        Map<Integer, Integer> askedPorts = new HashMap<>();
+        int[] ports = Application.ports();
+        for (int i = 0; i < ports.length; i += 2) {
+            askedPorts.put(ports[i], ports[i + 1]);
         }
+        restoreMillis = (int) new Proof(client, askedPorts).run(Application.hadBuildsInput());
     }
 
-    /** Returns when a copy has answered as the original did. */
-    void prove() throws Failure {
-        try {
-            Application.startCopy();
-            client.awaitAnswers();
-        } catch (Failure e) {
-            throw new Failure("in a copy, " + e);
-        }
+    /** Until the first copy of the proof had answered. */
+    int restoreMillis() {
+        return restoreMillis;
     }
 }

@@ -4,12 +4,15 @@ package jdk.crac.internal.jcrac;
 
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 
 /** Exercises a server until its compilers have settled. */
 final class WarmUp {
     /** That is when they have taken less than this share of a processor, in so many intervals in a row. */
     private static final int SETTLED_PERCENT = 5;
     private static final int SETTLED_INTERVALS = 2;
+    /** The compilers also rest when too little is asked for any method to become hot. */
+    private static final int LEAST_REQUESTS = 500;
     private static final Duration INTERVAL = Duration.ofSeconds(1);
     /** Bare connections warm little, and would use up the ports. */
     private static final Duration CONNECTION_PAUSE = Duration.ofMillis(10);
@@ -19,6 +22,7 @@ final class WarmUp {
     private final Stopwatch sinceReport = new Stopwatch();
     private long compilerMillis;
     private int rounds;
+    private long requests;
     private int calmIntervals;
 
     WarmUp(Client client) {
@@ -26,28 +30,35 @@ final class WarmUp {
     }
 
     void run(Duration limit) throws Failure {
-        Application.findJvm(client.firstProbe().port());
+        Application.findJvm(client.firstOrigin().port());
         compilerMillis = Application.compilerMillis();
         interval.reset();
         Stopwatch all = new Stopwatch();
-        while (calmIntervals < SETTLED_INTERVALS && !all.hasPassed(limit)) {
+        while (!hasSettled() && !all.hasPassed(limit)) {
             runRound();
             if (interval.hasPassed(INTERVAL)) {
                 endInterval();
             }
         }
-        String reason = calmIntervals == SETTLED_INTERVALS ? "compilation has settled" : "that is all that --warm-seconds allows";
-        Bytes.OUT.printf(Locale.ROOT, "  %d rounds in %.1f s; %s%n", rounds, all.elapsed().toMillis() / 1000.0, reason);
+        String reason = hasSettled() ? "compilation has settled" : "that is all that --warm-seconds allows";
+        Bytes.OUT.printf(Locale.ROOT, "  %d requests in %d rounds and %.1f s; %s%n", requests, rounds, all.elapsed().toMillis() / 1000.0, reason);
+    }
+
+    /** Nobody knows how much a command asks, and a server that only accepts is asked nothing. */
+    private boolean hasSettled() {
+        boolean hasAskedEnough = requests >= LEAST_REQUESTS || client.hasWarmCommand() || !client.firstOrigin().isHttp();
+        return hasAskedEnough && calmIntervals >= SETTLED_INTERVALS;
     }
 
     private void runRound() throws Failure {
         rounds++;
         try {
-            client.exercise();
+            requests += client.runRound(rounds, Map.of(), Request::record);
+            client.runWarmCommand();
         } catch (Failure e) {
             throw new Failure("in round " + rounds + " of the warm-up, " + e);
         }
-        if (!client.firstProbe().isHttp()) {
+        if (!client.firstOrigin().isHttp()) {
             Stopwatch.pause(CONNECTION_PAUSE);
         }
     }
@@ -62,7 +73,7 @@ final class WarmUp {
         Application.runs();
         if (sinceReport.hasPassed(Client.REPORT_INTERVAL)) {
             sinceReport.reset();
-            Bytes.OUT.println("  " + rounds + " rounds; the compilers take " + Math.max(percent, 0) + "% of a processor");
+            Bytes.OUT.println("  " + requests + " requests; the compilers take " + Math.max(percent, 0) + "% of a processor");
         }
     }
 }
