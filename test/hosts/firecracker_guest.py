@@ -77,7 +77,7 @@ class Machine:
         self._guest.run(shlex.join([*curl, f"http://localhost/{path}", "--json", json.dumps(body)]))
 
     def boot(self):
-        options = f"{_OPTIONS} commands=/dev/vdb answers=/dev/console"
+        options = f"{_OPTIONS} clocksource=kvm-clock commands=/dev/vdb answers=/dev/console"
         self.api(
             "PUT",
             "boot-source",
@@ -104,7 +104,7 @@ class Machine:
 
     def load(self, name):
         backend = {"backend_type": "Uffd", "backend_path": f"{name}.socket"}
-        options = {"track_dirty_pages": True, "resume_vm": True}
+        options = {"clock_realtime": True, "track_dirty_pages": True, "resume_vm": True}
         self.api(
             "PUT", "snapshot/load", snapshot_path=f"{name}.devices", mem_backend=backend, **options
         )
@@ -125,6 +125,9 @@ class Machine:
 def boot(lab, firecracker, commands):
     """Yields the outer guest. Each inner one runs the commands in its shell."""
     disk = _disk(lab, firecracker, commands)
-    with LINUX_6_12.boot(lab, disk, ["kvm_amd"], cpu="max", memory=3 * GIB) as guest:
+    # KVM gives a snapshot the wall time only if its host counts by the TSC.
+    clock = "mitigations=off clocksource=tsc tsc=reliable"
+    hardware = {"cpu": "max", "memory": 3 * GIB, "kernel_options": clock}
+    with LINUX_6_12.boot(lab, disk, ["kvm_amd"], **hardware) as guest:
         guest.run("export PATH=/disk/bin:$PATH")
         yield guest

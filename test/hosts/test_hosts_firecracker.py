@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import firecracker_guest
@@ -44,12 +45,17 @@ def test_clones_are_served_and_resume_by_themselves(lab):
         assert "threadLocal=" not in original.output()
         original.kill()
 
+        tomorrow = int(guest.run("date +%s")) + 24 * 60 * 60
+        guest.run(f"date -s @{tomorrow}")
         serve(guest, "memory", "--record=20")
         clones, draws = [Machine(guest, name) for name in ("first", "second")], []
         for clone in clones:
             clone.load("memory")
             draws.append(dict(word.split("=") for word in clone.await_line("uuid=").split()))
-            assert "callbacks=before,after" in clone.await_line("callbacks=")
+            state = clone.await_line("callbacks=")
+            assert "callbacks=before,after" in state
+            # The machine's clock was set to a whole second at its boot.
+            assert int(re.search(r"millis=(\d+)", state)[1]) / 1000 >= tomorrow - 2
             clone.await_line("intact=true")
         assert [name for name in draws[0] if draws[0][name] == draws[1][name]] == ["seeded"]
 
