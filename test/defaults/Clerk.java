@@ -225,8 +225,10 @@ public final class Clerk {
             System.setProperty("changed", "true");
             Files.writeString(folder.resolve("written"), "other");
             Files.writeString(Files.createDirectories(folder.resolve("new/below")).resolve("file"), "new");
-            Files.move(folder.resolve("moved"), folder.resolve("elsewhere"));
-            Files.delete(folder.resolve("link"));
+            // A copy beside this one may have come first.
+            if (Files.deleteIfExists(folder.resolve("link"))) {
+                Files.move(folder.resolve("moved"), folder.resolve("elsewhere"));
+            }
         }
     }
 

@@ -188,7 +188,8 @@ def test_a_training_takes_back_nothing_that_another_process_writes(lab, site):
     assert (lab.folder / "work/written").read_text() == "other"
     (kept,) = site.image.glob("crac-kept-*")
     assert f"{kept} has them" in output
-    assert (kept / "0").read_text() == "text\n"
+    name, _, path = (kept / "journal").read_text().split("\0")[0].partition("/")
+    assert (f"/{path}", (kept / name).read_text()) == (f"{lab.folder}/work/written", "text\n")
 
 
 def test_each_copy_records_to_the_file_that_its_pid_names(lab, site):
