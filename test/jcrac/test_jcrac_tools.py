@@ -86,3 +86,13 @@ def test_a_formatter_rewrites_the_callers_file(lab, site):
         assert shell(site, folder, script) == "class Warm {\n  int x;\n}\n"
         assert (folder / "Warm.java").read_text() == "class Warm {\n  int x;\n}\n"
     assert (lab.folder / "Warm.java").read_text() == before
+
+
+@pytest.mark.parametrize("ending", ["", "System.exit(0);"])
+def test_a_run_sets_up_no_logger_to_end(lab, ending):
+    source = lab.new_folder("source") / "Brief.java"
+    source.write_text(f"void main() {{ {ending} }}")
+    jcrac, classes = lab.tool("jcrac"), lab.compile(source)
+    lab.run([jcrac, "build", "brief", "--tool", "--", "java", "-cp", classes, "Brief"])
+    output = lab.run(["env", "JAVA_TOOL_OPTIONS=-Xlog:class+load,crac", jcrac, "run", "brief"])
+    assert "application callbacks" in output and "Logger" not in output

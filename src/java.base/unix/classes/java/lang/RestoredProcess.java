@@ -51,6 +51,12 @@ final class RestoredProcess implements ProcessAccess {
     }
 
     @Override
+    public void endAfterMain(int status) {
+        Shutdown.shutdown();
+        Runtime.getRuntime().halt(status);
+    }
+
+    @Override
     public void refresh() {
         // This also reads the host's boot time again, from which all start times count.
         handle();

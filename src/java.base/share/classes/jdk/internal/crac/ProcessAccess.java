@@ -12,4 +12,7 @@ public interface ProcessAccess {
      * value. The thread must have that again before it ends, since the VM counts it by that.
      */
     boolean passOnDaemon(boolean daemon);
+
+    /** Ends the JVM as the launcher does after {@code main}. Unlike {@code System.exit}, it sets up no logger. */
+    void endAfterMain(int status);
 }

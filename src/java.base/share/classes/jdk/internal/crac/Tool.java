@@ -36,9 +36,26 @@ public final class Tool {
         }
     }
 
-    /** Runs before the shutdown hooks, unless a signal has started them. If it returns, the exit goes on. */
+    /** Runs before the shutdown hooks, in {@code System.exit}. If it returns, the exit goes on. */
     public static void exiting(int status) {
-        Tool tool = Owners.ENABLED && !Epoch.isCopy() ? current : null;
+        if (warmingUp() != null) {
+            // The exit does this next, which takes longer than a restore.
+            System.getLogger(Runtime.class.getName()).isLoggable(System.Logger.Level.DEBUG);
+        }
+        ending(status);
+    }
+
+    /** The same when {@code main} has returned and its threads have ended. */
+    public static void returning() {
+        ending(0);
+    }
+
+    private static Tool warmingUp() {
+        return Owners.ENABLED && !Epoch.isCopy() ? current : null;
+    }
+
+    private static void ending(int status) {
+        Tool tool = warmingUp();
         if (tool != null) {
             try {
                 tool.afterRun(status);
@@ -89,7 +106,7 @@ public final class Tool {
             System.exit(1);
         } else if (command != null) {
             Failures.endFailedCopy(attempt, 0);
-            System.exit(command.hasMain() ? finish(0, old) : run(main, command.arguments(), old));
+            RestoreCommand.processAccess().endAfterMain(command.hasMain() ? finish(0, old) : run(main, command.arguments(), old));
         }
     }
 
