@@ -21,6 +21,11 @@ KINDS = ["blocking", "selector", "rebinding", "virtual"]
 IDLE = 0.02
 
 
+def first_quick(first, *others):
+    """The others are slow tests."""
+    return [first, *(pytest.param(other, marks=pytest.mark.slow) for other in others)]
+
+
 def assert_stays_asleep(served, wakes):
     """Tomcat connects to itself when it stops."""
     time.sleep(1)
@@ -61,7 +66,7 @@ def test_thousands_of_requests_across_hibernations_are_each_counted_once(lab, cl
     assert site.ask().count == len(answers) + 1
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", first_quick(*KINDS))
 def test_the_copies_that_end_have_counted_every_answer(lab, classes, kind):
     site = Site(lab, classes, kind).saved()
     served = site.serve(f"--idle={IDLE}", "--stateless")
@@ -116,7 +121,7 @@ def under_tls(name, server, keys):
     return server.command
 
 
-@pytest.mark.parametrize("protocol", ["--http1.1", "--http2"])
+@pytest.mark.parametrize("protocol", first_quick("--http2", "--http1.1"))
 @pytest.mark.parametrize("name", ["Vert.x", "Tomcat"])
 def test_slow_requests_under_tls_are_finished(lab, name, protocol):
     keys, image = lab.new_path("keys"), lab.new_path("image")
@@ -202,7 +207,7 @@ def test_spring_boot_binds_again_and_keeps_its_data(lab):
     assert served.process.output().count("has hibernated") == len(served.pids()) >= 3
 
 
-@pytest.mark.parametrize("name", ["Tomcat", "Jetty", "Vert.x"])
+@pytest.mark.parametrize("name", first_quick("Tomcat", "Jetty", "Vert.x"))
 def test_an_unchanged_server_sleeps_in_both_ways_at_once(lab, name):
     image, other = lab.new_path("image"), web.free_port()
     with SERVERS[name](lab) as server:
