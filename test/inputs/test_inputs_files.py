@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Files that the start read, looked for, listed or wrote."""
 
+import os
+
 import pytest
 from starter_site import flag_in
 
@@ -207,3 +209,26 @@ def test_an_export_has_the_files_that_the_start_read(site):
     assert sorted(path.name for path in exported.rglob("*")) == ["a.jar", "plugins", "settings"]
     for name in ("plugins/key", "credentials"):
         assert f"{name} is left out" in export.output()
+
+
+def test_code_is_read_again_only_when_it_may_have_changed(lab, site):
+    code = lab.copy_in(site.classes) / "Starter.class"
+    site.classes = code.parent
+    site.save()
+    trace, cache = lab.new_path("trace"), f"XDG_CACHE_HOME={lab.new_folder('cache')}"
+
+    def reads_code():
+        site.under = ["strace", "-fqq", "-e", "trace=pread64", "-e", "signal=none"]
+        site.under += ["-P", code, "-o", trace]
+        site.copy(cache)
+        return trace.read_text() != ""
+
+    assert not reads_code()
+    # As on another host. A change time that is only a tick old proves nothing.
+    lab.run(["sh", "-c", 'chmod u+w "$0" && sleep 0.1', code])
+    assert [reads_code(), reads_code()] == [True, False]
+
+    before = code.stat()
+    code.write_bytes(code.read_bytes().replace(b"KNOWS", b"KNEW."))
+    os.utime(code, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "Starter.class has changed since the checkpoint" in site.refusal(cache)

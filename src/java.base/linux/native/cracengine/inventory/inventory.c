@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "crac_protocol.h"
+#include "host/files_stamp.h"
 #include "host/fingerprint.h"
 #include "image/manifest.h"
 #include "inventory/carry.h"
@@ -17,6 +18,7 @@
 #include "inventory/inventory.h"
 #include "inventory/mappings.h"
 #include "util/allocation.h"
+#include "util/cleanup.h"
 #include "util/error.h"
 #include "util/message.h"
 #include "util/path_set.h"
@@ -98,5 +100,7 @@ bool inventory_add_checksums(Inventory* inventory, Error* error) {
             return false;
         }
     }
+    SCOPED(FilesStamp) stamp = files_stamp(manifest, message_number(inventory->request, CRAC_KEY_BEGAN));
+    manifest->files_stamp = stamp.value;
     return true;
 }

@@ -82,16 +82,21 @@ static bool check_opening(const Opening* opening, Error* error) {
     return true;
 }
 
-static bool check_files(const Manifest* manifest, const PathSet* absent, bool whole, Error* error) {
+static bool is_to_be_read(const FileRecord* file, const PathSet* absent, const PathSet* in_doubt) {
+    return path_set_find(absent, file->path) < 0 && (in_doubt == NULL || path_set_find(in_doubt, file->path) >= 0);
+}
+
+static bool check_files(const Manifest* manifest, const PathSet* absent, const PathSet* in_doubt, bool whole,
+                        Error* error) {
     for (size_t i = 0; i < manifest->need_count; i++) {
         const FileRecord* file = &manifest->needs[i];
-        if (path_set_find(absent, file->path) < 0 && !fingerprint_check(file, whole, error)) {
+        if (is_to_be_read(file, absent, in_doubt) && !fingerprint_check(file, whole, error)) {
             return false;
         }
     }
     for (size_t i = 0; i < manifest->code_count; i++) {
         const FileRecord* file = &manifest->code[i];
-        bool is_there = path_set_find(absent, file->path) < 0 && access(file->path, F_OK) == 0;
+        bool is_there = is_to_be_read(file, absent, in_doubt) && access(file->path, F_OK) == 0;
         if (is_there && !fingerprint_check(file, whole, error)) {
             return false;
         }
@@ -105,7 +110,7 @@ static bool check_files(const Manifest* manifest, const PathSet* absent, bool wh
     return true;
 }
 
-bool host_check(const Manifest* manifest, const PathSet* absent, bool whole, Error* error) {
+bool host_check(const Manifest* manifest, const PathSet* absent, const PathSet* in_doubt, bool whole, Error* error) {
     if (!host_check_address_space(error) || !check_process(manifest, absent, error)) {
         return false;
     }
@@ -114,13 +119,13 @@ bool host_check(const Manifest* manifest, const PathSet* absent, bool whole, Err
             return false;
         }
     }
-    return check_files(manifest, absent, whole, error);
+    return check_files(manifest, absent, in_doubt, whole, error);
 }
 
 bool host_verify(const Image* image, bool whole, Strings* warnings, Error* error) {
     const Manifest* manifest = image_manifest(image);
     SCOPED(PathSet) absent = { 0 };
-    if (carried_survey(image, &absent, error) < 0 || !host_check(manifest, &absent, whole, error)) {
+    if (carried_survey(image, &absent, error) < 0 || !host_check(manifest, &absent, NULL, whole, error)) {
         return false;
     }
     for (size_t i = 0; i < manifest->lock_count; i++) {

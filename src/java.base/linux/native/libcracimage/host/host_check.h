@@ -14,9 +14,10 @@
 /*
  * Whether this host and user have what an image needs, other than a CPU and the
  * files that have guards. It passes over the absent paths, which are about to be
- * put back. With whole, it reads all of each file.
+ * put back. It reads only the files that are in doubt, or all if that is NULL.
+ * With whole, it reads all of each file.
  */
-bool host_check(const Manifest* manifest, const PathSet* absent, bool whole, Error* error);
+bool host_check(const Manifest* manifest, const PathSet* absent, const PathSet* in_doubt, bool whole, Error* error);
 
 /* The same, with the temporary files, the locks and the guards. It changes nothing. The warnings may be NULL. */
 bool host_verify(const Image* image, bool whole, Strings* warnings, Error* error);

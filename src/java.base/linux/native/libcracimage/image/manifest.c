@@ -81,6 +81,7 @@ static const Record RECORDS[] = {
     SINGLE("direct-map", 1, 'd', direct_map),
     SINGLE("verify", 2, 'd', verify),
     SINGLE("brk-unused", 2, 'd', brk_unused),
+    SINGLE("files-stamp", 4, 'x', files_stamp),
     RANGES("range", ranges, range_count),
     RANGES("span", spans, span_count),
     FILES("part", 1, parts, part_count),

@@ -145,7 +145,8 @@ typedef struct {
     uint64_t channel; /* the descriptor on which the JVM waits for its message */
     uint64_t free_fd; /* above all of the JVM's descriptors */
     uint64_t keep_pids, tcp_established, direct_map, verify;
-    uint64_t brk_unused; /* whether the JVM can do without its program break */
+    uint64_t brk_unused;  /* whether the JVM can do without its program break */
+    uint64_t files_stamp; /* on the host of the checkpoint; see files_stamp.h */
 
     Range* ranges; /* by address */
     Range* spans;  /* by offset in the memory part */

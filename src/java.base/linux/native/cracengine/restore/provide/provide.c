@@ -10,11 +10,11 @@
 #include "host/carried.h"
 #include "host/file_locks.h"
 #include "host/guards.h"
-#include "host/host_check.h"
 #include "image/manifest.h"
 #include "options.h"
 #include "recipes/listeners.h"
 #include "recipes/recipe.h"
+#include "restore/check/known_host.h"
 #include "restore/check/settings.h"
 #include "restore/plan.h"
 #include "restore/provide/leftovers.h"
@@ -68,7 +68,7 @@ static bool check_and_put_back(RestorePlan* plan, const Options* options, String
             "or allow that with -XX:CRaCEngineOptions=carry_to_disk",
             plain);
     }
-    if (!host_check(manifest, &absent, false, error)) {
+    if (!known_host_check(image, &absent, options, error)) {
         return false;
     }
     /* Old files must not be put back into a store that has moved on. */
