@@ -42,7 +42,7 @@ void direct_map_join_entries(struct page_read *pr)
 
 		if (last && last->vaddr + pagemap_len(last) == pe->vaddr && pagemap_present(last) &&
 		    pagemap_present(pe) && last->nr_pages < INT_MAX / 2 &&
-		    mem_policy_maps(mem_policy_at(pe->vaddr, NULL))) {
+		    mem_policy_at(pe->vaddr, NULL) == MEM_MAP) {
 			last->nr_pages += pe->nr_pages;
 			pagemap_entry__free_unpacked(pe, NULL);
 		} else {
@@ -113,7 +113,7 @@ int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long add
 	unsigned long data;
 
 	/* Deduplication punches out of the image what has been restored. */
-	if (current != root_item || opts.auto_dedup || !mem_policy_maps(mem_policy_at(addr, len)))
+	if (current != root_item || opts.auto_dedup || mem_policy_at(addr, len) != MEM_MAP)
 		return 0;
 	if (*len < MIN_EXTENT || nr_extents == MAX_EXTENTS || !vma_can_be_mapped(pr, vma))
 		return 0;
@@ -134,12 +134,6 @@ int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long add
 	};
 	*len = data;
 	return 1;
-}
-
-struct restore_extent *direct_map_extents(unsigned int *nr)
-{
-	*nr = nr_extents;
-	return extents;
 }
 
 bool direct_map_used(void)

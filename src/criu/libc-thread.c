@@ -13,7 +13,6 @@
 #include <compel/ptrace.h>
 
 #include "types.h"
-#include "cr_options.h"
 #include "libc-thread.h"
 #include "linux/rseq.h"
 #include "log.h"
@@ -23,14 +22,6 @@
 
 static long rseq_offset;
 static unsigned int rseq_size;
-
-int libc_tid_option(const char *arg)
-{
-	char rest;
-
-	opts.has_libc_tid = sscanf(arg, "%ld%c", &opts.libc_tid, &rest) == 1;
-	return opts.has_libc_tid ? 0 : -1;
-}
 
 int libc_rseq_option(const char *arg)
 {
@@ -70,18 +61,6 @@ static int peek(pid_t tid, long offset, int *value, unsigned long *address)
 
 	*value = content.first;
 	return 0;
-}
-
-int libc_check_tid(pid_t tid)
-{
-	unsigned long address;
-	int value;
-
-	if (!opts.has_libc_tid || (!peek(tid, opts.libc_tid, &value, &address) && value == tid))
-		return 0;
-
-	pr_err("Thread %d does not keep its id where --libc-tid says\n", tid);
-	return -1;
 }
 
 int libc_get_rseq(pid_t tid, struct __ptrace_rseq_configuration *conf)

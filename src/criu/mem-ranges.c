@@ -26,7 +26,6 @@ struct mem_range {
 static const char *const policy_names[] = {
 	[MEM_COPY] = "copy",
 	[MEM_MAP] = "map",
-	[MEM_LAZY] = "lazy",
 	[MEM_STACK] = "stack",
 	[MEM_DROP] = "drop",
 	[MEM_CAPTURE] = "capture",

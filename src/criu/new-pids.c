@@ -13,10 +13,8 @@ int new_pids_check_options(void)
 	if (!opts.new_pids)
 		return 0;
 
-	if (opts.mode != CR_DUMP && opts.mode != CR_RESTORE)
+	if (opts.mode != CR_DUMP)
 		conflict = "this command";
-	else if (opts.restore_detach || opts.exec_cmd || opts.pidfile)
-		conflict = "--restore-detached, --exec-cmd or --pidfile: criu itself becomes the process";
 	else if (opts.tcp_established_ok)
 		conflict = "--tcp-established, which needs privileges";
 	else if (opts.lazy_pages)

@@ -11,8 +11,6 @@
 #include "page-holes.h"
 #include "pagemap.h"
 
-bool (*page_hole_is_pending)(unsigned long addr, unsigned long *len);
-
 static void find_extent(int fd, off_t pos, struct page_extent *e)
 {
 	off_t data, hole;
@@ -43,9 +41,6 @@ unsigned long page_read_run(struct page_read *pr, unsigned long len, bool *hole)
 
 	*hole = false;
 	if (opts.stream || !pagemap_present(pr->pe))
-		return len;
-
-	if (page_hole_is_pending && page_hole_is_pending(pr->cvaddr, &len))
 		return len;
 
 	if (pr->pi_off < e->start || pr->pi_off >= e->end)

@@ -21,6 +21,22 @@ def _public_folder():
         yield Path(name)
 
 
+def _link_restorer(program):
+    """From the objects of the engine that the build has made."""
+    sources = BUILD.parent / "src"
+    native = sources / "java.base/linux/native"
+    built = (BUILD / "jdk").resolve().parents[1] / "support/native/java.base"
+    folders = [native / name for name in ("cracengine", "libcracimage", "libcracutil")]
+    command = ["gcc", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
+    command += [f"-I{folder}" for folder in (*folders, sources / "hotspot/share/include")]
+    command += [Path(__file__).with_name("restore_dump.c")]
+    current = {source.stem for source in native.rglob("*.c")} - {"main"} | {"dump.pb-c"}
+    command += [each for each in (built / "cracengine").glob("*.o") if each.stem in current]
+    command += [built / "libcracimage.a", built / "libcracutil.a"]
+    command += ["-llz4", "-lzstd", "-lsodium", "-lprotobuf-c", "-o", program]
+    subprocess.run(command, check=True)
+
+
 @pytest.fixture(scope="session")
 def programs():
     with _public_folder() as folder:
@@ -29,6 +45,7 @@ def programs():
         source = Path(__file__).with_name("workload.c")
         flags = ["-O1", "-Wall", "-Wextra", "-Werror", "-pthread"]
         subprocess.run(["gcc", *flags, source, "-o", folder / "workload"], check=True)
+        _link_restorer(folder / "restore-dump")
         for program in folder.iterdir():
             program.chmod(0o755)
         yield folder
@@ -55,7 +72,7 @@ def root(programs):
 
 @pytest.fixture
 def user(programs):
-    """CRIU with --new-pids, as an ordinary user."""
+    """CRIU with --new-pids and then the engine's restorer, as an ordinary user."""
     yield from _lab(programs, new_pids=True)
 
 

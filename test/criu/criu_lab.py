@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Starts workload.c, dumps it and restores it, with real CRIU."""
+"""Starts workload.c, dumps it with real CRIU, and restores it with that or the engine."""
 
 import contextlib
 import itertools
@@ -18,6 +18,8 @@ from thawlab.lab import NOBODY
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PAGE = 4096
 ZEROS = 0
+CHANNEL = 199
+"""The descriptor on which restore_dump.c leaves its message."""
 TIMEOUT = 30
 """Only a test that fails waits this long."""
 
@@ -61,6 +63,8 @@ class Workload:
     def __init__(self, process, pid, log, prefix=""):
         self.process, self.pid, self.log, self.prefix = process, pid, log, prefix
         self.children = []
+        self.leftover = None
+        """What the engine's restorer has left in its memory."""
 
     def __getattr__(self, command):
         return lambda *arguments: self.ask(command, *arguments)
@@ -128,6 +132,7 @@ class Image:
     pid: int = 0
     stdio: tuple[str, ...] = ()
     output: str = ""
+    leftover: Region | None = None
 
     @property
     def page_files(self):
@@ -233,8 +238,8 @@ class Lab:
             assert status.read(1) == b"\0", daemon.stdout.read().decode()
         return daemon
 
-    def start(self, **options):
-        process = self.spawn([self.programs / "workload"], subprocess.DEVNULL, **options)
+    def start(self, wrapper=(), **options):
+        process = self.spawn([*wrapper, self.programs / "workload"], subprocess.DEVNULL, **options)
         workload = Workload(process, process.pid, Path(os.devnull))
         workload.own_tid()
         return workload
@@ -244,6 +249,7 @@ class Lab:
         """Surrounds a dump: notes what a restore needs, and frees the pids afterwards."""
         image = image or self.new_image()
         image.pid, image.stdio = workload.pid, tuple(workload.descriptors()[fd] for fd in (0, 1))
+        image.leftover = workload.leftover
         self._orphans += workload.children
         yield image
         if ends:
@@ -264,10 +270,12 @@ class Lab:
 
     def restore(self, image, *options, criu="criu", wrapper=(), **spawn):
         """Returns the restored workload once it answers."""
-        if not self.new_pids:
+        if self.new_pids:
+            command = [*wrapper, *self._restorer_command(image, options)]
+        else:
             inherited = (f"--inherit-fd=fd[{fd}]:{name}" for fd, name in enumerate(image.stdio))
             options = ("--restore-detached", *inherited, *options)
-        command = [*wrapper, *self.command("restore", image, *self.mode, *options, criu=criu)]
+            command = [*wrapper, *self.command("restore", image, *options, criu=criu)]
         log = self.file("")
         with log.open("wb") as stderr:
             process = self.spawn(command, stderr, **spawn)
@@ -277,7 +285,31 @@ class Lab:
             self._orphans.insert(0, image.pid)
         workload = Workload(process, None, log)
         workload.pid = workload.own_tid()
+        if self.new_pids:
+            message = Path(f"/proc/{workload.pid}/fd/{CHANNEL}").read_text()
+            bounds = re.search(r"restorer=(\w+) (\w+)", message)
+            start, end = int(bounds[1], 16), int(bounds[2], 16)
+            workload.leftover = Region(start, (end - start) // PAGE)
+            workload.close_from(CHANNEL)
         return workload
+
+    def _restorer_command(self, image, options):
+        """It compiles a dump in place, so it gets links to the files, in a folder below them."""
+        folder = image.folder / f"restore-{next(self._numbers)}"
+        folder.mkdir()
+        for file in image.folder.glob("*.img"):
+            (folder / file.name).hardlink_to(file)
+        ranges, kept = [], []
+        for name, _, value in (str(option).partition("=") for option in options):
+            if name == "--memory-ranges":
+                lines = (re.split("[- ]", line) for line in Path(value).read_text().splitlines())
+                ranges += [(int(a, 16), int(b, 16), f"other {policy}") for a, b, policy in lines]
+            elif name == "--keep-fd":
+                kept.append(value)
+        if image.leftover:
+            ranges.append((image.leftover.start, image.leftover.end, "restorer drop"))
+        file = self.file("".join(f"{a:x} {b:x} {rest}\n" for a, b, rest in sorted(ranges)))
+        return [self.programs / "restore-dump", self._own(folder), image.pid, file, *kept]
 
     def cycle(self, workload, *options):
         """Dumps and restores, with the same options."""

@@ -34,8 +34,8 @@ def check_listener_survives(lab, version, criu="criu"):
 
 
 @pytest.mark.parametrize("version", [4, 6])
-def test_tcp_listener(lab, version):
-    check_listener_survives(lab, version)
+def test_tcp_listener(root, version):
+    check_listener_survives(root, version)
 
 
 def test_tcp_listener_with_only_the_kernel_patches(root):

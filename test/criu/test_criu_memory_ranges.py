@@ -285,15 +285,15 @@ def test_unreadable_file_is_refused(user, name, cause):
         user.dump(user.start(), f"--memory-ranges={name}")
 
 
-def test_a_pages_image_can_come_from_a_descriptor(user):
-    process = user.start()
+def test_a_pages_image_can_come_from_a_descriptor(root):
+    process = root.start()
     region = process.map(PAGES, seed=1)
-    image = user.dump(process)
+    image = root.dump(process)
     (pages,) = image.page_files
     with pages.open("rb") as file:
         pages.unlink()
         fd = file.fileno()
-        copy = user.restore(
+        copy = root.restore(
             image, f"--image-fd={pages.name}={fd}", f"--keep-fd={fd}", pass_fds=[fd]
         )
 

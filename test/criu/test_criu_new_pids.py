@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""--new-pids, --on-failure and --keep-fd."""
+"""--new-pids with the engine's restorer, and --keep-fd."""
 
 import contextlib
 import fcntl
@@ -17,7 +17,7 @@ def status(pid, field):
     return re.search(rf"^{field}:\s*(.*)", Path(f"/proc/{pid}/status").read_text(), re.M)[1]
 
 
-def test_criu_becomes_the_process_and_needs_no_capability(user):
+def test_the_restorer_becomes_the_process_and_needs_no_capability(user):
     original = user.start()
     region = original.map(16, seed=1)
 
@@ -69,21 +69,6 @@ def test_threads_can_be_signalled_and_joined(user):
     assert process.thread_id(process.start_thread()) != process.pid
 
 
-@pytest.mark.parametrize("target", ["main", "worker"])
-def test_timer_follows_its_thread(user, target):
-    def tid(process):
-        return process.pid if target == "main" else process.thread_id(1)
-
-    process = user.start()
-    for _ in range(3):
-        process.start_thread()
-    process.create_timer(tid(process))
-
-    process = user.cycle(process)
-
-    assert process.fire_timer() == tid(process)
-
-
 def test_memfd_and_its_mapping_stay_one(user):
     process = user.start()
     region = process.map(4, "memfd", seed=1)
@@ -123,19 +108,10 @@ def test_dump_refuses_a_process_tree(user):
     assert child.own_tid() == process.children[0]
 
 
-def test_restore_refuses_a_process_tree(root):
-    process = root.start()
-    process.fork()
-    image = root.dump(process)
-
-    with pytest.raises(Failed, match="process tree cannot be restored"):
-        root.run(root.command("restore", image, "--new-pids"))
-
-
-@pytest.mark.parametrize("option", ["--restore-detached", "--tcp-established", "--lazy-pages"])
+@pytest.mark.parametrize("option", ["--tcp-established", "--lazy-pages"])
 def test_conflicting_option_is_refused(user, option):
     with pytest.raises(Failed, match=f"--new-pids cannot be used with .*{option}"):
-        user.restore(user.new_image(), option)
+        user.dump(user.start(), option)
 
 
 def test_restore_forks_nothing(user):
@@ -146,66 +122,6 @@ def test_restore_forks_nothing(user):
 
     assert faults_of_children == 0
     assert Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text() == ""
-
-
-def on_failure(lab, script='echo "handler: $1: $2" >&2; exit 7', shell="/bin/sh"):
-    program = lab.file(f"#!{shell}\n{script}\n", 0o755)
-    return f"--on-failure={program}"
-
-
-def test_on_failure_gets_an_early_error(user):
-    with pytest.raises(Failed, match="handler: restore-failed: Error"):
-        user.restore(user.new_image(), on_failure(user))
-
-
-def image_that_fails_late(lab):
-    process = lab.start()
-    file = lab.file("mapped")
-    process.map(1, "file", file)
-    image = lab.dump(process)
-    file.unlink()
-    return image, file
-
-
-def test_on_failure_gets_a_late_error(user):
-    image, file = image_that_fails_late(user)
-    with pytest.raises(Failed, match=f"handler: restore-failed: .*{file.name}"):
-        user.restore(image, on_failure(user))
-
-
-def test_on_failure_gets_its_argument(user):
-    handler = on_failure(user, 'echo "handler: $3" >&2; exit 7')
-    with pytest.raises(Failed, match="handler: two words"):
-        user.restore(user.new_image(), handler, "--on-failure-arg=two words")
-
-
-def test_on_failure_runs_with_no_signal_blocked(user):
-    image, _ = image_that_fails_late(user)
-    # dash would unblock them by itself.
-    handler = on_failure(user, "exec grep SigBlk /proc/self/status >&2", "/bin/bash")
-    with pytest.raises(Failed, match=r"SigBlk:\s0{16}"):
-        user.restore(image, handler)
-
-
-def test_on_failure_does_not_run_after_a_success(user):
-    copy = user.restore(user.dump(user.start()), on_failure(user))
-    copy.process.stdin.close()
-
-    assert copy.process.wait(TIMEOUT) == 0
-    assert copy.log.read_text() == ""
-
-
-def test_on_failure_does_not_run_after_a_dump(user):
-    try:
-        output = user.dump(user.start(), on_failure(user)).output
-    except Failed as refusal:
-        output = str(refusal)
-    assert "handler" not in output
-
-
-def test_on_failure_needs_new_pids(user):
-    with pytest.raises(Failed, match="only makes sense with --new-pids"):
-        user.run(user.command("restore", user.new_image(), on_failure(user)))
 
 
 @contextlib.contextmanager
@@ -246,10 +162,10 @@ def test_children_do_not_get_a_kept_descriptor(root):
     assert not Path(f"/proc/{process.children[0]}/fd/{fd}").exists()
 
 
-def test_kept_descriptor_that_the_caller_lacks_is_not_one_of_crius(lab):
-    image = lab.dump(lab.start())
+def test_kept_descriptor_that_the_caller_lacks_is_not_one_of_crius(root):
+    image = root.dump(root.start())
     try:
-        process = lab.restore(image, *(f"--keep-fd={fd}" for fd in range(3, 10)))
+        process = root.restore(image, *(f"--keep-fd={fd}" for fd in range(3, 10)))
     except Failed as refusal:
         assert "--keep-fd" in str(refusal)
     else:
@@ -259,4 +175,4 @@ def test_kept_descriptor_that_the_caller_lacks_is_not_one_of_crius(lab):
 @pytest.mark.parametrize("value", ["-1", "x", "3x", ""])
 def test_keep_fd_takes_only_numbers(user, value):
     with pytest.raises(Failed, match="--keep-fd takes a descriptor's number"):
-        user.restore(user.new_image(), f"--keep-fd={value}")
+        user.dump(user.start(), f"--keep-fd={value}")

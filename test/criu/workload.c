@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -17,8 +18,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -232,18 +236,71 @@ static long signal_thread(void) {
 
 static timer_t timer;
 
+/* Its id is not the first that the kernel gives. */
 static long create_timer(void) {
-    struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1 };
+    struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1 };
 
-    event._sigev_un._tid = arg[0];
+    CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 && timer_delete(timer) == 0);
     CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_sec = arg[0] }, NULL) == 0);
+    alarm(arg[0]);
     return 0;
 }
 
-static long fire_timer(void) {
-    CHECK(timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_nsec = 1 }, NULL) == 0);
-    await(&done);
-    return signalled_tid;
+/* The seconds that both timers have left, at least. */
+static long timers_left(void) {
+    struct itimerspec left;
+    long of_alarm = alarm(0);
+
+    CHECK(timer_gettime(timer, &left) == 0);
+    return left.it_value.tv_sec < of_alarm ? left.it_value.tv_sec : of_alarm;
+}
+
+/* One signal for this thread and one for the process, which stay pending. */
+static long queue_signals(void) {
+    sigset_t both;
+
+    sigemptyset(&both);
+    sigaddset(&both, SIGUSR2);
+    sigaddset(&both, SIGRTMIN);
+    CHECK(sigprocmask(SIG_BLOCK, &both, NULL) == 0 && raise(SIGUSR2) == 0);
+    CHECK(sigqueue(getpid(), SIGRTMIN, (union sigval){ .sival_int = arg[0] }) == 0);
+    return signalfd(-1, &both, SFD_NONBLOCK);
+}
+
+/* The number of the next signal, plus its value. */
+static long read_signal(void) {
+    struct signalfd_siginfo info;
+
+    CHECK(read(arg[0], &info, sizeof(info)) == sizeof(info));
+    return info.ssi_signo + info.ssi_int;
+}
+
+/* A thread that keeps numbers in the widest registers, and never enters the kernel. */
+
+typedef long Wide __attribute__((vector_size(64)));
+
+static volatile long laps, is_torn;
+
+__attribute__((target_clones("avx512f", "avx2", "default"))) static void* count_in_registers(void* unused) {
+    for (Wide all = { 0, 1, 2, 3, 4, 5, 6, 7 };; laps++) {
+        for (int i = 0; i < 1 << 20; i++)
+            all = (all ^ laps ^ laps) + 1;
+        is_torn |= all[7] != all[0] + 7 || all[3] != all[0] + 3;
+    }
+    return unused;
+}
+
+static long start_counting(void) {
+    pthread_t thread;
+
+    return pthread_create(&thread, NULL, count_in_registers, NULL);
+}
+
+static long counts_right(void) {
+    for (long first = laps; laps < first + 2;)
+        sched_yield();
+    return !is_torn;
 }
 
 /* A thread's malloc arena */
@@ -329,6 +386,53 @@ static long await_readable(void) {
     return event.data.fd;
 }
 
+/* Answers with the reading end. The other is the next descriptor. */
+static long make_pipe(void) {
+    int ends[2];
+    char byte = arg[0];
+
+    CHECK(pipe(ends) == 0 && write(ends[1], &byte, 1) == 1);
+    return ends[0];
+}
+
+static long make_eventfd(void) {
+    return eventfd(arg[0], EFD_NONBLOCK);
+}
+
+/* One that has expired once. */
+static long make_timerfd(void) {
+    int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+
+    CHECK(timerfd_settime(fd, 0, &(struct itimerspec){ .it_value.tv_nsec = 1 }, NULL) == 0);
+    CHECK(poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, -1) == 1);
+    return fd;
+}
+
+static long read_count(void) {
+    long count;
+
+    return read(arg[0], &count, sizeof(count)) == sizeof(count) ? count : -errno;
+}
+
+static long write_byte(void) {
+    char byte = arg[1];
+
+    return write(arg[0], &byte, 1);
+}
+
+static long open_file(void) {
+    return open(path, O_RDWR);
+}
+
+static long duplicate(void) {
+    return dup(arg[0]);
+}
+
+static long close_from(void) {
+    closefrom(arg[0]);
+    return 0;
+}
+
 /* Processes */
 
 static int to_child = -1, from_child = -1;
@@ -385,13 +489,19 @@ static const struct {
     COMMAND(reallocate),     COMMAND(start_thread),
     COMMAND(join_thread),    COMMAND(own_tid),
     COMMAND(thread_id),      COMMAND(signal_thread),
-    COMMAND(create_timer),   COMMAND(fire_timer),
+    COMMAND(create_timer),   COMMAND(timers_left),
     COMMAND(dirty_arena),    COMMAND(nonzero_after_trim),
     COMMAND(listen_tcp),     COMMAND(accept_tcp),
     COMMAND(read_byte),      COMMAND(watch),
     COMMAND(await_readable), COMMAND(start_child),
     COMMAND(quit),           COMMAND(map_droppable),
     COMMAND(guard),          COMMAND(is_readable),
+    COMMAND(queue_signals),  COMMAND(read_signal),
+    COMMAND(start_counting), COMMAND(counts_right),
+    COMMAND(make_pipe),      COMMAND(make_eventfd),
+    COMMAND(make_timerfd),   COMMAND(read_count),
+    COMMAND(write_byte),     COMMAND(open_file),
+    COMMAND(duplicate),      COMMAND(close_from),
 };
 
 static long obey(char* line) {

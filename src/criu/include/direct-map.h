@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 struct page_read;
-struct restore_extent;
 struct task_restore_args;
 struct vma_area;
 
@@ -19,9 +18,6 @@ extern void direct_map_join_entries(struct page_read *pr);
  * map that part from the pages image, 0 if it must be read, and -1 on error.
  */
 extern int direct_map_try(struct page_read *pr, struct vma_area *vma, unsigned long addr, unsigned long *len);
-
-/* Those that direct_map_try() has chosen so far. */
-extern struct restore_extent *direct_map_extents(unsigned int *nr);
 
 extern bool direct_map_used(void);
 

@@ -12,12 +12,8 @@
 
 struct __ptrace_rseq_configuration;
 
-/* Parse the arguments of --libc-tid and --libc-rseq. */
-extern int libc_tid_option(const char *arg);
+/* Parses the argument of --libc-rseq. */
 extern int libc_rseq_option(const char *arg);
-
-/* Refuses a stopped thread whose id is not where --libc-tid says. */
-extern int libc_check_tid(pid_t tid);
 
 /* Stands in for PTRACE_GET_RSEQ_CONFIGURATION, with what --libc-rseq says. */
 extern int libc_get_rseq(pid_t tid, struct __ptrace_rseq_configuration *conf);

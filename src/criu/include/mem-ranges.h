@@ -16,7 +16,6 @@ struct vma_area;
 enum mem_policy {
 	MEM_COPY,
 	MEM_MAP,
-	MEM_LAZY,
 	MEM_STACK,
 	MEM_DROP,
 	MEM_CAPTURE,
@@ -27,11 +26,6 @@ extern int mem_ranges_load(const char *path);
 
 /* The policy at @addr. Cuts @len, if given, down to where the policy may change. */
 extern enum mem_policy mem_policy_at(unsigned long addr, unsigned long *len);
-
-static inline bool mem_policy_maps(enum mem_policy policy)
-{
-	return policy == MEM_MAP || policy == MEM_LAZY;
-}
 
 /* Turns the part of each stack that is below its thread's stack pointer into MEM_DROP. */
 extern void mem_ranges_trim_stacks(struct pstree_item *item);

@@ -6,11 +6,10 @@
 #include <sys/types.h>
 
 /*
- * --new-pids: dump and restore of one process, with no privileges.
+ * --new-pids: a dump of one process, with no privileges.
  *
- * Choosing a pid needs a capability, so the restored process does without its
- * old ids. Then nothing has to be forked either: criu itself becomes that
- * process, and keeps its own pid, parent, session, credentials and limits.
+ * Choosing a pid needs a capability, so the process is to come back without its
+ * old ids, session and credentials. That restore is up to the caller.
  */
 
 /* Checks the other options, and sets those that --new-pids implies. */

@@ -21,10 +21,4 @@ struct page_extent {
  */
 extern unsigned long page_read_run(struct page_read *pr, unsigned long len, bool *hole);
 
-/*
- * May be set while an image is still being written. Tells whether a hole at
- * @addr may yet be filled, and cuts @len down to where that answer holds.
- */
-extern bool (*page_hole_is_pending)(unsigned long addr, unsigned long *len);
-
 #endif /* __CR_PAGE_HOLES_H__ */

@@ -24,6 +24,14 @@
 // for a way to zero it. So all that it reserves itself can be mapped from the image.
 static const char* const map = "map";
 
+static AddressRange restorer = { 0, 0 };
+
+void CracRanges::adopt(const CracMessage& message) {
+  if (sscanf(message.get(CRAC_KEY_RESTORER), CRAC_AREA_FORMAT, &restorer.start, &restorer.end) != 2) {
+    restorer = { 0, 0 };
+  }
+}
+
 void CracRanges::add(AddressRange range, const char* kind, const char* policy) {
   const AddressRange pages = range.pages(os::vm_page_size());
   if (!pages.is_empty()) {
@@ -64,6 +72,7 @@ void CracRanges::add_all() {
   }
   MallocHeaps::add_to(this);
   add(own_data(), "other", map);
+  add(restorer, CRAC_RESTORER_KIND, "drop");
 
   class Stacks : public ThreadClosure {
     CracRanges* const _ranges;

@@ -29,6 +29,9 @@ private:
   void add_metaspace();
 
 public:
+  // In a copy: notes what its restorer has left in memory, which is left out of the next image.
+  static void adopt(const CracMessage& message);
+
   // Only whole pages count.
   void add(AddressRange range, const char* kind, const char* policy);
 

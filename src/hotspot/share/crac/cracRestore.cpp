@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracAsserts.hpp"
+#include "crac/cracRanges.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracBuild.hpp"
 #include "crac/cracClock.hpp"
@@ -37,6 +38,7 @@ static void adopt_process(const CracMessage& message) {
   if (!CracHost::adopt_process(message, &error)) {
     CracEngine::abandon_restore(message, error.base());
   }
+  CracRanges::adopt(message);
   CracBuild::after_restore(message.get(CRAC_KEY_ORIGIN));
   CracLogFiles::renew_outputs();
 }

@@ -26,6 +26,21 @@
   product(bool, CRaCIgnoreRestoreIfUnavailable, false,                      \
           "Start normally when CRaCRestoreFrom has no usable image")        \
                                                                             \
+  product(ccstr, CRaCCache, nullptr,                                        \
+          "Directory or s3:// URL that has an image to restore for this "   \
+          "command, or else gets one from this start")                      \
+                                                                            \
+  product(size_t, CRaCCacheSize, 2*G,                                       \
+          "The most that the images in CRaCCache may take")                 \
+                                                                            \
+  product(ccstrlist, CRaCWarmUp, nullptr,                                   \
+          "URLs, or files of requests, that this JVM answers before it "    \
+          "writes an image to CRaCCache")                                   \
+                                                                            \
+  product(uint, CRaCWarmUpTimeout, 10,                                      \
+          "The most seconds for which clients wait for that image")         \
+          range(1, 3600)                                                    \
+                                                                            \
   product(ccstr, CRaCEngine, "criu",                                        \
           "What takes the checkpoint: criu, sim or pause")                  \
                                                                             \

@@ -102,6 +102,7 @@
   KEY(ADVICE,           "advice",           "engine",      "vm",          "a descriptor of a file of CracAdvice") \
   KEY(FAULTS,           "faults",           "engine",      "vm",          "a descriptor of the userfaultfd") \
   KEY(SERVER_STATUS,    "server-status",    "engine",      "vm",          "a socket to the helper that unpacks or checks the pages: a zero byte, or an error") \
+  KEY(RESTORER,         "restorer",         "engine",      "vm",          "CRAC_AREA_FORMAT: what the restorer has left in memory, and no later image needs") \
   KEY(MEMORY_FILE,      "memory-file",      "engine",      "vm",          "a descriptor of the unpacked pages") \
   KEY(TRAINER,          "trainer",          "jcrac engine", "engine vm",   "a pipe on which a copy in training says that it is ready") \
   KEY(EVICT,            "evict",            "engine",      "vm",          "a descriptor of the pages that training must not find cached") \
@@ -128,7 +129,7 @@
   KEY(OPENED,           "opened",           "engine",      "vm",          "the time at which it had opened the image") \
   KEY(COMPARED,         "compared",         "engine",      "vm",          "the time at which it had compared the inputs") \
   KEY(CHECKED,          "checked",          "engine",      "vm",          "the time at which the image was accepted") \
-  KEY(UNPACKED,         "unpacked",         "engine",      "vm",          "the time at which CRIU began") \
+  KEY(UNPACKED,         "unpacked",         "engine",      "vm",          "the time at which the plan was complete") \
   KEY(ARRIVED,          "arrived",          "vm",          "vm",          "the time at which the message was read") \
   /* What is left for the class library */ \
   KEY(PROPERTY,         "property",         "vm",          "java",        "name=value") \
@@ -244,6 +245,10 @@ static inline const char* crac_field_value(const char* field, CracKey key) {
 #define CRAC_LOCK_FORMAT "%d %d %ld %ld "
 /* The start, end, protection and offset of a mapping, and a descriptor of its file. */
 #define CRAC_REMAP_FORMAT "%zx %zx %d %zx %d"
+/* The start and the end of some memory. */
+#define CRAC_AREA_FORMAT "%zx %zx"
+/* The kind of the range that the key RESTORER names. */
+#define CRAC_RESTORER_KIND "restorer"
 /* The start, end, kind and policy of some memory, as in a manifest's record. */
 #define CRAC_RANGE_FORMAT "%zx %zx %s %s"
 /* The kind of an input, 1 if a value follows, the milliseconds since 1970 at which it was read or else 0, and who read it. */
@@ -376,7 +381,7 @@ typedef struct {
 #define CRAC_COMMAND_CPU_FEATURES    "cpu-features"     /* from the VM, with the flag's value */
 #define CRAC_COMMAND_CHECKPOINT      "checkpoint"       /* from the VM */
 #define CRAC_COMMAND_RESTORE         "restore"          /* from the launcher */
-#define CRAC_COMMAND_RESTORE_FAILED  "restore-failed"   /* from CRIU, with its error before the descriptor */
+#define CRAC_COMMAND_RESTORE_FAILED  "restore-failed"   /* from the restorer, with its report before the descriptor */
 #define CRAC_COMMAND_RESTORE_REFUSED "restore-refused"  /* from a restored VM */
 #define CRAC_STATUS_HELP 2
 

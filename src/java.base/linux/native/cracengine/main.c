@@ -12,13 +12,13 @@
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/recipients.h"
 #include "crac_protocol.h"
-#include "criu/criu_errors.h"
 #include "criu/post_dump.h"
 #include "image/keys.h"
 #include "options.h"
 #include "platform/platform.h"
 #include "restore/check/checks.h"
 #include "restore/restore.h"
+#include "restorer/script.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/message.h"
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
         restore(atoi(argv[2]));
     } else if (argc == 4 && strcmp(argv[1], CRAC_COMMAND_RESTORE_FAILED) == 0) {
         Error cause = { 0 };
-        criu_explain(*argv[2] != '\0' ? argv[2] : "it gave up without an error", &cause);
+        script_explain(argv[2], &cause);
         restore_came_back(atoi(argv[3]), error_text(&cause));
     } else if (strcmp(command, CRAC_COMMAND_RESTORE_REFUSED) == 0) {
         restore_came_back(atoi(argv[2]), "");

@@ -21,6 +21,7 @@
 #include "checkpoint/variables.h"
 #include "crac_cpu_features.h"
 #include "crac_protocol.h"
+#include "criu/compile.h"
 #include "criu/criu_dump.h"
 #include "criu/dump_obstacles.h"
 #include "criu/dumped_memory.h"
@@ -171,8 +172,13 @@ static bool dump_and_publish(Checkpoint* job, const Message* request, int channe
     if (!dumped_memory_open(&job->memory, &job->manifest, job->writer.generation, error)) {
         return false;
     }
-    if (!holds_no_mutex(job, error) || !dump_has_no_tied_timer(&job->manifest, error)
-        || !jvm_approves(channel, error)) {
+    if (!holds_no_mutex(job, error) || !dump_has_no_tied_timer(&job->manifest, error)) {
+        return false;
+    }
+    if (!job->options.keep_pids && !compile_dump(&job->writer, &job->manifest, &job->memory, error)) {
+        return false;
+    }
+    if (!jvm_approves(channel, error)) {
         return false;
     }
     if (job->options.keep_running) {

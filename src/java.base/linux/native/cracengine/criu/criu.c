@@ -17,18 +17,11 @@
 #include "criu/criu.h"
 #include "criu/criu_errors.h"
 #include "image/manifest.h"
-#include "image/working_set.h"
 #include "options.h"
-#include "platform/laziness.h"
 #include "util/allocation.h"
 #include "util/error.h"
 #include "util/proc_files.h"
 #include "util/strings_list.h"
-
-char* engine_path(void) {
-    char* path = realpath("/proc/self/exe", NULL);
-    return path != NULL ? path : copy_text("/proc/self/exe");
-}
 
 static bool maps_file_that_may_grow(const Manifest* manifest) {
     for (size_t i = 0; i < manifest->opening_count; i++) {
@@ -82,7 +75,7 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
     return command;
 }
 
-static const char* policy_of(const Range* range, bool direct_map, Laziness laziness, bool malloc_is_written) {
+static const char* policy_of(const Range* range, bool direct_map, bool malloc_is_written) {
     /* CRIU puts memory back into huge pages by itself, as long as it copies it. */
     if (strcmp(range->policy, "huge") == 0 || (strcmp(range->policy, "map") == 0 && !direct_map)) {
         return "copy";
@@ -90,17 +83,16 @@ static const char* policy_of(const Range* range, bool direct_map, Laziness lazin
     if (malloc_is_written && strcmp(range->kind, "malloc") == 0) {
         return "written";
     }
-    return pages_are_lazy(range, laziness) ? "lazy" : range->policy;
+    return range->policy;
 }
 
-static int write_ranges(const Manifest* manifest, bool direct_map, Laziness laziness, bool malloc_is_written,
-                        Error* error) {
+static int write_ranges(const Manifest* manifest, bool direct_map, bool malloc_is_written, Error* error) {
     int fd = memfd_create("ranges", 0);
     FILE* out = fd < 0 ? NULL : fdopen(dup(fd), "w");
     for (size_t i = 0; out != NULL && i < manifest->range_count; i++) {
         const Range* range = &manifest->ranges[i];
         fprintf(out, "%" PRIx64 "-%" PRIx64 " %s\n", range->start, range->end,
-                policy_of(range, direct_map, laziness, malloc_is_written));
+                policy_of(range, direct_map, malloc_is_written));
     }
     if (out == NULL || fclose(out) != 0) {
         fail_system(error, "cannot pass the memory ranges to CRIU");
@@ -110,11 +102,11 @@ static int write_ranges(const Manifest* manifest, bool direct_map, Laziness lazi
 }
 
 int criu_dump_ranges(const Manifest* manifest, bool malloc_is_written, Error* error) {
-    return write_ranges(manifest, true, LAZY_NOTHING, malloc_is_written, error);
+    return write_ranges(manifest, true, malloc_is_written, error);
 }
 
-int criu_restore_ranges(const Manifest* manifest, bool direct_map, Laziness laziness, Error* error) {
-    return write_ranges(manifest, direct_map, laziness, false, error);
+int criu_restore_ranges(const Manifest* manifest, bool direct_map, Error* error) {
+    return write_ranges(manifest, direct_map, false, error);
 }
 
 static char** finish_command(Strings* command, const Options* options) {
@@ -128,12 +120,6 @@ static char** finish_command(Strings* command, const Options* options) {
         fprintf(stderr, "%s%c", command->items[i], i + 1 < command->count ? ' ' : '\n');
     }
     return strings_to_vector(command);
-}
-
-void criu_exec(Strings* command, const Options* options, Error* error) {
-    char** argv = finish_command(command, options);
-    execv(argv[0], argv);
-    fail_system(error, "cannot run %s", argv[0]);
 }
 
 static char* read_log(int fd) {

@@ -8,12 +8,8 @@
 
 #include "image/manifest.h"
 #include "options.h"
-#include "platform/laziness.h"
 #include "util/error.h"
 #include "util/strings_list.h"
-
-/* The path of this program. */
-char* engine_path(void);
 
 /*
  * Starts a command line with what dump and restore have in common. The
@@ -23,10 +19,7 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
 
 /* These write the manifest's ranges in CRIU's terms to a new descriptor, or return -1. */
 int criu_dump_ranges(const Manifest* manifest, bool malloc_is_written, Error* error);
-int criu_restore_ranges(const Manifest* manifest, bool direct_map, Laziness laziness, Error* error);
-
-/* Becomes CRIU. Returns only if that fails. */
-void criu_exec(Strings* command, const Options* options, Error* error);
+int criu_restore_ranges(const Manifest* manifest, bool direct_map, Error* error);
 
 typedef struct {
     const char* program;

@@ -11,7 +11,6 @@
 #include "criu/criu.h"
 #include "criu/criu_dump.h"
 #include "criu/dump_obstacles.h"
-#include "criu/libc_layout.h"
 #include "criu/post_dump.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
@@ -41,10 +40,7 @@ static bool make_command(Strings* command, const Dump* dump, Error* error) {
     /* An inherited /dev/null may be from another mount namespace. */
     strings_add(command, "--evasive-devices");
     strings_add(command, "--libc-rseq=%s", message_last(dump->request, CRAC_KEY_RSEQ, "0:0"));
-    if (manifest->keep_pids) {
-        return true;
-    }
-    return libc_add_layout(command, error);
+    return true;
 }
 
 static bool adopt_parts(int socket, const ImageWriter* writer, Error* error) {

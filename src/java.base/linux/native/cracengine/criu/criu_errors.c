@@ -20,8 +20,6 @@ static const struct {
     { "needs to have the CAP_SYS_ADMIN", "keep_pids and tcp_established need root", "" },
     { "Can't fork for ([0-9]+): File exists", "it keeps its pids, and the id ", " is in use" },
     { "Can't chose service_fd_base", "the hard limit on open files is too low", "; raise it" },
-    { "does not keep its id where", "the JVM has another C library than this JDK's engine",
-      ", so a copy would have stale thread ids" },
     { "Unable to create a thread", "its threads cannot all be created",
       "; raise the limit on processes, or the cgroup's pids.max" },
     { "Can't restore 0x[0-9a-f]+ mapping with 0xf+4$|Can't map the pages image at .*: -12$|: Cannot allocate memory$",

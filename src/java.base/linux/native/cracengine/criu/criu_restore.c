@@ -7,12 +7,11 @@
 #include "cracimage.h"
 #include "criu/criu.h"
 #include "criu/criu_restore.h"
-#include "criu/libc_layout.h"
 #include "criu/supervisor.h"
 #include "image/manifest.h"
 #include "options.h"
-#include "platform/platform.h"
 #include "restore/plan.h"
+#include "restore/provide/prefetch.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/message.h"
@@ -20,15 +19,6 @@
 
 /* CRIU insists on a directory. Nobody can put a file into this one. */
 #define EMPTY_DIRECTORY "/proc/self/ns"
-
-/* The JVM is in a read from its channel, which starts again when it is restored. */
-static bool provide_message(const RestorePlan* plan, Error* error) {
-    int fd = message_to_file(plan->message);
-    if (fd < 0) {
-        return fail_system(error, "cannot pass the command to the JVM");
-    }
-    return move_descriptor(fd, (int) image_manifest(plan->image)->channel, error);
-}
 
 static void add_descriptors(Strings* command, const RestorePlan* plan) {
     for (size_t i = 0; i < plan->given_count; i++) {
@@ -42,24 +32,6 @@ static void add_descriptors(Strings* command, const RestorePlan* plan) {
         const char* path = plan->files[i].name;
         strings_add(command, "--inherit-fd=fd[%d]:%s", plan->files[i].fd, path + strspn(path, "/"));
     }
-    if (plan->page_server >= 0) {
-        strings_add(command, "--map-server=%d", plan->page_server);
-    }
-}
-
-static bool restore_in_place(Strings* command, const Manifest* manifest, const Options* options, Error* error) {
-    strings_add(command, "--on-failure=%s", engine_path());
-    strings_add(command, "--on-failure-arg=%d", (int) manifest->channel);
-    if (options->log_level == NULL) {
-        strings_add(command, "--log-file=/dev/null");
-    }
-    if (manifest->brk_unused) {
-        strings_add(command, "--brk-unused");
-    }
-    if (libc_add_layout(command, error) && platform_prepare(manifest->cpu_features, error)) {
-        criu_exec(command, options, error);
-    }
-    return false;
 }
 
 bool criu_restore(RestorePlan* plan, const Options* options, Error* error) {
@@ -71,17 +43,13 @@ bool criu_restore(RestorePlan* plan, const Options* options, Error* error) {
     if (directory < 0) {
         return false;
     }
-    int ranges =
-        plan_give(plan, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, plan->maps_memory, plan->laziness, error), error);
-    message_add(plan->message, CRAC_KEY_SUPERVISED, "%s", manifest->keep_pids ? "true" : "false");
-    if (ranges < 0 || !provide_message(plan, error)) {
+    int ranges = plan_give(plan, CRAC_KEY_CLOSE, criu_restore_ranges(manifest, plan->maps_memory, error), error);
+    message_add(plan->message, CRAC_KEY_SUPERVISED, "true");
+    if (ranges < 0 || !prefetch_into_jvm(plan, error) || !plan_pass_message(plan, error)) {
         return false;
     }
     SCOPED(Strings) command = criu_command("restore", options, manifest, directory, ranges);
     add_descriptors(&command, plan);
-    if (manifest->keep_pids) {
-        supervise(&command, options, (pid_t) manifest->pid, error);
-        return false;
-    }
-    return restore_in_place(&command, manifest, options, error);
+    supervise(&command, options, (pid_t) manifest->pid, error);
+    return false;
 }

@@ -9,7 +9,7 @@
 #include "restore/plan.h"
 #include "util/error.h"
 
-/* The back end that has CRIU carry a plan out. Returns only if that fails before CRIU has taken this process over. */
+/* The back end for an image that keeps its pids. Returns only if it fails. */
 bool criu_restore(RestorePlan* plan, const Options* options, Error* error);
 
 #endif

@@ -2,32 +2,21 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "criu/dump_file.h"
 #include "criu/dumped_memory.h"
+#include "dump.pb-c.h"
 #include "image/manifest.h"
 #include "image/page_names.h"
-#include "pagemap.pb-c.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/file_io.h"
-
-#define MESSAGE_LIMIT 256
-
-/* A pagemap has two magic words, and then messages that each follow their length: a head, and the entries. */
-static void* read_message(FILE* in, const ProtobufCMessageDescriptor* type) {
-    uint32_t length;
-    uint8_t bytes[MESSAGE_LIMIT];
-    return fread(&length, sizeof(length), 1, in) == 1 && length <= sizeof(bytes) && fread(bytes, length, 1, in) == 1
-               ? protobuf_c_message_unpack(type, NULL, length, bytes)
-               : NULL;
-}
 
 static void add_span(Manifest* manifest, const Range* owner, uint64_t length) {
     Range* last = manifest->span_count > 0 ? &manifest->spans[manifest->span_count - 1] : NULL;
@@ -50,26 +39,26 @@ static void add_extent(DumpedMemory* memory, uint64_t address, uint64_t length) 
     memory->size += length;
 }
 
-static bool read_pagemap(DumpedMemory* memory, Manifest* manifest, int generation, Error* error) {
-    static const Range OTHER = { 0, 0, "other", "copy" };
-    int fd = openat(generation, format_text("pagemap-%" PRIu64 ".img", manifest->pid), O_RDONLY | O_CLOEXEC);
-    SCOPED(FILE)* in = fd < 0 ? NULL : fdopen(fd, "r");
-    const PagesFile* head = NULL;
-    if (in != NULL && fseek(in, 2 * sizeof(uint32_t), SEEK_SET) == 0) {
-        head = read_message(in, &pages_file__descriptor);
-    }
+char* dumped_memory_read_extents(DumpedMemory* memory, DumpFile* pagemap, Error* error) {
+    const PagesFile* head = dump_file_next(pagemap, &pages_file__descriptor);
     if (head == NULL) {
-        return fail(error, "CRIU has left no pagemap of the JVM");
+        fail(error, "CRIU has left no %s", pagemap->name);
+        return NULL;
     }
-    manifest->memory = pages_name(head->id);
+    for (PagesEntry* entry; (entry = dump_file_next(pagemap, &pages_entry__descriptor)) != NULL;
+         pages_entry__free_unpacked(entry, NULL)) {
+        add_extent(memory, entry->address, entry->pages * PAGE_BYTES);
+    }
+    return dump_file_check_end(pagemap, error) ? pages_name(head->id) : NULL;
+}
 
+static void add_spans(const DumpedMemory* memory, Manifest* manifest) {
+    static const Range OTHER = { 0, 0, "other", "copy" };
     const Range* range = manifest->ranges;
     const Range* no_range = range + manifest->range_count;
-    for (PagesEntry* entry; (entry = read_message(in, &pages_entry__descriptor)) != NULL;
-         pages_entry__free_unpacked(entry, NULL)) {
-        uint64_t end = entry->address + entry->pages * PAGE_BYTES;
-        add_extent(memory, entry->address, end - entry->address);
-        for (uint64_t address = entry->address, next; address < end; address = next) {
+    for (const Extent* extent = memory->extents; extent < memory->extents + memory->extent_count; extent++) {
+        uint64_t end = extent->address + extent->length;
+        for (uint64_t address = extent->address, next; address < end; address = next) {
             while (range < no_range && range->end <= address) {
                 range++;
             }
@@ -78,17 +67,16 @@ static bool read_pagemap(DumpedMemory* memory, Manifest* manifest, int generatio
             add_span(manifest, inside ? range : &OTHER, next - address);
         }
     }
-    if (!feof(in)) {
-        return fail(error, "CRIU's pagemap has an entry that this JDK cannot read");
-    }
-    return true;
 }
 
 bool dumped_memory_open(DumpedMemory* memory, Manifest* manifest, int generation, Error* error) {
     *memory = (DumpedMemory){ .fd = -1 };
-    if (!read_pagemap(memory, manifest, generation, error)) {
+    SCOPED(DumpFile) pagemap = dump_file_open(generation, "pagemap-%" PRIu64 ".img", manifest->pid);
+    manifest->memory = dumped_memory_read_extents(memory, &pagemap, error);
+    if (manifest->memory == NULL) {
         return false;
     }
+    add_spans(memory, manifest);
     memory->fd = openat(generation, manifest->memory, O_RDWR | O_CLOEXEC);
     memory->bytes = mmap(NULL, memory->size, PROT_READ, MAP_SHARED, memory->fd, 0);
     if (memory->bytes == MAP_FAILED) {

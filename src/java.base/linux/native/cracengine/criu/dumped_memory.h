@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "criu/dump_file.h"
 #include "image/manifest.h"
 #include "util/error.h"
 #include "util/file_io.h"
@@ -29,6 +30,10 @@ typedef struct {
 /* Reads CRIU's pagemap, and gives the manifest its memory part and its spans. */
 bool dumped_memory_open(DumpedMemory* memory, Manifest* manifest, int generation, Error* error);
 void dumped_memory_close(DumpedMemory* memory);
+
+/* Fills in only the size and the extents, from any pagemap. Returns the name of the part that has the pages, or NULL.
+ */
+char* dumped_memory_read_extents(DumpedMemory* memory, DumpFile* pagemap, Error* error);
 
 /* The part of the file that has what starts at an address, up to a gap. It is empty if the dump lacks that page. */
 Section dumped_memory_at(const DumpedMemory* memory, uint64_t address);

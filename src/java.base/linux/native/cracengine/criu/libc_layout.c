@@ -9,10 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "criu/criu.h"
 #include "criu/libc_layout.h"
 #include "util/error.h"
-#include "util/strings_list.h"
 
 /* glibc describes the fields of its thread structure to debuggers like this. */
 typedef struct {
@@ -22,11 +20,11 @@ typedef struct {
 /* Within the structure, in every version so far. */
 #define OFFSET_LIMIT 2048
 
-bool libc_add_layout(Strings* criu_command, Error* error) {
+bool libc_find_layout(LibcLayout* layout, Error* error) {
+    *layout = (LibcLayout){ 0 };
     const Field* field = dlsym(RTLD_DEFAULT, "_thread_db_pthread_tid");
     if (field == NULL && strverscmp(gnu_get_libc_version(), "2.34") < 0) {
-        /* Those versions do not export it. They keep the id in the word that the kernel clears, where CRIU looks
-         * anyway. */
+        /* Those versions do not export it. */
         return true;
     }
     bool plausible = field != NULL && field->bits == sizeof(pid_t) * CHAR_BIT && field->offset < OFFSET_LIMIT;
@@ -37,6 +35,6 @@ bool libc_add_layout(Strings* criu_command, Error* error) {
                     "would have stale ones",
                     gnu_get_libc_version());
     }
-    strings_add(criu_command, "--libc-tid=%td", id - (const char*) __builtin_thread_pointer());
+    *layout = (LibcLayout){ true, id - (const char*) __builtin_thread_pointer() };
     return true;
 }

@@ -4,14 +4,16 @@
 #define CRAC_LIBC_LAYOUT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "util/error.h"
-#include "util/strings_list.h"
 
-/*
- * Tells CRIU where the C library keeps a thread's id. This program has the JVM's
- * library: CRIU checks that at a dump, and the manifest does at a restore.
- */
-bool libc_add_layout(Strings* criu_command, Error* error);
+typedef struct {
+    bool has_id_offset;  /* otherwise a thread's id is in the word that the kernel clears at its exit */
+    ptrdiff_t id_offset; /* from its thread pointer */
+} LibcLayout;
+
+/* Finds where this host's C library keeps the id of a thread. */
+bool libc_find_layout(LibcLayout* layout, Error* error);
 
 #endif

@@ -11,6 +11,7 @@
 #include "options.h"
 #include "util/allocation.h"
 #include "util/error.h"
+#include "util/proc_files.h"
 #include "util/strings_list.h"
 
 /*
@@ -45,7 +46,7 @@ bool post_dump_run(Strings* command, const Options* options, Step step, void* co
         || !pass_to_criu(CRAC_QUESTION_VARIABLE, question[1]) || !pass_to_criu(CRAC_ANSWER_VARIABLE, answer[0])) {
         return fail_system(error, "cannot make a channel to CRIU");
     }
-    strings_add(command, "--action-script=%s", engine_path());
+    strings_add(command, "--action-script=%s", own_program());
     Criu criu;
     if (!criu_start(&criu, command, options, error)) {
         return false;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "crac_protocol.h"
@@ -25,6 +27,10 @@ RestorePlan plan_for(Image* image, Message* message) {
 
 int plan_give(RestorePlan* plan, CracKey key, int fd, Error* error) {
     int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD, plan->floor);
+    if (moved < 0 && fd >= 0 && (errno == EINVAL || errno == EMFILE)) {
+        fail(error, "the hard limit on open files is too low; raise it");
+        return -1;
+    }
     if (moved < 0) {
         fail_system(error, "cannot open a descriptor for the JVM");
         return -1;
@@ -45,6 +51,48 @@ int plan_substitute_file(RestorePlan* plan, const char* path, int fd, Error* err
     int given = plan_give(plan, CRAC_KEY_CLOSE, fd, error);
     *APPEND(plan->files, plan->file_count) = (Substitute){ copy_text(path), given };
     return given;
+}
+
+static int find_substitute(const Substitute* all, size_t count, const char* name) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(all[i].name, name) == 0) {
+            return all[i].fd;
+        }
+    }
+    return -1;
+}
+
+int plan_open_part(const RestorePlan* plan, const char* name, Error* error) {
+    int substitute = find_substitute(plan->parts, plan->part_count, name);
+    int fd = substitute >= 0 ? dup(substitute) : openat(plan->generation, name, O_RDONLY);
+    if (fd < 0) {
+        fail_system(error, "cannot open %s", name);
+    }
+    return fd;
+}
+
+int plan_open_file(const RestorePlan* plan, const char* path, int flags, Error* error) {
+    int substitute = find_substitute(plan->files, plan->file_count, path);
+    int fd = substitute >= 0 ? dup(substitute) : open(path, flags | O_NOCTTY);
+    if (fd >= 0) {
+        return fd;
+    }
+    if (errno == ENOENT) {
+        fail(error, "it needs %s, which is missing", path);
+    } else if (errno == EACCES) {
+        fail(error, "it needs %s, which this user may not open", path);
+    } else {
+        fail_system(error, "cannot open %s", path);
+    }
+    return -1;
+}
+
+bool plan_pass_message(const RestorePlan* plan, Error* error) {
+    int fd = message_to_file(plan->message);
+    if (fd < 0) {
+        return fail_system(error, "cannot pass the command to the JVM");
+    }
+    return move_descriptor(fd, (int) image_manifest(plan->image)->channel, error);
 }
 
 bool move_descriptor(int from, int to, Error* error) {

@@ -13,7 +13,7 @@
 #include "util/message.h"
 
 /*
- * What a back end needs to turn this process into the JVM. Making it takes no CRIU.
+ * What a back end needs to turn this process into the JVM.
  *
  * The descriptors that the manifest lists are open under their own numbers when the plan is complete.
  */
@@ -39,9 +39,13 @@ typedef struct {
     Substitute* files; /* mapped files and directories, by the paths that the JVM had for them */
     size_t file_count;
 
+    bool has_memory; /* whether the JVM's private memory can be had, which may be so before the plan is complete */
     bool maps_memory;
     Laziness laziness; /* which of that memory is not there yet */
     int page_server;   /* a socket to the one who brings it, or -1 */
+
+    CracAdvice* advice; /* loads the working set */
+    size_t advice_count;
 } RestorePlan;
 
 RestorePlan plan_for(Image* image, Message* message);
@@ -52,6 +56,13 @@ RestorePlan plan_for(Image* image, Message* message);
 int plan_give(RestorePlan* plan, CracKey key, int fd, Error* error);
 int plan_substitute_part(RestorePlan* plan, const char* name, int fd, Error* error);
 int plan_substitute_file(RestorePlan* plan, const char* path, int fd, Error* error);
+
+/* These open a part or a file, or what stands for it. They return -1 if they fail. */
+int plan_open_part(const RestorePlan* plan, const char* name, Error* error);
+int plan_open_file(const RestorePlan* plan, const char* path, int flags, Error* error);
+
+/* The JVM is in a read from its channel, which starts again when it is restored. This puts the message there. */
+bool plan_pass_message(const RestorePlan* plan, Error* error);
 
 /* Gives a descriptor the number that the JVM knows, and lets it survive exec. Passes on the failure of a -1. */
 bool move_descriptor(int from, int to, Error* error);

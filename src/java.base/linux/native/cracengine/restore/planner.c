@@ -18,6 +18,7 @@
 #include "restore/command.h"
 #include "restore/helper/helper.h"
 #include "restore/helper/jobs.h"
+#include "restore/helper/read_ahead.h"
 #include "restore/plan.h"
 #include "restore/planner.h"
 #include "restore/provide/cached_parts.h"
@@ -29,6 +30,8 @@
 #include "util/file_io.h"
 #include "util/file_systems.h"
 #include "util/message.h"
+
+#define SPARE_DESCRIPTORS 64
 
 static bool is_training(const RestoreCommand* command) {
     return command->trainer >= 0;
@@ -52,6 +55,8 @@ static bool give_if_passed(RestorePlan* plan, CracKey key, int fd, Error* error)
 
 /* Moves all that is open out of the way of the JVM's descriptors. */
 static bool make_room(RestorePlan* plan, const RestoreCommand* command, Helper* helper, Error* error) {
+    /* Once there is a second thread, growing the table of descriptors waits for all cores. */
+    close(fcntl(STDIN_FILENO, F_DUPFD, plan->floor + SPARE_DESCRIPTORS));
     image_raise_descriptors(plan->image, plan->floor);
     helper->socket = raise_descriptor(helper->socket, plan->floor);
     if (image_is_direct(plan->image)) {
@@ -88,7 +93,7 @@ static void order_background_jobs(const RestorePlan* plan, const CachedParts* ca
     if (image_manifest(plan->image)->keep_pids) {
         return;
     }
-    if (set->count > 0) {
+    if (set->count > 0 && read_ahead_is_needed(plan->image, cached, set)) {
         helper_order(helper, plan, JOB_READ_AHEAD);
     }
     if (cached->lacks_any && !options->dry_run && faccessat(cached->cache.directory, ".", W_OK, 0) == 0) {
@@ -121,43 +126,6 @@ static Laziness choose_laziness(const RestorePlan* plan, const CachedParts* cach
     return probe_laziness(IGNORE_ERROR);
 }
 
-static bool provide_all_but_memory(RestorePlan* plan, RestoreCommand* command, const Options* options, Error* error) {
-    if (!image_is_direct(plan->image) && !parts_provide_small(plan, error)) {
-        return false;
-    }
-    if (!provide_files(plan, options, error)) {
-        return false;
-    }
-    command_stamp(command, CRAC_KEY_CHECKED);
-    return true;
-}
-
-static bool provide_for_use(RestorePlan* plan, RestoreCommand* command, const Options* options, Helper* helper,
-                            Error* error) {
-    SCOPED(WorkingSet) set = { 0 };
-    if (!working_set_read(&set, plan->image, error)) {
-        return false;
-    }
-    CachedParts cached = cached_parts_find(plan->image, options, plan->floor);
-    order_background_jobs(plan, &cached, &set, options, helper);
-    if (!check_memory(plan, options, helper, error) || !provide_all_but_memory(plan, command, options, error)) {
-        return false;
-    }
-    plan->laziness = choose_laziness(plan, &cached, options);
-    if (!parts_provide_memory(plan, &cached, &set, helper, error)) {
-        return false;
-    }
-    return prefetch_into_jvm(plan, &set, error);
-}
-
-/* Training sees which pages are touched by those that get cached, so nothing else reads them. */
-static bool provide_for_training(RestorePlan* plan, RestoreCommand* command, const Options* options, Error* error) {
-    if (!provide_all_but_memory(plan, command, options, error)) {
-        return false;
-    }
-    return parts_provide_uncached(plan, error);
-}
-
 /* Tells a download that a failure would now end a copy that runs. */
 static void tell_download(const Download* download) {
     if (download != NULL) {
@@ -165,29 +133,64 @@ static void tell_download(const Download* download) {
     }
 }
 
-bool planner_complete(RestorePlan* plan, RestoreCommand* command, const Options* options, Helper* helper,
-                      Error* error) {
-    OWNED char* origin = realpath(command->place, NULL);
+static bool provide_memory(Planner* planner, Error* error) {
+    RestorePlan* plan = planner->plan;
+    /* Training sees which pages are touched by those that get cached, so nothing else reads them. */
+    if (is_training(planner->command)) {
+        return parts_provide_uncached(plan, error);
+    }
+    plan->laziness = choose_laziness(plan, &planner->cached, planner->options);
+    if (!parts_provide_memory(plan, &planner->cached, &planner->set, planner->helper, error)) {
+        return false;
+    }
+    prefetch_plan(plan, &planner->set);
+    plan->has_memory = true;
+    return true;
+}
+
+static bool begin_for_use(Planner* planner, Error* error) {
+    RestorePlan* plan = planner->plan;
+    if (!working_set_read(&planner->set, plan->image, error)) {
+        return false;
+    }
+    planner->cached = cached_parts_find(plan->image, planner->options, plan->floor);
+    order_background_jobs(plan, &planner->cached, &planner->set, planner->options, planner->helper);
+    if (!check_memory(plan, planner->options, planner->helper, error)) {
+        return false;
+    }
+    return planner->cached.lacks_any || provide_memory(planner, error);
+}
+
+bool planner_begin(Planner* planner, Error* error) {
+    RestorePlan* plan = planner->plan;
+    OWNED char* origin = realpath(planner->command->place, NULL);
     message_add(plan->message, CRAC_KEY_ORIGIN, "%s", origin != NULL ? origin : "");
-    message_add(plan->message, CRAC_KEY_TRIAL, "%s", options->dry_run ? "true" : "false");
-    plan->maps_memory = may_map(plan->image, command, options);
+    message_add(plan->message, CRAC_KEY_TRIAL, "%s", planner->options->dry_run ? "true" : "false");
+    plan->maps_memory = may_map(plan->image, planner->command, planner->options);
     /* As a JVM does when it starts. The image may have descriptors above the soft limit. */
     raise_descriptor_limit();
-    Listeners listeners;
-    if (!listeners_plan(&listeners, plan, error) || !make_room(plan, command, helper, error)
+    if (!listeners_plan(&planner->listeners, plan, error) || !make_room(plan, planner->command, planner->helper, error)
         || !replace_missing_directory(plan, error)) {
         return false;
     }
-    bool is_provided;
-    if (is_training(command)) {
-        is_provided = provide_for_training(plan, command, options, error);
-    } else {
-        is_provided = provide_for_use(plan, command, options, helper, error);
+    return is_training(planner->command) || begin_for_use(planner, error);
+}
+
+bool planner_complete(Planner* planner, Error* error) {
+    RestorePlan* plan = planner->plan;
+    bool criu_needs_files = image_manifest(plan->image)->keep_pids && !image_is_direct(plan->image);
+    if ((criu_needs_files && !parts_provide_small(plan, error)) || !provide_files(plan, planner->options, error)) {
+        return false;
     }
-    if (!is_provided || !helper_finish(helper, plan, error) || !provide_sockets(plan, options, &listeners, error)) {
+    command_stamp(planner->command, CRAC_KEY_CHECKED);
+    if (!plan->has_memory && !provide_memory(planner, error)) {
+        return false;
+    }
+    if (!helper_finish(planner->helper, plan, error)
+        || !provide_sockets(plan, planner->options, &planner->listeners, error)) {
         return false;
     }
     tell_download(image_download(plan->image));
-    command_stamp(command, CRAC_KEY_UNPACKED);
+    command_stamp(planner->command, CRAC_KEY_UNPACKED);
     return true;
 }

@@ -5,16 +5,34 @@
 
 #include <stdbool.h>
 
+#include "image/working_set.h"
 #include "options.h"
+#include "recipes/listeners.h"
 #include "restore/command.h"
 #include "restore/helper/helper.h"
 #include "restore/plan.h"
+#include "restore/provide/cached_parts.h"
 #include "util/error.h"
 
 /*
- * Gets this process and the host ready for the JVM, and notes in the plan what it has done. If this fails, the process
+ * Gets this process and the host ready for the JVM, and notes in the plan what it has done. If it fails, the process
  * may have some of the image's descriptors, and the JVM's data is as it was.
  */
-bool planner_complete(RestorePlan* plan, RestoreCommand* command, const Options* options, Helper* helper, Error* error);
+typedef struct {
+    RestorePlan* plan;
+    RestoreCommand* command;
+    const Options* options;
+    Helper* helper;
+
+    /* These start out zeroed. */
+    Listeners listeners;
+    WorkingSet set;
+    CachedParts cached;
+} Planner;
+
+/* Provides the memory if that takes no time, so that a back end can load it during the rest. No fork follows then. */
+bool planner_begin(Planner* planner, Error* error);
+
+bool planner_complete(Planner* planner, Error* error);
 
 #endif

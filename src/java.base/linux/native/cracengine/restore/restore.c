@@ -22,6 +22,7 @@
 #include "restore/planner.h"
 #include "restore/restore.h"
 #include "restore/resume.h"
+#include "restorer/restorer.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/message.h"
@@ -45,6 +46,23 @@ static Image* open_and_check(RestoreCommand* command, Options* options, Helper* 
     }
     command_stamp(command, CRAC_KEY_COMPARED);
     return image;
+}
+
+/* Returns only if it fails. */
+static void carry_out(Planner* planner, Error* error) {
+    if (!planner_begin(planner, error)) {
+        return;
+    }
+    if (image_manifest(planner->plan->image)->keep_pids) {
+        if (planner_complete(planner, error)) {
+            criu_restore(planner->plan, planner->options, error);
+        }
+        return;
+    }
+    Restorer* restorer = restorer_begin(planner->plan, error);
+    if (restorer != NULL && planner_complete(planner, error)) {
+        restorer_finish(restorer, error);
+    }
 }
 
 void restore(int description) {
@@ -72,9 +90,7 @@ void restore(int description) {
         fail_or_start_normally(message, error_text(&error), false);
     }
     RestorePlan plan = plan_for(image, message);
-    if (planner_complete(&plan, &command, &options, &helper, &error)) {
-        criu_restore(&plan, &options, &error);
-    }
+    carry_out(&(Planner){ .plan = &plan, .command = &command, .options = &options, .helper = &helper }, &error);
     fail_or_start_normally(message, error_text(&error), true);
 }
 

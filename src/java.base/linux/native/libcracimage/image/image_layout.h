@@ -14,6 +14,8 @@
 /* Within a generation: the proof that it is ours, created first and removed last. */
 #define MARKER_NAME "crac-marker"
 
+#define PLAN_NAME "crac-plan"
+
 #define WORKING_SET_NAME "crac-working-set"
 
 #define INPUTS_NAME "crac-inputs"

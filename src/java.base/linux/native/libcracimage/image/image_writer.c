@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -215,6 +216,17 @@ static bool remove_own_part(int generation, const char* name, Error* error) {
         return fail_system(error, "cannot remove %s", name);
     }
     return true;
+}
+
+static bool remove_if_fitting(int generation, const char* name, void* pattern, Error* error) {
+    if (holds_memory(name) || fnmatch(pattern, name, 0) != 0) {
+        return true;
+    }
+    return remove_own_part(generation, name, error);
+}
+
+bool image_remove_parts(const ImageWriter* writer, const char* pattern, Error* error) {
+    return for_each_entry(writer->generation, remove_if_fitting, (void*) pattern, error);
 }
 
 int image_create_part(const ImageWriter* writer, const char* name, Error* error) {

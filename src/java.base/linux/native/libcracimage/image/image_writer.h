@@ -44,6 +44,9 @@ int image_create_part(const ImageWriter* writer, const char* name, Error* error)
 /* Makes a file in memory a part, for as long as this process keeps the descriptor. */
 bool image_adopt_part(const ImageWriter* writer, const char* name, int fd, Error* error);
 
+/* Removes all of the generation's parts whose names fit a pattern, but those that hold memory. */
+bool image_remove_parts(const ImageWriter* writer, const char* pattern, Error* error);
+
 /* Writes a part that holds memory, by its unpacked name: plain or packed. A chunk size of 0 is the codec's default. */
 bool image_write_pages(const ImageWriter* writer, const char* name, const PageSource* source, Codec codec,
                        uint32_t chunk_size, Error* error);

@@ -259,6 +259,16 @@ bool manifest_add_range(Manifest* manifest, const char* text) {
            && are_ordered(manifest->ranges, manifest->range_count - 1, manifest->range_count);
 }
 
+static int compare_with_range(const void* key, const void* item) {
+    uint64_t address = *(const uint64_t*) key;
+    const Range* range = item;
+    return (address >= range->end) - (address < range->start);
+}
+
+const Range* manifest_range_at(const Manifest* manifest, uint64_t address) {
+    return bsearch(&address, manifest->ranges, manifest->range_count, sizeof(Range), compare_with_range);
+}
+
 const FileRecord* manifest_find_part(const Manifest* manifest, const char* name) {
     for (size_t i = 0; i < manifest->part_count; i++) {
         if (strcmp(manifest->parts[i].path, name) == 0) {

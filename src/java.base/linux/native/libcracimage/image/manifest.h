@@ -191,6 +191,9 @@ bool manifest_read(Manifest* manifest, int fd, Error* error);
 /* Adds a range that is written as "start end kind policy". */
 bool manifest_add_range(Manifest* manifest, const char* text);
 
+/* The range that has an address, or NULL. */
+const Range* manifest_range_at(const Manifest* manifest, uint64_t address);
+
 /* The part of that name, or NULL. */
 const FileRecord* manifest_find_part(const Manifest* manifest, const char* name);
 

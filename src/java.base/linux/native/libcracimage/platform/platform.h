@@ -23,7 +23,7 @@ char* platform_cpu_features(const char* limit);
 /* Whether a process from a CPU with the needed features can live with the extra ones. The error says why not. */
 bool platform_tolerates(const char* needed, const char* extra, Error* error);
 
-/* Sets the CPU up for the next program that this process runs, which restores an image with those needs. */
+/* Sets the CPU up for this thread and those that it creates, which go on from an image with those needs. */
 bool platform_prepare(const char* needed, Error* error);
 
 #endif

@@ -38,19 +38,19 @@ static int address_bits(void) {
 }
 
 /* The kernel takes the next shorter length where the CPU lacks one. */
-static bool set_sve_length(int bits, int flags) {
-    int result = prctl(PR_SVE_SET_VL, bits / CHAR_BIT | flags, 0, 0, 0);
+static bool set_sve_length(int bits) {
+    int result = prctl(PR_SVE_SET_VL, bits / CHAR_BIT, 0, 0, 0);
     return result >= 0 && (result & PR_SVE_VL_LEN_MASK) == bits / CHAR_BIT;
 }
 
 static bool has_sve_length(int bits) {
     int own = prctl(PR_SVE_GET_VL, 0, 0, 0, 0);
-    bool found = own >= 0 && set_sve_length(bits, 0);
+    bool found = own >= 0 && set_sve_length(bits);
     prctl(PR_SVE_SET_VL, own, 0, 0, 0);
     return found;
 }
 
-/* CRIU turns pointer authentication off for a process that ran without it. */
+/* The restorer turns pointer authentication off for a process that ran without it. */
 #include "platform/platform_list.h"
 
 bool platform_tolerates(const char* needed, const char* extra, Error* error) {
@@ -59,7 +59,7 @@ bool platform_tolerates(const char* needed, const char* extra, Error* error) {
 
 bool platform_prepare(const char* needed, Error* error) {
     const char* length = strstr(needed, CRAC_SVE_LENGTH_PREFIX);
-    if (length != NULL && !set_sve_length(atoi(length + strlen(CRAC_SVE_LENGTH_PREFIX)), PR_SVE_SET_VL_ONEXEC)) {
+    if (length != NULL && !set_sve_length(atoi(length + strlen(CRAC_SVE_LENGTH_PREFIX)))) {
         return fail(error, "this CPU lacks %.*s", (int) strcspn(length, " "), length);
     }
     return true;

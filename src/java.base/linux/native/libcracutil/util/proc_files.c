@@ -49,8 +49,13 @@ char* descriptor_path(int fd) {
     return format_text("/proc/self/fd/%d", fd);
 }
 
+char* own_program(void) {
+    char* path = realpath("/proc/self/exe", NULL);
+    return path != NULL ? path : copy_text("/proc/self/exe");
+}
+
 char* jdk_home(void) {
-    OWNED char* program = realpath("/proc/self/exe", NULL);
-    OWNED char* folder = parent_path(program != NULL ? program : "/proc/self/exe");
+    OWNED char* program = own_program();
+    OWNED char* folder = parent_path(program);
     return parent_path(folder);
 }

@@ -20,6 +20,9 @@ uint64_t proc_stat_field(pid_t pid, StatField field);
 /* The path of a descriptor in /proc/self/fd. */
 char* descriptor_path(int fd);
 
+/* The path of this program. */
+char* own_program(void);
+
 /* The JDK that this program belongs to. */
 char* jdk_home(void);
 

@@ -20,7 +20,6 @@
 #include "pages/fault_server.h"
 #include "pages/page_stream.h"
 #include "pages/unpacker.h"
-#include "restore/helper/map-server-record.h"
 #include "restore/helper/page_server.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
@@ -65,13 +64,11 @@ static bool receive_regions(PageServer* server, Error* error) {
     char byte;
     int socket = server->setup.back_end;
     if (receive_with_descriptor(socket, &byte, 1, &server->faults.faults) != 1 || server->faults.faults < 0) {
-        return fail(error, "CRIU has sent no userfaultfd");
+        return fail(error, "the restorer has sent no userfaultfd");
     }
     Region* regions = NULL;
-    struct map_server_record record;
-    while (recv(socket, &record, sizeof(record), MSG_WAITALL) == sizeof(record)) {
-        *APPEND(regions, server->faults.region_count) =
-            (Region){ record.address, record.length, record.offset, PAGE_BYTES };
+    for (Region region; recv(socket, &region, sizeof(region), MSG_WAITALL) == sizeof(region);) {
+        *APPEND(regions, server->faults.region_count) = region;
     }
     server->faults.regions = regions;
     return true;
@@ -120,7 +117,7 @@ static bool serve_until_filled(PageServer* server, Error* error) {
         return false;
     }
     if (write(server->setup.back_end, "", 1) != 1) {
-        return fail_system(error, "cannot answer CRIU");
+        return fail_system(error, "cannot answer the restorer");
     }
     struct pollfd events[] = { { server->faults.faults, POLLIN, 0 }, { server->is_filled, POLLIN, 0 } };
     while (events[1].revents == 0) {

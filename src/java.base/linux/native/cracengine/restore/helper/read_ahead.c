@@ -58,7 +58,7 @@ static bool read_byte(int fd, const PageRun* run, int flags) {
     return preadv2(fd, &(struct iovec){ &byte, 1 }, 1, (off_t) run->offset, flags) >= 0;
 }
 
-/* Asking for pages that are there would take a core from CRIU. */
+/* Asking for pages that are there would take a core from the restorer. */
 static bool is_in_cache(int fd, const PageRun* runs, size_t count) {
     bool cached = true;
     for (size_t i = 0; cached && i < count; i += howmany(count, SAMPLES)) {
@@ -98,6 +98,21 @@ static void read_working_set(int memory, const Manifest* manifest, const Working
         usleep(NEAR_PAUSE_MS * 1000);
         read_runs(memory, cold, cold_end, NEAR_GAP);
     }
+}
+
+bool read_ahead_is_needed(const Image* image, const CachedParts* cached, const WorkingSet* set) {
+    const Manifest* manifest = image_manifest(image);
+    if (cached->lacks_any) {
+        return true;
+    }
+    int entry = cached->entries[manifest_memory_part(manifest) - manifest->parts];
+    SCOPED_FD memory = entry >= 0 ? dup(entry) : openat(image_generation(image), manifest->memory, O_RDONLY);
+    for (size_t i = 0; i < set->count; i += howmany(set->count, SAMPLES)) {
+        if (set->runs[i].source == SOURCE_MEMORY && !read_byte(memory, &set->runs[i], RWF_NOWAIT)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* First what the back end reads, and then what the JVM touches. */

@@ -15,7 +15,6 @@
 #include "restore/plan.h"
 #include "restore/provide/prefetch.h"
 #include "util/allocation.h"
-#include "util/cleanup.h"
 #include "util/error.h"
 #include "util/file_io.h"
 #include "util/message.h"
@@ -44,15 +43,36 @@ static bool can_join(const PageRun* first, const PageRun* second) {
            && distance - first->pages * (uint64_t) PAGE_BYTES <= FAULT_AROUND;
 }
 
-bool prefetch_into_jvm(RestorePlan* plan, const WorkingSet* set, Error* error) {
+void prefetch_plan(RestorePlan* plan, const WorkingSet* set) {
     bool is_complete = plan->laziness == LAZY_NOTHING;
-    OWNED CracAdvice* list = allocate(set->count * sizeof(*list));
+    CracAdvice* list = allocate(set->count * sizeof(*list));
     size_t count = 0;
     for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
         if (count == 0 || !is_complete || !can_join(run - 1, run) || list[count - 1].length >= POPULATE_LIMIT) {
             list[count++] = (CracAdvice){ run->address, 0, run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
         }
         list[count - 1].length = run->address + run->pages * (uint64_t) PAGE_BYTES - list[count - 1].start;
+    }
+    plan->advice = list;
+    plan->advice_count = count;
+}
+
+void prefetch_here(RestorePlan* plan, const atomic_bool* must_stop) {
+    for (size_t i = 0; i < plan->advice_count && !*must_stop; i++) {
+        CracAdvice* each = &plan->advice[i];
+        if (madvise((void*) each->start, each->length, (int) each->advice) == 0) {
+            each->length = 0;
+        }
+    }
+}
+
+bool prefetch_into_jvm(RestorePlan* plan, Error* error) {
+    CracAdvice* list = plan->advice;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->advice_count; i++) {
+        if (list[i].length > 0) {
+            list[count++] = list[i];
+        }
     }
     /* The thread that follows the advice also reaps the helper. */
     bool has_helper = message_last(plan->message, CRAC_KEY_HELPER, NULL) != NULL;
