@@ -45,6 +45,7 @@ def build(config: Config, image: Path, folder: Path) -> Path:
     members: archive.Members = {
         **{each: image / each for each in files.walk(image)},
         **{f"source/{each}": config.checkout / each for each in _own_source(config.checkout)},
+        "examples/Hello.java": config.checkout / "examples/hello/Hello.java",
         "SOURCE.md": _note(config, facts["JAVA_VERSION"], libraries).encode(),
     }
     target = folder / f"{name}.tar.gz"

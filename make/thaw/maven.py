@@ -69,6 +69,18 @@ def class_path(config: Config, coordinates: list[str]) -> str:
     return result.read_text()
 
 
+def prime(config: Config, distribution: Path, project: dict[str, str]) -> Path:
+    """Returns the repository, with all that the Maven of that archive needs to test a project."""
+    folder = config.work / "projects" / f"primer-{files.digest(repr(project).encode())[:12]}"
+    with workdir.lock(config, "maven"):
+        if not (folder / "target/surefire-reports").exists():
+            for name, text in project.items():
+                files.write(folder / name, text.encode())
+            process.output(["tar", "--strip-components=1", "-xf", distribution, "-C", folder])
+            _run(config, "Fetching Maven's plugins", ["test"], folder, str(folder / "bin/mvn"))
+    return config.work / "maven"
+
+
 def _split(coordinates: str) -> tuple[str, ...]:
     if not (found := _COORDINATES.fullmatch(coordinates)):
         raise BuildError(f"'{coordinates}' names no artifact. Write GROUP:ARTIFACT:VERSION.")
@@ -80,8 +92,8 @@ def build_examples(config: Config) -> None:
     files.link(config.build / "service.jar", target / "service.jar")
 
 
-def _run(config: Config, title: str, arguments: list[str], cwd: Path) -> None:
+def _run(config: Config, title: str, arguments: list[str], cwd: Path, mvn: str = "mvn") -> None:
     packages.install(config, packages.MAVEN)
-    command = ["mvn", "-q", "-B", f"-Dmaven.repo.local={config.work}/maven", *arguments]
+    command = [mvn, "-q", "-B", f"-Dmaven.repo.local={config.work}/maven", *arguments]
     environment = process.environment(JAVA_HOME=str(bootjdk.find(config)))
     process.step(title, command, config.log("maven"), cwd, environment)

@@ -31,7 +31,7 @@ VENV = ["python3-venv"]
 LINT = ["shellcheck", "clang-format-14"]
 RUN = ["util-linux", "procps", "curl"]
 VM = ["qemu-system-x86", "busybox-static", "e2fsprogs"]
-CONTAINERS = ["runc", "golang-github-containers-common"]
+CONTAINERS = ["runc", "golang-github-containers-common", "skopeo", "fontconfig"]
 PYTHON_TESTS = [*RUN, *MAVEN, *VM, *CONTAINERS, "git", "iproute2", "iptables", "postgresql"]
 PYTHON_TESTS += ["strace", "libjemalloc2", "libtcmalloc-minimal4"]
 # The server is in this package too, which starts no service.

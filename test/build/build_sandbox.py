@@ -82,6 +82,7 @@ def times(root: Path) -> dict[Path, int]:
 
 def _copy_build_system(checkout: Path) -> None:
     shutil.copytree(CHECKOUT / "make/thaw", checkout / "make/thaw")
+    shutil.copytree(CHECKOUT / "examples/hello", checkout / "examples/hello")
     (checkout / "test").mkdir()
     for name in ("configure", "Makefile", "make/help.txt", "LICENSE", "test/allowed-skips.txt"):
         shutil.copy(CHECKOUT / name, checkout / name)

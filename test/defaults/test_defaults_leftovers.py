@@ -36,13 +36,13 @@ def test_an_export_that_was_interrupted_can_be_repeated(lab, site):
     site.save()
     context = lab.folder / "context"
     export = lab.start([lab.tool("jcrac"), "export", site.image, context])
-    export.wait_for("copying", (context / "root").exists)
+    export.wait_for("copying", (context / "layers").exists)
     export.kill()
     assert not (context / "Dockerfile").exists()
     site.jcrac("export", context)
     assert sorted(path.name for path in context.iterdir()) == [
         "Containerfile",
         "Dockerfile",
-        "root",
+        "layers",
     ]
     assert "is not empty" in site.jcrac("export", context, status=1)

@@ -109,7 +109,7 @@ def test_data_is_not_exported_beside_a_sealed_image_unasked(lab, site):
     assert "it is not sealed" in site.jcrac("verify", "--key=host.key", status=1)
     site.jcrac("seal", "--to=host.pub")
     output = site.jcrac("export", "context", "--key=host.key", f"--include={journal}")
-    root = f"{lab.folder}/context/root"
+    root = f"{lab.folder}/context/layers/application"
     for file in (store, resource):
         assert f"{file} is left out" in output
         assert not Path(f"{root}{file}").exists()

@@ -31,7 +31,7 @@ _CRIU_FILES = {
 CRIU_STEPS = ["criu-start", *_CRIU_FILES]
 ENGINE_STEPS = ["lock", *CRIU_STEPS, "publishing"]
 CHECKPOINT_STEPS = ["resources", "descriptors", "safepoint", *ENGINE_STEPS, "callbacks"]
-RESTORE_STEPS = ["image-check", "criu", "safepoint", "callbacks"]
+RESTORE_STEPS = ["image-check", "memory", "safepoint", "callbacks"]
 
 
 class _Held:
@@ -93,7 +93,7 @@ class HeldCheckpoint(_Held):
         (generation,) = self._site.generations() - earlier
         if step == "publishing":
             self._run_to(Lease(generation / _CRIU_FILES["criu-done"]))
-            self._run_to(Lease(generation / "inventory.img"))
+            self._run_to(Lease(generation / "files.img"))
         elif step in _CRIU_FILES:
             self._run_to(Lease(generation / _CRIU_FILES[step]))
             status = Path(f"/proc/{self.pid('jvm')}/status").read_text()
@@ -102,7 +102,7 @@ class HeldCheckpoint(_Held):
 
 
 class HeldRestore(_Held):
-    """One process, `server`, is in turn the engine, CRIU and the JVM."""
+    """One process, `server`, is in turn the engine and the JVM."""
 
     def __init__(self, site, cleanup, step):
         super().__init__(site, cleanup)

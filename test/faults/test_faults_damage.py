@@ -53,8 +53,8 @@ def flip(path, offset):
 
 def test_a_flipped_bit_in_any_small_file_is_named(site):
     (generation,) = site.generations()
-    parts = [part for part in generation.glob("*.img") if not part.name.startswith("pages-")]
-    assert len(parts) > 10
+    parts = [part for part in generation.glob("crac-*") if part.stat().st_size > 0]
+    assert "crac-plan" in [part.name for part in parts]
     for part in parts:
         flip(part, middle := part.stat().st_size // 2)
         restore = site.restore().process

@@ -78,7 +78,7 @@ def test_a_restore_during_a_checkpoint_gets_the_earlier_image(site, cleanup, ste
 
 def test_a_checkpoint_spares_the_generation_that_a_restore_is_reading(site, cleanup):
     earlier = site.generations()
-    held = HeldRestore(site, cleanup, "criu")
+    held = HeldRestore(site, cleanup, "memory")
     server = site.start("later", KEEP_RUNNING)
     site.checkpoint(server, ends=False)
     assert earlier < site.generations()

@@ -18,11 +18,22 @@ PROCESSORS = 2
 _HERE = Path(__file__).parent
 
 
+def shop_jar(lab, release=1):
+    """A server for examples/cache, which knows nothing of checkpoints."""
+    classes = lab.compile(products.CHECKOUT / "test/cache/Shop.java")
+    (classes / f"release-{release}").touch()
+    lab.run([lab.tool("jar"), "cfe", jar := lab.new_path("jar"), "Shop", "-C", classes, "."])
+    return jar
+
+
 def make_context(lab, runtime):
     """The example's own files, with a service that an emulator can afford."""
     jar, classes = lab.new_path("jar"), lab.compile(_HERE / "Service.java")
     lab.run([lab.tool("jar"), "cfe", jar, "Service", "-C", classes, "."])
     parts = {".": products.CHECKOUT / "examples/container", "jdk": runtime, "service.jar": jar}
+    for release in (1, 2):
+        parts[f"shop-{release}"] = products.CHECKOUT / "examples/cache"
+        parts[f"shop-{release}/app.jar"] = shop_jar(lab, release)
     return gather(lab, parts | {"requests.txt": lab.write("requests", "GET /actuator/health\n")})
 
 

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """examples/container under the real engines, with their default profiles. One boot a kernel."""
 
+import json
+import shlex
+
 import engine_guest
 import engine_parts
 import pytest
@@ -106,10 +109,16 @@ def test_rootless_podman_builds_and_serves(guest):
     assert copy["LocalHost"].startswith("copy-8003/")
 
 
-def test_a_restricted_deployment_scales_from_one_pod_to_three(guest, docker, image):
+@pytest.fixture(scope="module")
+def cluster(docker):
     if not engine_parts.kubernetes():
         pytest.skip("Kubernetes comes from conda-forge, and micromamba is missing")
-    cluster = Cluster(docker, image)
+    return Cluster(docker)
+
+
+def test_a_restricted_deployment_scales_from_one_pod_to_three(guest, docker, image, cluster):
+    docker.run(f"tag {image} library:1")
+    cluster.load("library:1")
     assert 'violates PodSecurity "restricted' in cluster.refusal("run lax --image=library:1")
 
     cluster.deploy(replicas=1)
@@ -126,3 +135,46 @@ def test_a_restricted_deployment_scales_from_one_pod_to_three(guest, docker, ima
         assert_facts(copy, LOCKED_DOWN | identity | limits | profile)
     for drawn in ("Random", "Uuid"):
         assert len({copy[drawn] for copy in copies.values()}) == 3
+    cluster.kubectl("scale --replicas=0 deployment/library")
+
+
+def test_with_a_cache_one_pod_of_each_release_starts_normally(guest, docker, cluster):
+    # For emulation: less to compile, and more time for the image.
+    slow = "-XX:TieredStopAtLevel=1 -XX:CRaCWarmUpTimeout=600"
+    base = ["FROM debian:12-slim", "COPY jdk /opt/jdk", "ENV PATH=/opt/jdk/bin:$PATH"]
+    base.append(f'ENV JAVA_TOOL_OPTIONS="{slow}"')
+    guest.run(f"printf '%s\\n' {shlex.join(base)} >/tmp/base")
+    docker.run(f"build --file /tmp/base --tag thaw-jdk {engine_guest.CONTEXT}")
+    for release in (1, 2):
+        docker.run(f"build --tag shop:{release} {engine_guest.CONTEXT}/shop-{release}")
+    cluster.load("shop:1 shop:2")
+    spec = {
+        "capacity": {"storage": "3Gi"},
+        "accessModes": ["ReadWriteOnce"],
+        "hostPath": {"path": "/srv/shop"},
+    }
+    volume = {
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": {"name": "shop"},
+        "spec": spec,
+    }
+    guest.run(
+        f"install -dg 10001 -m 2775 /srv/shop; echo {shlex.quote(json.dumps(volume))} >/tmp/volume"
+    )
+    cluster.kubectl("create secret generic shop --from-literal=GREETING=secret")
+    cluster.kubectl(
+        f"create --validate=false -f /tmp/volume -f {engine_guest.CONTEXT}/shop-1/deployment.yaml"
+    )
+    cluster.ready_pods("shop")
+
+    for change in ("scale --replicas=3 deployment/shop", "set image deployment/shop shop=shop:2"):
+        cluster.kubectl(change)
+        addresses = cluster.ready_pods("shop").values()
+        answers = [
+            guest.run(f"curl --fail --silent http://{each}:8080/").split()[:2] for each in addresses
+        ]
+        logs = guest.run("tail /var/log/pods/*shop*/*/*.log")
+        assert sorted(answers) == [["secret", "copy"], ["secret", "copy"], ["secret", "normal"]], (
+            logs
+        )

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What `make dist` writes: on older and newer C libraries, as a package, and as a base image."""
 
+import json
+import os
 import shutil
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from host_runtime import gather, portable_jdk, shipped
 
 from thaw import deb, process
 from thaw.architecture import X86_64
+from thawlab import web
 
 HERE = Path(__file__).parent
 
@@ -61,7 +64,7 @@ def test_an_export_has_what_an_old_glibc_loads_to_look_up_names(lab, portable_ru
     (root / "bin/ldd").chmod(0o755)
     checkpoint(site, "image")
     site.run(f"{site.jdk}/bin/jcrac export image context")
-    exported = site.run("find context/root")
+    exported = site.run("find context/layers")
     for name in ("libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2"):
         assert name in exported
 
@@ -93,8 +96,8 @@ def test_the_package_registers_its_commands_and_takes_them_back(lab):
     site.run(f"[ ! -L /usr/bin/java ] && [ ! -e {deb.home(X86_64)} ]")
 
 
-def test_the_base_image(lab):
-    """Buildah runs no daemon, and its store here is a folder of the test."""
+def build_base_image(lab):
+    """Returns the command of Buildah, which runs no daemon. Its store is a folder of the test."""
     store = lab.new_folder("store")
     buildah = ["buildah", f"--root={store}/root", f"--runroot={store}/run", "--storage-driver=vfs"]
     build = [*buildah, "build", "--isolation=chroot", "--pull=never"]
@@ -106,6 +109,11 @@ def test_the_base_image(lab):
     process.output(
         [*build, "--tag=thaw", f"--file={settings().checkout}/examples/base/Containerfile", context]
     )
+    return buildah
+
+
+def test_the_base_image(lab):
+    buildah = build_base_image(lab)
     container = process.output([*buildah, "from", "--pull=never", "thaw"]).strip()
     run = [*buildah, "run", "--isolation=chroot", container, "--"]
     assert "Thaw" in process.output([*run, "java", "-Xshare:on", "--version"])
@@ -115,3 +123,32 @@ def test_the_base_image(lab):
         ["cp", "-r", gather(lab, {"app": lab.compile(HERE / "Copy.java")}) / "app", root]
     )
     checkpoint_and_three_copies(Chroot(lab, root), packed=False)
+
+
+def test_jib_builds_on_the_base_image_and_the_second_start_is_restored(lab):
+    buildah, examples = build_base_image(lab), lab.new_folder("examples")
+    for name in ("hello", "jib"):
+        shutil.copytree(settings().checkout / "examples" / name, examples / name)
+    process.output([*buildah, "push", "thaw", f"docker-archive:{examples}/base.tar"])
+    goals = [
+        "compile",
+        "jib:buildTar",
+        f"-Dbase=tar://{examples}/base.tar",
+        "-Djib.disableUpdateChecks",
+    ]
+    caches = [f"-Dmaven.repo.local={settings().work}/maven", "-Djib.useOnlyProjectCache"]
+    process.output(
+        ["env", "-C", examples / "jib", f"JAVA_HOME={lab.jdk}", "mvn", "-q", "-B", *caches, *goals]
+    )
+    container = process.output(
+        [*buildah, "from", "--quiet", f"docker-archive:{examples}/jib/target/jib-image.tar"]
+    ).strip()
+    facts = json.loads(process.output([*buildah, "inspect", container]))
+    cache = lab.new_folder("cache")
+    os.chown(cache, 10001, 10001)
+    run = [*buildah, "run", "--isolation=chroot", f"--volume={cache}:/cache", container, "--"]
+    command = [*run, *facts["OCIv1"]["config"]["Entrypoint"], str(web.free_port())]
+    for line in ("The next start has an image.", "Restored in "):
+        server = lab.start(command, privileged=True)
+        server.wait_for_output(line)
+        server.kill()

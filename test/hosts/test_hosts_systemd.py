@@ -25,6 +25,8 @@ def guest(lab, runtime):
         "opt/thaw-jdk": runtime,
         "opt/app": lab.compile(CHECKOUT / "test/serve/Counter.java"),
         "examples/systemd": CHECKOUT / "examples/systemd",
+        "opt/app/app.jar": engine_guest.shop_jar(lab),
+        "examples/cache": CHECKOUT / "examples/cache",
         "shell.sh": CHECKOUT / "test/hosts/engines/shell.sh",
         "shell.service": lab.write("shell.service", SHELL_UNIT),
     }
@@ -69,3 +71,15 @@ def test_the_state_outlives_a_restart_and_a_stop(guest):
     log = guest.run("journalctl --sync && journalctl --unit=app.service --output=cat")
     assert log.count("has hibernated") == 2
     assert "Failed" not in log
+
+
+def test_a_unit_with_a_cache_is_restored_at_its_restart(guest):
+    guest.run("cp /mnt/examples/cache/shop.service /etc/systemd/system")
+    # For emulation.
+    guest.run("systemctl set-environment JAVA_TOOL_OPTIONS=-XX:CRaCWarmUpTimeout=600")
+    log = "journalctl --sync; journalctl --unit=shop.service --output=cat"
+    for kind in ("normal", "copy"):
+        guest.run("systemctl restart shop.service")
+        answer = guest.run(f"curl --silent --retry 600 --retry-delay 1 --retry-connrefused {URL}")
+        assert answer.split()[1] == kind, guest.run(log)
+        guest.run(f"until ({log}) | grep -q CRaCCache:; do sleep 1; done")

@@ -29,7 +29,7 @@ def test_a_sample_of_each_version_opens_whole(lab, sample):
     assert report["sizes"]["heap"]["memory"] == 4 * 4096
     assert report["needs"] == [{"path": "/opt/thaw/an\nold.jar", "size": 1000}]
     assert "the image is whole, but" in image.jcrac("verify", status=1)
-    refusal = "it needs /opt/thaw/an\nold.jar" if version == "4" else NO_JDK
+    refusal = "has no usable crac-plan" if version == "4" else NO_JDK
     assert refusal in image.output(status=1)
 
     image.jcrac("unpack")

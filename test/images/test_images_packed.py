@@ -2,6 +2,7 @@
 """Writing and restoring packed images."""
 
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -12,8 +13,6 @@ from thawlab import procfs
 from thawlab.crac import CHECKPOINTED
 from thawlab.lab import is_root
 
-SHOW_CRIU = "-XX:CRaCEngineOptions=print_command"
-
 
 @pytest.fixture
 def lazy(packed):
@@ -21,9 +20,7 @@ def lazy(packed):
     keys = Keys(packed.lab, "signer")
     packed.jcrac("sign", "--key", keys.secret)
     packed.restore_flags = (keys.trusts,)
-    if "--map-server" not in packed.output(SHOW_CRIU):
-        report = packed.jcrac("doctor")
-        assert "Lazy unpacking                     no" in report
+    if "Lazy unpacking                     no" in packed.jcrac("doctor"):
         pytest.skip("this host does not allow lazy unpacking")
     return packed
 
@@ -100,7 +97,9 @@ def test_a_running_copy_outlives_packing(image):
 
 
 def test_a_local_image_is_unpacked_before_its_copy_starts(packed):
-    assert "--map-server" not in packed.output(SHOW_CRIU)
+    copy = packed.restore(under=["strace", "-f", "-e", "trace=userfaultfd,execve"])
+    copy.expect_exit()
+    assert "cracengine" in copy.output() and "userfaultfd(" not in copy.output()
 
 
 def test_the_page_server_leaves_nothing_behind(lazy):
@@ -171,41 +170,32 @@ def test_a_bad_chunk_ends_the_restore_with_a_message(packed, kind):
     assert "has a bad chunk" in packed.jcrac("verify", status=1)
 
 
-def restore_until_criu(image):
-    """Returns the command, its page server, and a file that lets CRIU start."""
-    lab, go = image.lab, image.lab.new_path("go")
-    waiting = lab.new_path("waiting")
-    script = f"#!/bin/bash\n: > {waiting}\nuntil [ -e {go} ]; do sleep 0.01; done\n"
-    script += f'exec {lab.jdk}/lib/criu "$@"\n'
-    wrapper = lab.write(f"{go.name}.sh", script)
-    wrapper.chmod(0o755)
-    copy = image.restore("-Dthen=wait", f"-XX:CRaCEngineOptions=criu_location={wrapper}")
-
-    def server():
-        names = ((pid, procfs.name(pid)) for pid in procfs.descendants(copy.pid))
-        return next((pid for pid, name in names if name == "crac-helper"), None)
-
-    # By then the helper has been given its job.
-    copy.wait_for("starting CRIU", waiting.exists)
-    return copy, copy.wait_for("starting its page server", server), go
+def restore_until_hand_over(image):
+    """Returns the command, its page server, and a tracer whose end lets it hand its memory over."""
+    hold = ["strace", "-D", "-e", "trace=shutdown", "-e", "inject=shutdown:delay_enter=300s"]
+    copy = image.restore("-Dthen=wait", under=hold)
+    copy.wait_for_output("shutdown(")
+    (server,) = (pid for pid in procfs.descendants(copy.pid) if procfs.name(pid) == "crac-helper")
+    status = Path(f"/proc/{copy.pid}/status").read_text()
+    return copy, server, int(re.search(r"TracerPid:\s*(\d+)", status)[1])
 
 
 def test_a_server_that_dies_early_ends_the_restore(lazy):
-    copy, server, go = restore_until_criu(lazy)
+    copy, server, hold = restore_until_hand_over(lazy)
     os.kill(server, signal.SIGKILL)
-    go.touch()
+    os.kill(hold, signal.SIGKILL)
 
     copy.expect_exit(1)
     assert "page server has died" in copy.output()
 
 
 def test_a_server_that_dies_under_the_jvm_ends_it(lazy):
-    copy, server, go = restore_until_criu(lazy)
-    # Its first write lets CRIU go on, and its second would say that it has finished.
+    copy, server, hold = restore_until_hand_over(lazy)
+    # Its first write lets the restore go on, and its second would say that it has finished.
     injection = ["-e", "trace=write", "-e", "inject=write:signal=KILL:error=EIO:when=2"]
     tracer = lazy.lab.start(["strace", "-f", *injection, "-p", str(server)], privileged=is_root())
     tracer.wait_for_output("attached")
-    go.touch()
+    os.kill(hold, signal.SIGKILL)
 
     copy.expect_exit(1)
     assert "cannot get its memory: its page server has died" in copy.output()

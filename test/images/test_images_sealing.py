@@ -181,7 +181,7 @@ def test_a_signed_image_restores_and_an_altered_one_does_not(image, keys, signer
     assert "not trusted" in image.output(*opens, keys.trusts, status=1)
     assert "A trusted key" in image.jcrac("verify", "--trust", signer.public)
 
-    for pattern in ("core-*", "crac-signature", largest(image).name):
+    for pattern in ("crac-plan*", "crac-signature", largest(image).name):
         altered = image.copy()
         part = next(altered.generation.glob(pattern))
         flip(part, part.stat().st_size // 2)
@@ -189,15 +189,6 @@ def test_a_signed_image_restores_and_an_altered_one_does_not(image, keys, signer
         assert "has been altered" in altered.jcrac("verify", "--trust", signer.public, status=1)
     image.edit_manifest("\npart ", "\nlabel a b\npart ")
     assert "its manifest is not as it was signed" in image.output(*trusting, status=1)
-
-
-def test_criu_gets_no_file_that_was_not_signed(image, signer):
-    image.jcrac("sign", "--key", signer.secret)
-    for name in ("filelocks.img", "seccomp.img", "cgroup.img", "remap-fpath.img", "pipes-data.img"):
-        if not (image.generation / name).exists():
-            (image.generation / name).write_bytes(b"not an image")
-    image.output(status=1)
-    image.assert_restores(signer.trusts)
 
 
 def test_an_altered_page_ends_a_lazy_copy_before_it_is_seen(packed, signer):
@@ -248,7 +239,7 @@ def test_no_link_leads_an_export_to_the_key(sealed, keys, lab):
     (folder / "up").symlink_to(f"../{folder.name}//")
     context = lab.new_path("context")
     sealed.jcrac("export", "--key", key, "--include", folder, after=[context])
-    assert Path(f"{context}/root{folder}/current").is_symlink()
+    assert Path(f"{context}/layers/application{folder}/current").is_symlink()
     assert not list(context.rglob("*.key"))
 
 
@@ -259,16 +250,16 @@ def test_data_in_the_images_own_directory_is_withheld_too(lab, classes, keys):
     lab.java(f"-XX:CRaCCheckpointTo={image.folder}", keys.seals, "-cp", inside, "Keeper").wait()
     output = image.jcrac("export", "--key", keys.secret, after=["context"])
     assert "application.properties is left out" in output
-    assert not list(Path(f"{lab.folder}/context/root{inside}").glob("*.properties"))
+    assert not list(Path(f"{lab.folder}/context/layers/application{inside}").glob("*.properties"))
 
 
 def test_an_export_has_the_sealed_image_and_not_its_key(sealed, keys, lab):
     context = lab.new_path("context")
     assert "needs --key" in sealed.jcrac("export", after=[context], status=1)
     sealed.jcrac("export", "--key", keys.secret, "--include", keys.secret, after=[context])
-    exported = Image(lab, Path(f"{context}/root{sealed.folder}"))
+    exported = Image(lab, Path(f"{context}/layers/image{sealed.folder}"))
     assert exported.manifest.read_text() == sealed.manifest.read_text()
     exported.assert_restores(keys.opens)
     assert not list(context.rglob("*.key"))
-    assert f"key_file={keys.secret}" in (context / "Containerfile").read_text()
+    assert f'"--key", "{keys.secret}"' in (context / "Containerfile").read_text()
     shutil.rmtree(context)

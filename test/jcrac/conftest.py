@@ -5,8 +5,7 @@ from jcrac_site import HERE, Site
 
 @pytest.fixture(scope="module")
 def classes(module_lab):
-    others = [module_lab.copy_in(HERE / name) for name in ("Errand.java", "Flawed.java")]
-    return module_lab.compile(HERE / "Greeter.java", *others)
+    return module_lab.compile(HERE / "Greeter.java", module_lab.copy_in(HERE / "Flawed.java"))
 
 
 @pytest.fixture

@@ -64,12 +64,13 @@ def test_a_copy_without_ipv6_keeps_its_listener_and_makes_new_sockets(lab, host,
 
 def test_the_last_step_of_a_restore_can_still_fall_back(host, without):
     host.checkpoint()
-    denied = host.restore(under=without("robust-list"))
+    host.assert_works(under=without("robust-list"))
+    denied = host.restore(under=without("bare-threads"))
     denied.expect_exit(1)
     (line,) = denied.output().splitlines()
-    assert line.startswith("Error: cannot restore from") and "robust list" in line
+    assert line.startswith("Error: cannot restore from") and "thread" in line
 
-    started = host.restore(FALL_BACK, "-Dplain=true", *host.main, under=without("robust-list"))
+    started = host.restore(FALL_BACK, "-Dplain=true", *host.main, under=without("bare-threads"))
     started.expect_exit()
     assert started.output().splitlines()[1:] == ["STARTED"]
 

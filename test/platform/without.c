@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <linux/filter.h>
+#include <linux/sched.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -26,6 +27,9 @@ static const struct {
     { "mm-map", SYS_prctl, 0, PR_SET_MM, EPERM },
     { "tid-address", SYS_prctl, 0, PR_GET_TID_ADDRESS, EINVAL },
     { "high-addresses", SYS_mmap, 0, 0xFFF00000, ENOMEM },
+    /* The C library asks for more. */
+    { "bare-threads", SYS_clone, 0, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM,
+      EAGAIN },
     { "robust-list", SYS_set_robust_list, ANY, 0, ENOSYS },
     { "rseq-configuration", SYS_ptrace, 0, GET_RSEQ_CONFIGURATION, EIO },
     { "rseq", SYS_rseq, ANY, 0, ENOSYS },

@@ -57,7 +57,8 @@ await kube-apiserver curl --fail --cacert cert.pem --oauth2-bearer "$token" \
     https://127.0.0.1:6443/readyz
 
 alone=(--kubeconfig="$kubeconfig" --leader-elect=false --secure-port=0)
-daemon kube-controller-manager "${alone[@]}" --controllers=deployment,replicaset,serviceaccount
+daemon kube-controller-manager "${alone[@]}" \
+    --controllers=deployment,replicaset,serviceaccount,persistentvolume-binder
 daemon kube-scheduler "${alone[@]}"
 daemon kubelet --kubeconfig="$kubeconfig" --config=kubelet.yaml --node-ip=$node_address
 await kubelet kubectl wait --for=condition=Ready --timeout=2m node/guest

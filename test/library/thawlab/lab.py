@@ -46,6 +46,18 @@ class Lab:
         self._hand_over(folder)
         return folder
 
+    def new_tree(self, stem: str, files: dict[str, str]) -> Path:
+        return self.fill(self.new_folder(stem), files)
+
+    def fill(self, folder: Path, files: dict[str, str]) -> Path:
+        """Writes texts to their paths below a folder, and returns that."""
+        folder.mkdir(exist_ok=True)
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        self._hand_over(folder)
+        return folder
+
     def copy_in(self, source: Path) -> Path:
         """Copies a file or folder to where the ordinary user can read it."""
         copy = self.folder / source.name

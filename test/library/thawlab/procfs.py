@@ -29,6 +29,13 @@ def name(pid: int | str) -> str:
     return ""
 
 
+def is_alive(pid: int) -> bool:
+    try:
+        return "(zombie)" not in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 def thread_names(pid: int) -> set[str]:
     return {name(thread) for thread in os.listdir(f"/proc/{pid}/task")}
 

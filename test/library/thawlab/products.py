@@ -46,6 +46,10 @@ def class_path(*coordinates: str) -> str:
     return _ask_build(lambda settings: maven.class_path(settings, list(coordinates)))
 
 
+def maven_repository(distribution: Path, project: dict[str, str]) -> Path:
+    return _ask_build(lambda settings: maven.prime(settings, distribution, project))
+
+
 def _built(name: str, command: str) -> Path:
     link = CHECKOUT / "build" / name
     if not link.exists():

@@ -126,3 +126,30 @@ TOOLS: dict[str, Callable[[Lab], Command]] = {
         _shipped("google-java-format.jar"),
     ],
 }
+
+MAVEN_METHOD = "org.apache.maven.cli.MavenCli.main"
+_POM = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>thaw.test</groupId><artifactId>{name}</artifactId><version>1</version>
+<properties><project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+<maven.compiler.release>17</maven.compiler.release></properties>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId>
+<version>4.13.2</version><scope>test</scope></dependency></dependencies></project>
+"""
+
+
+def maven_project(name: str, *, passes: bool = True) -> dict[str, str]:
+    """Returns the files of a project with one class and one test."""
+    word, result = name.title(), str(passes).lower()
+    test = f"@org.junit.Test public void works() {{ org.junit.Assert.assertTrue({result}); }}"
+    return {
+        "pom.xml": _POM.format(name=name),
+        f"src/main/java/{word}.java": f"class {word} {{ }}",
+        f"src/test/java/{word}Test.java": f"public class {word}Test {{ {test} }}",
+    }
+
+
+def install_maven(lab: Lab) -> Command:
+    """Returns Apache's mvn, with the options that let it build such a project offline."""
+    home = _unpack(lab, "maven")
+    repository = products.maven_repository(_shipped("maven.tar.gz"), maven_project("primer"))
+    return [home / "bin/mvn", "-o", f"-Dmaven.repo.local={repository}"]

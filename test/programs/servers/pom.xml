@@ -92,6 +92,14 @@
                   <classifier>all-deps</classifier>
                   <destFileName>google-java-format.jar</destFileName>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.maven</groupId>
+                  <artifactId>apache-maven</artifactId>
+                  <version>3.9.16</version>
+                  <classifier>bin</classifier>
+                  <type>tar.gz</type>
+                  <destFileName>maven.tar.gz</destFileName>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -2,6 +2,7 @@
 
 #include "cds/cds_globals.hpp"
 #include "crac/crac.hpp"
+#include "crac/cracCache.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracArguments.hpp"
 #include "crac/cracAsserts.hpp"
@@ -90,6 +91,9 @@ static bool has_restore_request() {
 
 // A command that serves every start also runs where the image is read-only.
 static bool check_image_directory(outputStream* error) {
+  if (CracCache::is_on()) {
+    return true;
+  }
   if (!has_restore_request() || !CRaCIgnoreRestoreIfUnavailable) {
     return CracImagePath::check_writable(error);
   }
@@ -103,6 +107,7 @@ static bool check_image_directory(outputStream* error) {
 jint Crac::initialize_arguments() {
   assert_before_other_threads();
   CracBuild::initialize_arguments();
+  CracCache::initialize_arguments();
   CracImagePath::note_start();
   HeapLimit::note_arguments();
 

@@ -3,13 +3,16 @@
 #include "crac/cracBuild.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracImagePath.hpp"
+#include "crac/cracMessage.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac_protocol.h"
 #include "runtime/globals_extension.hpp"
+#include "runtime/os.hpp"
 #include "utilities/ostream.hpp"
 
 static bool building = false;
 static int runs = 0;
+static const char* method = nullptr;
 
 bool CracBuild::is_building() {
   return building;
@@ -17,6 +20,12 @@ bool CracBuild::is_building() {
 
 int CracBuild::tool_runs() {
   return runs;
+}
+
+void CracBuild::describe(CracMessage* fields) {
+  if (method != nullptr) {
+    fields->add(CRAC_KEY_METHOD, "%s", method);
+  }
 }
 
 static void checkpoint_to(const char* directory) {
@@ -36,9 +45,13 @@ void CracBuild::initialize_arguments() {
   if (const char* count = ::getenv(CRAC_RUNS_VARIABLE)) {
     runs = atoi(count);
     FLAG_SET_ERGO_IF_DEFAULT(CRaCWorkingDirectory, "command");
+    if (const char* name = ::getenv(CRAC_METHOD_VARIABLE)) {
+      method = os::strdup_check_oom(name);
+    }
     // A JVM that the tool starts is not the tool.
     CracHost::remove_variable(CRAC_BUILD_VARIABLE);
     CracHost::remove_variable(CRAC_RUNS_VARIABLE);
+    CracHost::remove_variable(CRAC_METHOD_VARIABLE);
   }
 }
 

@@ -5,6 +5,8 @@
 
 #include "memory/allStatic.hpp"
 
+class CracMessage;
+
 // A JVM that jcrac build has started, perhaps through a script that passes no options on.
 class CracBuild : AllStatic {
 public:
@@ -17,6 +19,9 @@ public:
 
   // How often a tool's main runs before the checkpoint. It is 0 for any other program.
   static int tool_runs();
+
+  // Adds what else jcrac asks of a tool.
+  static void describe(CracMessage* fields);
 };
 
 #endif // SHARE_CRAC_CRACBUILD_HPP

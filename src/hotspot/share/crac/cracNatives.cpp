@@ -10,6 +10,7 @@
 #include "crac/cracArguments.hpp"
 #include "crac/cracAttach.hpp"
 #include "crac/cracBuild.hpp"
+#include "crac/cracCache.hpp"
 #include "crac/cracCompiledCode.hpp"
 #include "crac/cracEndingSignals.hpp"
 #include "crac/cracEngine.hpp"
@@ -103,6 +104,30 @@ JVM_END
 
 JVM_ENTRY(jint, Crac_toolRuns(JNIEnv* env, jclass))
   return CracBuild::tool_runs();
+JVM_END
+
+JVM_ENTRY(jboolean, Crac_hasCache(JNIEnv* env, jclass))
+  return CracCache::is_on();
+JVM_END
+
+JVM_ENTRY(jbyteArray, Crac_encodedStartFields(JNIEnv* env, jclass))
+  CracMessage fields;
+  CracCache::describe(&fields);
+  CracBuild::describe(&fields);
+  return to_array(fields, THREAD);
+JVM_END
+
+JVM_ENTRY(void, Crac_endProbation(JNIEnv* env, jclass))
+  CracCache::end_probation();
+JVM_END
+
+JVM_ENTRY(void, Crac_giveBack(JNIEnv* env, jclass, jstring cause))
+  ResourceMark rm(THREAD);
+  CracRestore::give_back(as_text(cause));
+JVM_END
+
+JVM_ENTRY(jboolean, Crac_isInitializing(JNIEnv* env, jclass))
+  return thread->class_being_initialized() != nullptr;
 JVM_END
 
 JVM_ENTRY(jlong, Crac_maxAgeSeconds(JNIEnv* env, jclass))
@@ -304,6 +329,11 @@ static JNINativeMethod methods[] = {
   METHOD(flag,               "(Ljava/lang/String;)Ljava/lang/String;"),
   METHOD(ownDescriptors,     "()[I"),
   METHOD(toolRuns,           "()I"),
+  METHOD(hasCache,           "()Z"),
+  METHOD(encodedStartFields, "()[B"),
+  METHOD(endProbation,       "()V"),
+  METHOD(giveBack,           "(Ljava/lang/String;)V"),
+  METHOD(isInitializing,     "()Z"),
   METHOD(maxAgeSeconds,      "()J"),
   METHOD(collect,            "()V"),
   METHOD(announce,           "()V"),

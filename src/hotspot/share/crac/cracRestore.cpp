@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracAsserts.hpp"
+#include "crac/cracCache.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/crac_globals.hpp"
 #include "crac/cracBuild.hpp"
@@ -39,6 +40,7 @@ static void adopt_process(const CracMessage& message) {
     CracEngine::abandon_restore(message, error.base());
   }
   CracRanges::adopt(message);
+  CracCache::adopt(message);
   CracBuild::after_restore(message.get(CRAC_KEY_ORIGIN));
   CracLogFiles::renew_outputs();
 }
@@ -68,7 +70,7 @@ void CracRestore::add_early_fields(CracMessage* message) {
 static CracMessage* undecided = nullptr;
 
 static void keep_if_undecided(const CracMessage& message) {
-  if (message.next(CRAC_KEY_DIFFERENCE) != nullptr) {
+  if (message.next(CRAC_KEY_DIFFERENCE) != nullptr || message.next(CRAC_KEY_CANDIDATE) != nullptr) {
     undecided = ::new (NEW_C_HEAP_OBJ(CracMessage, mtInternal)) CracMessage();
     undecided->add_encoded(message.encoded(), message.size());
   }
@@ -85,6 +87,14 @@ void CracRestore::settle_differences(const CracMessage& unread) {
   undecided->~CracMessage();
   FREE_C_HEAP_OBJ(undecided);
   undecided = nullptr;
+}
+
+void CracRestore::give_back(const char* cause) {
+  assert_java_thread_in_vm();
+  if (undecided != nullptr && undecided->next(CRAC_KEY_CANDIDATE) != nullptr) {
+    os::shutdown();
+    CracEngine::abandon_restore(*undecided, cause);
+  }
 }
 
 void CracRestore::run(CracMessage* message) {
@@ -136,7 +146,8 @@ void CracRestore::run(CracMessage* message) {
 
   // The class library reads this in the interpreter, so it gets no more than it needs.
   for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_NEW_PROCESS, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
-                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE, CRAC_KEY_CONTINUES, CRAC_KEY_UNSET }) {
+                       CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE, CRAC_KEY_CONTINUES, CRAC_KEY_UNSET,
+                       CRAC_KEY_TERMINAL, CRAC_KEY_KEPT_HOOK, CRAC_KEY_PROOF }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add(key, "%s", value);
     }

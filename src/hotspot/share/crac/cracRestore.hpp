@@ -21,6 +21,9 @@ public:
 
   // After the callbacks of a copy whose inputs differ. Gives the restore back if they have left any unread.
   static void settle_differences(const CracMessage& unread);
+
+  // If the engine has chosen the image by itself, it starts in another way, and this does not return.
+  static void give_back(const char* cause);
 };
 
 #endif // SHARE_CRAC_CRACRESTORE_HPP

@@ -2,7 +2,6 @@
 
 #include "crac/cracArguments.hpp"
 #include "crac/cracAsserts.hpp"
-#include "crac/cracBuild.hpp"
 #include "crac/cracHost.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracMessage.hpp"
@@ -238,9 +237,9 @@ bool CracRestoreOptions::apply_agent(const char* option, const char* agent) {
 }
 
 // Whether the engine has refused the options and arguments that differ, apart from those of CRaCMayChange.
-// A held JVM has no engine, and a tool's image has no inputs.
+// A held JVM has no engine.
 bool CracRestoreOptions::is_compared() const {
-  return _command.next(CRAC_KEY_NEW_PROCESS) != nullptr && CracBuild::tool_runs() == 0;
+  return _command.next(CRAC_KEY_NEW_PROCESS) != nullptr;
 }
 
 bool CracRestoreOptions::apply_other(const char* option) {
@@ -313,7 +312,7 @@ bool CracRestoreOptions::apply_main() {
       args.put(' ');
       args.print_raw(arg);
     }
-    if (!is_compared() && CracBuild::tool_runs() == 0 && args.size() > 0 && strcmp(args.base(), original_args) != 0) {
+    if (!is_compared() && args.size() > 0 && strcmp(args.base(), original_args) != 0) {
       _error.print("%s is already running, with other arguments", main);
       return false;
     }

@@ -32,6 +32,7 @@
   KEY(METRICS,          "metrics",          "vm",          "java",        "the same for metrics") \
   KEY(CLONE,            "clone",            "vm java",     "java vm engine", "the directory of an image that one restore uses at once") \
   KEY(HIBERNATE,        "hibernate",        "java",        "engine",      "true if jcrac serve asks") \
+  KEY(KEEP_RUNNING,     "keep-running",     "java",        "engine",      "true if the JVM goes on, whatever its options say") \
   KEY(STAND_IN,         "stand-in",         "java",        "engine",      "CRAC_STAND_IN_FORMAT") \
   KEY(PATIENCE,         "patience",         "java",        "vm",          "the milliseconds that native calls get to return") \
   KEY(BEGAN,            "began",            "java",        "engine",      "the time of the request") \
@@ -50,7 +51,7 @@
   KEY(LISTENER,         "listener",         "java",        "engine",      "CRAC_LISTENER_FORMAT and the address") \
   KEY(LISTEN,           "listen",           "java",        "engine",      "CRaCListen") \
   KEY(DEFAULT_OPTION,   "default-option",   "java",        "engine",      "an option that counts unless a restore command gives another value") \
-  KEY(TOOL,             "tool",             "java",        "engine",      "the main class that each copy runs afresh") \
+  KEY(TOOL,             "tool",             "java",        "engine",      "the main class or jar that each copy runs afresh") \
   KEY(INPUT,            "input",            "java",        "engine",      "CRAC_INPUT_FORMAT and the name of something that the start read") \
   KEY(VALUE,            "value",            "java",        "engine",      "what an input was, right after it, unless the engine can see that") \
   KEY(WATCHED_CLASS,    "watched-class",    "java",        "vm",          "how the name of a class ends that an adapter renews") \
@@ -94,6 +95,7 @@
   /* What the engine adds to it */ \
   KEY(NEW_PROCESS,      "new-process",      "engine",      "vm",          "true; present only in a new process") \
   KEY(ENV,              "env",              "engine",      "engine vm",   "a variable, as name=value") \
+  KEY(STORE_ENV,        "store-env",        "engine java", "engine",      "one for lib/cracstore alone") \
   KEY(IGNORED_SIGNALS,  "ignored-signals",  "engine",      "engine vm",   "a hexadecimal mask, from signal 1 up") \
   KEY(UMASK,            "umask",            "engine",      "engine vm",   "in octal") \
   KEY(SUPERVISED,       "supervised",       "engine",      "vm",          "true if the JVM must end with its parent") \
@@ -123,6 +125,35 @@
   KEY(UNSET,            "unset",            "engine",      "java",        "a property that the start was given and did not read, and that the command lacks") \
   KEY(UNREAD,           "unread",           "java",        "engine",      "a difference that they have not read again") \
   KEY(CAUSE,            "cause",            "vm",          "engine",      "why the VM gives a restore back") \
+  /* The choice among the images of a cache, or of tools */ \
+  KEY(CANDIDATE,        "candidate",        "launcher engine","engine",      "an image that may fit the command, the best first") \
+  KEY(PASSED,           "passed",           "engine",      "engine",      "one that has not") \
+  KEY(MISS,             "miss",             "engine",      "engine java", "why the first has not, or why there is none") \
+  KEY(VACANT,           "vacant",           "engine",      "engine",      "a place in a store whose image is missing, or of no use any more") \
+  KEY(LAST,             "last",             "engine",      "engine",      "true if no later candidate can fit") \
+  KEY(CALLERS,          "callers",          "engine",      "engine",      "CRAC_NUMBERED_FORMAT with a descriptor that the command has inherited, and its inode") \
+  /* CRaCCache */ \
+  KEY(CACHE,            "cache",            "launcher engine","engine vm java","its value") \
+  KEY(ROOT,             "root",             "engine java", "engine",      "the local directory for it") \
+  KEY(PROGRAM,          "program",          "engine",      "engine",      "the directory in that for this command") \
+  KEY(SITUATION,        "situation",        "engine",      "engine",      "a digest of the whole command and its environment") \
+  KEY(OPTIONS_DIGEST,   "options-digest",   "engine",      "engine",      "one of the options that no image can do without") \
+  KEY(CODE_DIGEST,      "code-digest",      "engine",      "engine",      "one of the sizes and times on the class path") \
+  KEY(CREATED,          "created",          "engine",      "engine",      "the seconds since 1970 at which an image was made") \
+  KEY(MAX_AGE,          "max-age",          "vm",          "engine",      "the seconds after which it expires") \
+  KEY(SIZE_LIMIT,       "size-limit",       "vm",          "engine",      "CRaCCacheSize") \
+  KEY(WARM_UP,          "warm-up",          "vm",          "java jcrac",  "CRaCWarmUp") \
+  KEY(WARM_UP_MILLIS,   "warm-up-millis",   "vm java",     "java jcrac",  "the time for all of CRaCWarmUpTimeout, or for the requests") \
+  KEY(HELD_PORT,        "held-port",        "java",        "jcrac",       "CRAC_STAND_IN_FORMAT with a port, and the one that leads to it for now") \
+  KEY(PROBATION,        "probation",        "engine",      "vm",          "a descriptor to which a copy writes a byte, unless it fails early") \
+  /* Tools */ \
+  KEY(METHOD,           "method",           "vm",          "java",        "the class and the method that each copy calls in the place of main") \
+  KEY(TOOL_ARG,         "tool-arg",         "java",        "engine",      "an argument of the warm-up") \
+  KEY(TERMINAL,         "terminal",         "engine",      "java",        "true if any of the standard descriptors is one") \
+  KEY(KEPT_HOOK,        "kept-hook",        "engine java", "java jcrac",  "who adds a shutdown hook only once, so that each run needs that of the warm-up") \
+  KEY(PROOF,            "proof",            "engine",      "java",        "the file to which a copy that is being proved adds its report") \
+  KEY(REREAD,           "reread",           "java",        "jcrac",       "CRAC_NUMBERED_FORMAT with the kind of an input that this copy has read again, and its name") \
+  KEY(LEADING_ARGS,     "leading-args",     "java",        "jcrac",       "how many arguments do not reach the method; it ends a report") \
   /* The phases of a restore */ \
   KEY(LAUNCHER_CPU,     "launcher-cpu",     "launcher",    "vm",          "the nanoseconds that the command had run for") \
   KEY(LAUNCHED,         "launched",         "launcher",    "vm",          "the time at which it ran the engine") \
@@ -192,7 +223,8 @@
   INPUT(UNRECORDED,      "unrecorded",      "all that came after the limit") \
   INPUT(RESOURCES,       "resources",       "a mark: the application has callbacks, which may read an input again") \
   INPUT(ADAPTER,         "adapter",         "an adapter that renews a library in each copy") \
-  INPUT(DRAW,            "draw",            "a class that drew a random value, which all copies share")
+  INPUT(DRAW,            "draw",            "a class that drew a random value, which all copies share") \
+  INPUT(DIRECTORY,       "directory",       "a sign that a tool has kept the working directory of its warm-up")
 
 #define CRAC_KEY_CONSTANT(name, ...)     CRAC_KEY_##name,
 #define CRAC_OUTCOME_CONSTANT(name, ...) CRAC_OUTCOME_##name,
@@ -306,6 +338,9 @@ static inline uint64_t crac_parse_age(const char* text) {
   return strtoull(text, NULL, 10) * seconds[unit - units];
 }
 
+#define CRAC_CACHE_OPTION "-XX:CRaCCache="
+#define CRAC_CACHE_DEFAULT_AGE "1d"
+
 #define CRAC_LISTEN_OPTION "-XX:CRaCListen="
 #define CRAC_MALFORMED_MOVE_FORMAT \
   "-XX:CRaCListen takes entries such as 8080=9090, 8080=127.0.0.2:9090, 8080=[::1] and 8080=shared, not '%.*s'"
@@ -317,6 +352,7 @@ typedef struct {
   const char* moves;                  /* CRaCListen, or NULL */
   int inherited[CRAC_MAX_INHERITED];  /* bound sockets, which are taken in place of new ones */
   int inherited_count;
+  int may_hold_clients;               /* under CRaCCache */
 } CracListen;
 
 /* The library in lib that obeys it. The VM loads it only when there is something to obey. */
@@ -330,6 +366,8 @@ typedef struct {
   void (*obey)(const CracListen* plan);
   /* For the class library. The address is a struct sockaddr. */
   int (*bind)(int fd, const void* address, unsigned length);
+  /* For the VM, once an image has been dumped: the clients that wait for that are let in. */
+  void (*admit_clients)(void);
 } CracNet;
 
 /* Between jcrac serve and a copy, in packets. The copy answers each request, and once unasked, when it is awake. */
@@ -373,8 +411,12 @@ typedef struct {
 /* From jcrac build to the VM: it answers with the milliseconds that its compiler threads have computed for. */
 #define CRAC_COMPILER_TIME_COMMAND "JDK.compiler_time"
 
-/* What jcrac run gives the launcher as the main class. */
+/* What jcrac run gives the launcher as the main class, where the tool's own command is missing. */
 #define CRAC_TOOL_MAIN "jcrac-run"
+/* A tool's JVM leaves the descriptors below this to those who call it. */
+#define CRAC_CALLERS_DESCRIPTORS 256
+/* From the class library to jcrac cache, with a message on stdin: it sends the requests of CRaCWarmUp. */
+#define CRAC_WARM_UP_VERB "warm-up"
 
 /* The first argument of lib/cracengine. Unless noted, the second is a descriptor with a message. */
 #define CRAC_COMMAND_CHECK           "check"            /* from the VM; may end with CRAC_STATUS_HELP */
@@ -384,6 +426,9 @@ typedef struct {
 #define CRAC_COMMAND_RESTORE_FAILED  "restore-failed"   /* from the restorer, with its report before the descriptor */
 #define CRAC_COMMAND_RESTORE_REFUSED "restore-refused"  /* from a restored VM */
 #define CRAC_STATUS_HELP 2
+/* From the class library, with a message on stdin. They print what the user is told, unless there is nothing to say. */
+#define CRAC_COMMAND_CACHE_CLAIM     "cache-claim"      /* if this start may write an image, it sends a lock */
+#define CRAC_COMMAND_CACHE_COMMIT    "cache-commit"     /* after that image, or with an objection */
 
 /*
  * The helper in lib that talks to object stores. Its arguments are one of these, a URL, a timeout in seconds, and those noted.
@@ -394,6 +439,7 @@ typedef struct {
 #define CRAC_STORE_FETCH   "fetch"      /* from the engine: the cache's limit in bytes, and perhaps its path */
 #define CRAC_STORE_FETCH_UNSIGNED "fetch-unsigned"  /* the same for a restore that checks no signature */
 #define CRAC_STORE_PUSH    "push"       /* from jcrac: a directory, and perhaps a secret key's file */
+#define CRAC_STORE_CLAIM   "claim"      /* from the engine: the name of an object that only one caller can create */
 #define CRAC_STORE_PULL    "pull"       /* from jcrac: a directory, and the files of the trusted public keys */
 
 /* Tells a helper to end, and to leave nothing behind. */
@@ -405,6 +451,14 @@ typedef struct {
 
 /* From the engine to the launcher and the VM: the command is run again, for a normal start. */
 #define CRAC_FALLBACK_VARIABLE "JDK_CRAC_FALLBACK"
+/* From the engine to the next engine, or with that variable to the VM: a descriptor with what it knows of a choice. */
+#define CRAC_CHOICE_VARIABLE "JDK_CRAC_CHOICE"
+/* From the user to the launcher: a directory with the images of tools. */
+#define CRAC_TOOLS_VARIABLE "JDK_CRAC_TOOLS"
+/* From jcrac, through a tool's command: its image, the secret key for that, and the file of the key PROOF. */
+#define CRAC_TOOL_IMAGE_VARIABLE "JDK_CRAC_TOOL_IMAGE"
+#define CRAC_TOOL_KEY_VARIABLE "JDK_CRAC_TOOL_KEY"
+#define CRAC_TOOL_PROOF_VARIABLE "JDK_CRAC_TOOL_PROOF"
 /* From the launcher to its descendants: the restore that they ignore if they inherit it in an option variable. */
 #define CRAC_SERVED_VARIABLE "JDK_CRAC_RESTORED_FROM"
 /* From the launcher to the VM: the value of -XX:CPUFeatures that the C library obeys. */
@@ -417,6 +471,8 @@ typedef struct {
 #define CRAC_BUILDER_VARIABLE "JDK_CRAC_BUILDER"
 /* The same: how often a tool's main runs before its checkpoint. */
 #define CRAC_RUNS_VARIABLE "JDK_CRAC_BUILD_RUNS"
+/* The same: the value of the key METHOD. */
+#define CRAC_METHOD_VARIABLE "JDK_CRAC_BUILD_METHOD"
 /* From the engine, through CRIU, to itself as an action script: CRIU's descriptors of two pipes. */
 #define CRAC_QUESTION_VARIABLE "JDK_CRAC_QUESTION"
 #define CRAC_ANSWER_VARIABLE "JDK_CRAC_ANSWER"
@@ -440,6 +496,8 @@ typedef struct {
 /* In the image directory. Entry-point scripts look for core*.img to learn whether there is an image. */
 #define CRAC_MANIFEST_NAME "crac-manifest"
 #define CRAC_SIGNPOST_NAME "core-crac.img"
+/* In the image directory of a tool: the last name in its main class or jar, for a launcher that looks for it. */
+#define CRAC_TOOL_FILE "crac-tool"
 /* In the image directory, while the VM is held there. It takes a restore command. */
 #define CRAC_RESUME_SOCKET "crac-resume"
 /* In the directory where jcrac serve keeps its state. */

@@ -118,9 +118,9 @@ public class BadInputTest {
         Check.contains(Launch.restoreFrom("image").run(1), "manifest is damaged");
         Files.writeString(manifest, text);
 
-        Path inventory = Images.named("image", "inventory").getFirst();
-        Files.write(inventory, new byte[(int) Files.size(inventory)]);
-        Check.contains(Launch.restoreFrom("image").run(1), "the image is damaged: inventory.img");
+        Path plan = Images.named("image", "crac-plan").getFirst();
+        Files.write(plan, new byte[(int) Files.size(plan)]);
+        Check.contains(Launch.restoreFrom("image").run(1), "the image is damaged: crac-plan");
         try (Jvm jvm = Images.ready(Launch.restoreFrom("image").options("-XX:+CRaCIgnoreRestoreIfUnavailable"),
                                     Probe.class)) {
             Check.equal("1", jvm.ask("count"));

@@ -9,6 +9,7 @@
 #include "crac/cracHost.hpp"
 #include "crac/cracImagePath.hpp"
 #include "crac/cracLibc.hpp"
+#include "crac/cracListeners.hpp"
 #include "crac/cracLoader.hpp"
 #include "crac/cracRanges.hpp"
 #include "crac/cracRequest.hpp"
@@ -292,6 +293,7 @@ void CracCriuEngine::finish(JavaThread* current, CracMessage* result) const {
   const int channel = checked_cast<int>(result->number(CRAC_KEY_CHANNEL));
   const pid_t engine = checked_cast<pid_t>(result->number(CRAC_KEY_HELPER));
   ThreadBlockInVM blocked(current);
+  CracListeners::admit_clients();
   const bool answered = result->receive(channel);
   ::close(channel);
   const int status = await_engine(engine);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracAsserts.hpp"
+#include "crac/cracCache.hpp"
 #include "crac/cracListeners.hpp"
 #include "crac/cracMessage.hpp"
 #include "crac/crac_globals.hpp"
@@ -41,6 +42,10 @@ const CracNet* JVM_CracNet() {
 
 bool CracListeners::initialize(outputStream* error) {
   assert_before_other_threads();
+  plan.may_hold_clients = CracCache::is_on();
+  if (plan.may_hold_clients) {
+    load_library();
+  }
   int length;
   const char* const malformed = CRaCListen == nullptr ? nullptr : load_library()->find_malformed(CRaCListen, &length);
   if (malformed != nullptr) {
@@ -76,6 +81,12 @@ void CracListeners::adopt(const CracMessage& message) {
   for (const char* fd = message.next(CRAC_KEY_INHERITED); fd != nullptr; fd = message.next(CRAC_KEY_INHERITED, fd)) {
     assert(count < CRAC_MAX_INHERITED, "the engine has checked that");
     plan.inherited[count++] = atoi(fd);
+  }
+}
+
+void CracListeners::admit_clients() {
+  if (plan.may_hold_clients) {
+    load_library()->admit_clients();
   }
 }
 

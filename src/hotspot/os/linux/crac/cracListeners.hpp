@@ -20,6 +20,9 @@ public:
   // At that safepoint. Gives up the sockets of an earlier command.
   static void adopt(const CracMessage& message);
   static void add_claims(CracDescriptors::Claims* claims);
+
+  // When the JVM goes on after a dump. Under CRaCCache, its clients have waited for that.
+  static void admit_clients();
 };
 
 #endif // OS_LINUX_CRAC_CRACLISTENERS_HPP

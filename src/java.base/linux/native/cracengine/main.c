@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cache/keeping.h"
 #include "checkpoint/checkpoint.h"
 #include "checkpoint/recipients.h"
 #include "crac_protocol.h"
@@ -56,6 +57,12 @@ int main(int argc, char** argv) {
     }
     if (strcmp(command, CRAC_COMMAND_CHECKPOINT) == 0) {
         return checkpoint(atoi(argv[2]));
+    }
+    if (strcmp(command, CRAC_COMMAND_CACHE_CLAIM) == 0) {
+        return cache_claim();
+    }
+    if (strcmp(command, CRAC_COMMAND_CACHE_COMMIT) == 0) {
+        return cache_commit();
     }
     if (strcmp(command, CRAC_COMMAND_RESTORE) == 0) {
         restore(atoi(argv[2]));

@@ -43,6 +43,9 @@ static bool run(const char* command, const char* url, int timeout_seconds, char*
     if (strcmp(command, CRAC_STORE_PUSH) == 0) {
         return push(&place, rest[0], rest[1], error);
     }
+    if (strcmp(command, CRAC_STORE_CLAIM) == 0) {
+        return claim(&place, rest[0], error);
+    }
     return pull(&place, rest[0], rest + 1, error);
 }
 

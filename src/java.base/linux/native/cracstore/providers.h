@@ -10,7 +10,7 @@
 #include "transfer.h"
 #include "util/error.h"
 
-/* Where credentials come from. doc/stores.md has the variables, and their order. */
+/* Where credentials come from. doc/stores-reference.md has the variables, and their order. */
 typedef struct Provider {
     Credentials fixed;
     /* The rest is for a service that issues them. This makes one try. */

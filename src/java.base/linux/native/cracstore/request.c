@@ -59,6 +59,9 @@ static void add_headers(Transfer* transfer, const Request* request) {
     if (request->body != NULL) {
         transfer_add_header(transfer, "Content-Type", "application/octet-stream");
     }
+    if (request->only_creates) {
+        transfer_add_header(transfer, "If-None-Match", "*");
+    }
     /* A bucket with Object Lock takes nothing without it. */
     if (has_method(request, "PUT")) {
         uint8_t digest[MD5_BYTES];

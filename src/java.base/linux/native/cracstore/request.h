@@ -23,7 +23,8 @@ typedef struct {
     Section range;     /* empty for all of the object */
     const char* body;
     size_t body_length;
-    bool is_slow; /* the store may take minutes to answer */
+    bool only_creates; /* a PUT fails if the object is there */
+    bool is_slow;      /* the store may take minutes to answer */
     bool outlasts_interruption;
     Answer answer;
 } Request;

@@ -13,6 +13,7 @@
 bool fetch(const Place* place, int channel, uint64_t cache_limit, const char* cache_path, Error* error);
 bool push(const Place* place, const char* directory, const char* key_file, Error* error);
 
+bool claim(const Place* place, const char* name, Error* error);
 /* The files of the public keys to trust end with NULL. */
 bool pull(const Place* place, const char* directory, char* const* trusted_files, Error* error);
 

@@ -7,6 +7,7 @@
 
 #include "crac_listen.h"
 #include "crac_protocol.h"
+#include "gate.h"
 #include "imports.h"
 #include "jni.h"
 #include "planned_bind.h"
@@ -27,7 +28,7 @@ static int planned_bind(int fd, const void* asked, unsigned length) {
     if (!crac_listen_move(plan->moves, crac_listen_port(&address), fd, &address)) {
         return -1;
     }
-    if (crac_listen_take_inherited(plan, fd, &address)) {
+    if (gate_bind(fd, &address) || crac_listen_take_inherited(plan, fd, &address)) {
         return 0;
     }
     return bind(fd, (struct sockaddr*) &address, length);
@@ -43,9 +44,16 @@ static void inherit(CracListen* into) {
 static void* redirect_and_look_up(void* handle, const char* name);
 
 __attribute__((noinline)) static void redirect(void) {
-    const Redirection redirections[] = { { "bind", (void*) planned_bind },
-                                         { "dlsym", (void*) redirect_and_look_up },
-                                         { NULL, NULL } };
+    const Redirection redirections[] = {
+        { "bind", (void*) planned_bind },
+        { "dlsym", (void*) redirect_and_look_up },
+        /* Without a gate, the list ends here. */
+        { plan->may_hold_clients ? "listen" : NULL, (void*) gate_listen },
+        { "connect", (void*) gate_connect },
+        { "getsockname", (void*) gate_getsockname },
+        { "setsockopt", (void*) gate_setsockopt },
+        { NULL, NULL },
+    };
     redirect_new_imports(redirections);
 }
 
@@ -67,4 +75,4 @@ static void obey(const CracListen* given) {
 }
 
 /* Its name is CRAC_NET_SYMBOL. */
-JNIEXPORT const CracNet crac_net = { crac_listen_find_malformed, inherit, obey, planned_bind };
+JNIEXPORT const CracNet crac_net = { crac_listen_find_malformed, inherit, obey, planned_bind, gate_open_after_dump };

@@ -12,7 +12,7 @@ JNIEXPORT jstring JNICALL Java_jdk_internal_crac_Tool_firstRunArgument(JNIEnv* e
     char*** arguments = dlsym(RTLD_DEFAULT, CRAC_ARGUMENTS_SYMBOL);
     if (arguments == NULL || *arguments == NULL) {
         JNU_ThrowByName(env, "java/lang/UnsupportedOperationException",
-                        "--runs needs a tool that the java launcher starts");
+                        "--tool needs a tool that the java launcher starts");
         return NULL;
     }
     return (*arguments)[index] == NULL ? NULL : JNU_NewStringPlatform(env, (*arguments)[index]);

@@ -12,11 +12,11 @@ void CracNoteClassPath(const char* typed);
 
 /*
  * If the options, with those that the VM would add from variables and files,
- * ask for a restore, turns this process into the engine. Otherwise sees to
- * -XX:CPUFeatures, and returns.
+ * ask for a restore or name a cache, or if there is an image of this tool, turns
+ * this process into the engine. Otherwise sees to -XX:CPUFeatures, and returns.
  */
-void CracLaunch(jboolean may_restore, const char* jdkroot, const JavaVMOption* options, int count, const char* mode,
-                const char* what, int argc, char** argv);
+void CracLaunch(jboolean is_java, jboolean only_prints, const char* jdkroot, const JavaVMOption* options, int count,
+                const char* mode, const char* what, int argc, char** argv);
 
 #else
 

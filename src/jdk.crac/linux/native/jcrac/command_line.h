@@ -15,6 +15,7 @@ typedef struct {
     char** typed;        /* all of the program's words, as they were given */
     char** words;        /* those that are not taken yet. They end with NULL */
     const char* subject; /* what an error is about: the first operand, once it is taken */
+    bool wants_json;     /* whether a script reads stdout, also after a failure */
 } Invocation;
 
 typedef struct {

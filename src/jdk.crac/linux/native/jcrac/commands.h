@@ -12,6 +12,7 @@
 /* Each has its options and its help in its own file. */
 extern const Command BUILD_COMMAND;
 extern const Command RUN_COMMAND;
+extern const Command CHECK_COMMAND;
 extern const Command SERVE_COMMAND;
 extern const Command CLONE_COMMAND;
 extern const Command EXPORT_COMMAND;
@@ -36,6 +37,9 @@ extern const Command VM_BENCH_COMMAND;
 
 /* The help of all. Returns whether it could be written. */
 bool print_help(FILE* out);
+
+/* The exit status for a failure. */
+int failure_status(const Error* failure);
 
 /* Prints why a command has failed, and returns the exit status for that. */
 int report_failure(const char* subject, const Error* failure);

@@ -114,6 +114,11 @@ char* java_text(jstring string) {
     return text;
 }
 
+static bool is_instance(JNIEnv* env, jobject object, const char* class_name) {
+    jclass class = (*env)->FindClass(env, class_name);
+    return class != NULL && (*env)->IsInstanceOf(env, object, class);
+}
+
 static bool has_not_thrown(JNIEnv* env, Error* error) {
     jthrowable thrown = (*env)->ExceptionOccurred(env);
     if (thrown == NULL) {
@@ -122,9 +127,10 @@ static bool has_not_thrown(JNIEnv* env, Error* error) {
     (*env)->ExceptionClear(env);
     jmethodID to_string = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, thrown), "toString", "()" JAVA_STRING);
     OWNED char* text = java_text((*env)->CallObjectMethod(env, thrown, to_string));
-    jclass usage_class = (*env)->FindClass(env, FAILURE "$Usage");
-    bool is_usage = usage_class != NULL && (*env)->IsInstanceOf(env, thrown, usage_class);
-    return fail_as(error, is_usage ? ERROR_USAGE : ERROR_REFUSED, "%s", text);
+    if (is_instance(env, thrown, FAILURE "$Usage")) {
+        return fail_as(error, ERROR_USAGE, "%s", text);
+    }
+    return fail_as(error, is_instance(env, thrown, FAILURE "$Crash") ? ERROR_CRASHED : ERROR_REFUSED, "%s", text);
 }
 
 bool java_register(Error* error, const char* class_name, const JNINativeMethod* methods, size_t count) {

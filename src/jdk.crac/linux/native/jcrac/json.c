@@ -2,8 +2,10 @@
 
 #include <stdio.h>
 
+#include "commands.h"
 #include "json.h"
 #include "util/allocation.h"
+#include "util/cleanup.h"
 
 char* json_quoted(const char* text) {
     char* quoted;
@@ -16,4 +18,9 @@ char* json_quoted(const char* text) {
     fputc('"', out);
     fclose(out);
     return quoted;
+}
+
+void json_print_failure(const Error* failure) {
+    OWNED char* text = json_quoted(error_text(failure));
+    printf("{\"error\": %s, \"status\": %d}\n", text, failure_status(failure));
 }

@@ -9,22 +9,25 @@
 
 #include "command_line.h"
 #include "commands.h"
+#include "json.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/strings_list.h"
 
+#define REFUSED   1
 #define BAD_USAGE 2
+#define CRASHED   3
 
 static const Command* const COMMANDS[] = {
-    &BUILD_COMMAND,     &RUN_COMMAND,        &SERVE_COMMAND,     &CLONE_COMMAND,    &EXPORT_COMMAND,   &INSPECT_COMMAND,
-    &VERIFY_COMMAND,    &TRAIN_COMMAND,      &PACK_COMMAND,      &UNPACK_COMMAND,   &KEYGEN_COMMAND,   &SEAL_COMMAND,
-    &SIGN_COMMAND,      &PUSH_COMMAND,       &PULL_COMMAND,      &CACHE_COMMAND,    &DOCTOR_COMMAND,   &VM_PACK_COMMAND,
-    &VM_UNPACK_COMMAND, &VM_INSPECT_COMMAND, &VM_VERIFY_COMMAND, &VM_SERVE_COMMAND, &VM_BENCH_COMMAND,
+    &BUILD_COMMAND,   &RUN_COMMAND,       &CHECK_COMMAND,      &SERVE_COMMAND,     &CLONE_COMMAND,    &EXPORT_COMMAND,
+    &INSPECT_COMMAND, &VERIFY_COMMAND,    &TRAIN_COMMAND,      &PACK_COMMAND,      &UNPACK_COMMAND,   &KEYGEN_COMMAND,
+    &SEAL_COMMAND,    &SIGN_COMMAND,      &PUSH_COMMAND,       &PULL_COMMAND,      &CACHE_COMMAND,    &DOCTOR_COMMAND,
+    &VM_PACK_COMMAND, &VM_UNPACK_COMMAND, &VM_INSPECT_COMMAND, &VM_VERIFY_COMMAND, &VM_SERVE_COMMAND, &VM_BENCH_COMMAND,
 };
 
 bool print_help(FILE* out) {
-    fputs("Usage: jcrac COMMAND [OPTIONS] IMAGE\n\nWorks on the image directories of -XX:CRaCCheckpointTo.\n\n", out);
+    fputs("Usage: jcrac COMMAND [OPTIONS] IMAGE\n\nBuilds, runs and ships the images of Java programs.\n\n", out);
     for (size_t i = 0; i < COUNT(COMMANDS); i++) {
         if (COMMANDS[i] == &VM_PACK_COMMAND) {
             fputs("\nFor the memory file of a microVM's snapshot:\n\n", out);
@@ -35,7 +38,8 @@ bool print_help(FILE* out) {
           "  -h, --help     Print this text.\n"
           "      --version  Print the version of the JDK.\n"
           "\n"
-          "The status is 0 on success, 1 on failure, and 2 for a wrong command line.\n",
+          "The status is 0 on success, 1 for a refusal with its reason, 2 for a wrong command line,\n"
+          "and 3 if the application or a copy has ended by itself.\n",
           out);
     return fflush(out) == 0;
 }
@@ -72,14 +76,21 @@ static char* take_name(Invocation* invocation) {
     return *second == '-' ? copy_text(second) : format_text("vm %s", second);
 }
 
+int failure_status(const Error* failure) {
+    if (failure->kind == ERROR_USAGE) {
+        return BAD_USAGE;
+    }
+    return failure->kind == ERROR_CRASHED ? CRASHED : REFUSED;
+}
+
 int report_failure(const char* subject, const Error* failure) {
     fflush(stdout);
     if (failure->kind == ERROR_USAGE) {
         fprintf(stderr, "jcrac: %s. See jcrac --help.\n", error_text(failure));
-        return BAD_USAGE;
+    } else {
+        fprintf(stderr, "jcrac: %s: %s\n", subject, error_text(failure));
     }
-    fprintf(stderr, "jcrac: %s: %s\n", subject, error_text(failure));
-    return 1;
+    return failure_status(failure);
 }
 
 int main(int argc, char** argv) {
@@ -95,6 +106,9 @@ int main(int argc, char** argv) {
     OWNED char* name = take_name(&invocation);
     SCOPED(Error) error = { 0 };
     if (!run_named(name, &invocation, &error)) {
+        if (invocation.wants_json) {
+            json_print_failure(&error);
+        }
         return report_failure(invocation.subject, &error);
     }
     return fflush(stdout) != 0;

@@ -53,6 +53,10 @@ static bool choose_options(Options* options, const Message* request, bool is_clo
     if (is_clone && !options_parse(options, "keep_running,compression=none,verify=false", error)) {
         return false;
     }
+    options->keep_running |= message_is_true(request, CRAC_KEY_KEEP_RUNNING);
+    if (options->cache == NULL && *message_last(request, CRAC_KEY_ROOT, "") != '\0') {
+        options->cache = message_last(request, CRAC_KEY_ROOT, NULL);
+    }
     if (!message_is_true(request, CRAC_KEY_HIBERNATE)) {
         return true;
     }

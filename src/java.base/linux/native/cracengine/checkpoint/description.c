@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -9,13 +10,16 @@
 #include "crac_listen.h"
 #include "crac_protocol.h"
 #include "image/manifest.h"
+#include "inputs/tool_options.h"
 #include "options.h"
 #include "platform/platform.h"
 #include "recipes/listeners.h"
 #include "util/allocation.h"
+#include "util/cleanup.h"
 #include "util/error.h"
 #include "util/file_io.h"
 #include "util/message.h"
+#include "util/strings_list.h"
 
 static void add_all(const Message* request, CracKey key, Label** labels, size_t* count) {
     const char* field;
@@ -61,7 +65,28 @@ static void add_settings(Manifest* manifest, const Message* request) {
         APPEND(manifest->options, manifest->option_count)->text = copy_text(option);
     }
     const char* tool = message_last(request, CRAC_KEY_TOOL, NULL);
-    manifest->tool = tool != NULL ? copy_text(tool) : NULL;
+    if (tool != NULL) {
+        manifest->tool = copy_text(tool);
+        SCOPED(Strings) words = message_all(request, CRAC_KEY_TOOL_ARG);
+        APPEND(manifest->proved, manifest->proved_count)->pattern = tool_options_exactly(&words);
+    }
+}
+
+/* A copy's command is a restore, and a program that embeds the JVM may need more than its words. */
+static void add_command(Manifest* manifest) {
+    OWNED char* path = format_text("/proc/%" PRIu64 "/cmdline", manifest->pid);
+    SCOPED(FILE)* in = fopen(path, "re");
+    SCOPED(Strings) words = { 0 };
+    OWNED char* word = NULL;
+    for (size_t capacity = 0; in != NULL && getdelim(&word, &capacity, '\0', in) > 0;) {
+        if (words.count == 0 ? strcmp(basename(word), "java") != 0 : starts_with(word, "-XX:CRaCRestoreFrom=")) {
+            return;
+        }
+        strings_add(&words, "%s", word);
+    }
+    for (size_t i = 0; i < words.count; i++) {
+        APPEND(manifest->command, manifest->command_count)->text = copy_text(words.items[i]);
+    }
 }
 
 bool describe_jvm(Manifest* manifest, const Message* request, const Options* options, Error* error) {
@@ -73,6 +98,7 @@ bool describe_jvm(Manifest* manifest, const Message* request, const Options* opt
     manifest->pid = (uint64_t) message_number(request, CRAC_KEY_PID);
     manifest->created = (uint64_t) time(NULL);
     manifest->channel = (uint64_t) message_number(request, CRAC_KEY_CHANNEL);
+    manifest->first_fd = manifest->channel;
     manifest->free_fd = manifest->channel + 1;
     manifest->keep_pids = options->keep_pids;
     manifest->tcp_established = options->tcp_established;
@@ -82,6 +108,9 @@ bool describe_jvm(Manifest* manifest, const Message* request, const Options* opt
     add_labels(manifest, request);
     add_listeners(manifest, request);
     add_settings(manifest, request);
+    if (manifest->tool == NULL) {
+        add_command(manifest);
+    }
 
     const char* value;
     for (size_t i = 0; (value = message_next(request, CRAC_KEY_RANGE, &i)) != NULL;) {

@@ -7,6 +7,7 @@
 #include "criu/dump_file.h"
 #include "dump.pb-c.h"
 #include "image/process_plan.h"
+#include "inventory/descriptors.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
@@ -137,7 +138,10 @@ bool compile_descriptors(Compilation* job, Error* error) {
     OWNED DumpedDescriptor* all = NULL;
     size_t count = 0;
     for (const DumpedDescriptor* each; (each = dump_file_next(&list, &dumped_descriptor__descriptor)) != NULL;) {
-        *APPEND(all, count) = *each;
+        const DumpedPath* named = compilation_file(job, each->file)->named;
+        if (named == NULL || !is_left_to_callers(job->manifest, (int) each->fd, named->path)) {
+            *APPEND(all, count) = *each;
+        }
     }
     qsort(all, count, sizeof(*all), by_number);
 

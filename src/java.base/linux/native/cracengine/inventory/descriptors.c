@@ -134,8 +134,16 @@ static bool add_checks(Inventory* inventory, const Open* open, bool locked, Erro
     return data_files_add_open(inventory, open->path, mode, GUARD_WARN, locked, error);
 }
 
+bool is_left_to_callers(const Manifest* manifest, int fd, const char* path) {
+    return manifest->tool != NULL && fd < CRAC_CALLERS_DESCRIPTORS && strcmp(path, "/dev/null") == 0;
+}
+
 static bool add_descriptor(Inventory* inventory, const Open* open, Error* error) {
     bool is_file = *open->path == '/', keep = has_fate(open, CRAC_FATE_KEEP);
+    if (keep && is_left_to_callers(inventory->manifest, open->fd, open->path)) {
+        return true;
+    }
+    inventory->manifest->first_fd = MIN(inventory->manifest->first_fd, (uint64_t) open->fd);
     if (has_fate(open, CRAC_FATE_DETACH)) {
         strings_add(&inventory->logs, "%s", open->path);
         return add_recipe(inventory, open, recipe_to_detach(open->fd));

@@ -14,11 +14,17 @@
 #include "crac_protocol.h"
 #include "image/manifest.h"
 #include "options.h"
+#include "restore/callers_descriptors.h"
+#include "restore/check/tool_check.h"
+#include "restore/choice.h"
 #include "restore/command.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/message.h"
 #include "util/strings_list.h"
+
+/* For all of a download, after which a normal start would be as fast. */
+#define CACHE_STORE_TIMEOUT "5"
 
 /* One bit for each, from signal 1 up. */
 static uint64_t ignored_signals(void) {
@@ -67,6 +73,9 @@ void command_read(RestoreCommand* command, int fd) {
     message_read(message, fd);
     close(fd);
     hear_caller(command);
+    choice_resume(message);
+    tool_hear_jcrac(message);
+    callers_descriptors_note(message);
     fill_stdio();
     command->place = message_last(message, CRAC_KEY_DIRECTORY, "");
 
@@ -75,9 +84,8 @@ void command_read(RestoreCommand* command, int fd) {
     umask(mask);
     message_add(message, CRAC_KEY_UMASK, "%o", mask);
     for (char** variable = environ; *variable != NULL; variable++) {
-        if (!starts_with(*variable, CRAC_STORE_VARIABLES)) {
-            message_add(message, CRAC_KEY_ENV, "%s", *variable);
-        }
+        message_add(message, starts_with(*variable, CRAC_STORE_VARIABLES) ? CRAC_KEY_STORE_ENV : CRAC_KEY_ENV, "%s",
+                    *variable);
     }
 }
 
@@ -105,6 +113,11 @@ Options command_options(const RestoreCommand* command, const Manifest* manifest)
     Options options = options_default();
     options.direct_map = manifest->direct_map;
     options.verify = manifest->verify;
+    if (message_last(&command->message, CRAC_KEY_CACHE, NULL) != NULL) {
+        options.store_timeout = CACHE_STORE_TIMEOUT;
+        /* What is known of an image's files stays with it, where a container's own directories do not. */
+        options.cache = message_last(&command->message, CRAC_KEY_ROOT, NULL);
+    }
     SCOPED(Error) error = { 0 };
     if (!parse_all(&options, &command->message, &error)) {
         fprintf(stderr, "Error: %s\n", error_text(&error));

@@ -3,15 +3,16 @@
 #ifndef CRAC_FALLBACK_H
 #define CRAC_FALLBACK_H
 
-#include <stdbool.h>
-
 #include "util/message.h"
 
-/*
- * Ends a restore that has failed: with status 1 or, when the message has a
- * command to fall back on, by becoming that command. Once the restore has begun,
- * this process may have the image's descriptors, signals and directory.
+typedef enum {
+    NOT_BEGUN,    /* this process is as the command has left it */
+    BEGUN,        /* it may have some of the image's descriptors and settings */
+    FOUND_FAULTY, /* the same, and no other start need try this image */
+} Progress;
+
+/* Ends a restore that has failed: with an error, with the next image, or with a normal start if the command allows it.
  */
-_Noreturn void fail_or_start_normally(const Message* message, const char* cause, bool begun);
+_Noreturn void fail_or_start_normally(Message* message, const char* cause, Progress progress);
 
 #endif

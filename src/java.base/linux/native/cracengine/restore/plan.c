@@ -88,7 +88,15 @@ int plan_open_file(const RestorePlan* plan, const char* path, int flags, Error* 
 }
 
 bool plan_pass_message(const RestorePlan* plan, Error* error) {
-    int fd = message_to_file(plan->message);
+    /* The JVM has no use for the keys of a store. */
+    Message told = { 0 };
+    for (size_t i = 0; i < plan->message->fields.count; i++) {
+        if (crac_field_value(plan->message->fields.items[i], CRAC_KEY_STORE_ENV) == NULL) {
+            *APPEND(told.fields.items, told.fields.count) = plan->message->fields.items[i];
+        }
+    }
+    int fd = message_to_file(&told);
+    free(told.fields.items);
     if (fd < 0) {
         return fail_system(error, "cannot pass the command to the JVM");
     }

@@ -8,6 +8,7 @@
 
 #include "crac_protocol.h"
 #include "cracimage.h"
+#include "image/first_pages.h"
 #include "platform/laziness.h"
 #include "util/error.h"
 #include "util/message.h"
@@ -44,6 +45,8 @@ typedef struct {
     Laziness laziness; /* which of that memory is not there yet */
     int page_server;   /* a socket to the one who brings it, or -1 */
 
+    FirstPages first_pages; /* if the image is not cached */
+    int first_pages_file;
     CracAdvice* advice; /* loads the working set */
     size_t advice_count;
 } RestorePlan;

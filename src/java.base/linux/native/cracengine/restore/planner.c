@@ -2,17 +2,23 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cache/lookup.h"
+#include "cache/variants.h"
 #include "crac_protocol.h"
 #include "cracimage.h"
 #include "image/download.h"
+#include "image/first_pages.h"
+#include "image/image_layout.h"
 #include "image/manifest.h"
 #include "image/working_set.h"
 #include "options.h"
 #include "platform/laziness.h"
 #include "recipes/listeners.h"
+#include "restore/callers_descriptors.h"
 #include "restore/check/known_memory.h"
 #include "restore/check/settings.h"
 #include "restore/command.h"
@@ -32,6 +38,10 @@
 #include "util/message.h"
 
 #define SPARE_DESCRIPTORS 64
+
+static bool has_cache(const RestorePlan* plan) {
+    return message_last(plan->message, CRAC_KEY_CACHE, NULL) != NULL;
+}
 
 static bool is_training(const RestoreCommand* command) {
     return command->trainer >= 0;
@@ -87,14 +97,22 @@ static bool replace_missing_directory(RestorePlan* plan, Error* error) {
 }
 
 /* These only save time, so nothing depends on them. */
-static void order_background_jobs(const RestorePlan* plan, const CachedParts* cached, const WorkingSet* set,
-                                  const Options* options, Helper* helper) {
+static void order_background_jobs(const Planner* planner) {
+    const RestorePlan* plan = planner->plan;
+    const CachedParts* cached = &planner->cached;
+    const WorkingSet* set = &planner->set;
+    const Options* options = planner->options;
+    Helper* helper = planner->helper;
     /* The JVM has to be this process to reap a helper. */
     if (image_manifest(plan->image)->keep_pids) {
         return;
     }
-    if (set->count > 0 && read_ahead_is_needed(plan->image, cached, set)) {
+    if (planner->is_cold) {
         helper_order(helper, plan, JOB_READ_AHEAD);
+    }
+    if (set->count == 0 && has_cache(plan) && image_is_direct(plan->image)
+        && !manifest_is_packed(image_manifest(plan->image)) && access(image_directory(plan->image), W_OK) == 0) {
+        helper_order(helper, plan, JOB_RECORD);
     }
     if (cached->lacks_any && !options->dry_run && faccessat(cached->cache.directory, ".", W_OK, 0) == 0) {
         helper_order(helper, plan, JOB_FILL_CACHE);
@@ -105,8 +123,12 @@ static bool check_memory(const RestorePlan* plan, const Options* options, Helper
     const Manifest* manifest = image_manifest(plan->image);
     SCOPED(UnknownMemory) unknown = { 0 };
     known_memory_list_unknown(&unknown, plan->image, options);
-    /* A tool would have given its result by then. In the other cases no JVM hears of it, or all is read anyway. */
-    bool may_wait = manifest->tool == NULL && !manifest->keep_pids && !options->dry_run && plan->maps_memory;
+    /*
+     * A tool would have given its result by then, and a cache could not start normally any more. In the other cases no
+     * JVM hears of it, or all is read anyway.
+     */
+    bool may_wait =
+        manifest->tool == NULL && !has_cache(plan) && !manifest->keep_pids && !options->dry_run && plan->maps_memory;
     if (unknown.count > 0 && may_wait && !unknown.has_damaged && helper_order(helper, plan, JOB_CHECK_MEMORY)) {
         return true;
     }
@@ -133,6 +155,18 @@ static void tell_download(const Download* download) {
     }
 }
 
+static bool provide_first_pages(Planner* planner, Error* error) {
+    RestorePlan* plan = planner->plan;
+    /* A check of the memory may have cached it meanwhile. */
+    if (!planner->is_cold || !plan->maps_memory || !first_pages_are_in(plan->image)
+        || !read_ahead_is_needed(plan->image, &planner->cached, &planner->set)) {
+        return true;
+    }
+    plan->first_pages_file = plan_give(plan, CRAC_KEY_CLOSE, memfd_create(FIRST_PAGES_NAME, 0), error);
+    return plan->first_pages_file >= 0
+           && first_pages_unpack(&plan->first_pages, plan->image, plan->first_pages_file, error);
+}
+
 static bool provide_memory(Planner* planner, Error* error) {
     RestorePlan* plan = planner->plan;
     /* Training sees which pages are touched by those that get cached, so nothing else reads them. */
@@ -140,7 +174,8 @@ static bool provide_memory(Planner* planner, Error* error) {
         return parts_provide_uncached(plan, error);
     }
     plan->laziness = choose_laziness(plan, &planner->cached, planner->options);
-    if (!parts_provide_memory(plan, &planner->cached, &planner->set, planner->helper, error)) {
+    if (!parts_provide_memory(plan, &planner->cached, &planner->set, planner->helper, error)
+        || !provide_first_pages(planner, error)) {
         return false;
     }
     prefetch_plan(plan, &planner->set);
@@ -154,7 +189,8 @@ static bool begin_for_use(Planner* planner, Error* error) {
         return false;
     }
     planner->cached = cached_parts_find(plan->image, planner->options, plan->floor);
-    order_background_jobs(plan, &planner->cached, &planner->set, planner->options, planner->helper);
+    planner->is_cold = planner->set.count > 0 && read_ahead_is_needed(plan->image, &planner->cached, &planner->set);
+    order_background_jobs(planner);
     if (!check_memory(plan, planner->options, planner->helper, error)) {
         return false;
     }
@@ -169,8 +205,8 @@ bool planner_begin(Planner* planner, Error* error) {
     plan->maps_memory = may_map(plan->image, planner->command, planner->options);
     /* As a JVM does when it starts. The image may have descriptors above the soft limit. */
     raise_descriptor_limit();
-    if (!listeners_plan(&planner->listeners, plan, error) || !make_room(plan, planner->command, planner->helper, error)
-        || !replace_missing_directory(plan, error)) {
+    if (!listeners_plan(&planner->listeners, plan, error) || !callers_descriptors_keep(plan, error)
+        || !make_room(plan, planner->command, planner->helper, error) || !replace_missing_directory(plan, error)) {
         return false;
     }
     return is_training(planner->command) || begin_for_use(planner, error);
@@ -189,6 +225,11 @@ bool planner_complete(Planner* planner, Error* error) {
     if (!helper_finish(planner->helper, plan, error)
         || !provide_sockets(plan, planner->options, &planner->listeners, error)) {
         return false;
+    }
+    if (has_cache(plan) && !planner->options->dry_run) {
+        OWNED char* variant = cache_variant_path(plan->message);
+        /* A cache that is read-only counts nothing. */
+        plan_give(plan, CRAC_KEY_PROBATION, variant_begin_use(variant), IGNORE_ERROR);
     }
     tell_download(image_download(plan->image));
     command_stamp(planner->command, CRAC_KEY_UNPACKED);

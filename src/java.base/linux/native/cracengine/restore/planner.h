@@ -28,6 +28,7 @@ typedef struct {
     Listeners listeners;
     WorkingSet set;
     CachedParts cached;
+    bool is_cold; /* whether the working set has to come from the disk */
 } Planner;
 
 /* Provides the memory if that takes no time, so that a back end can load it during the rest. No fork follows then. */

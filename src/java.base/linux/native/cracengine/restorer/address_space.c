@@ -29,9 +29,13 @@ static const ImageExtent* first_extent(const AddressSpace* space, size_t index) 
     return space->extents.all + space->extents.first[index];
 }
 
+static bool is_read(const ImageExtent* extent) {
+    return extent->kind == EXTENT_READ || extent->kind == EXTENT_FIRST;
+}
+
 static bool has_reads(const AddressSpace* space, size_t index) {
     for (const ImageExtent* extent = first_extent(space, index); extent < first_extent(space, index + 1); extent++) {
-        if (extent->kind == EXTENT_READ) {
+        if (is_read(extent)) {
             return true;
         }
     }
@@ -58,14 +62,14 @@ static void advise(Script* script, const PlannedMapping* mapping, uint64_t which
 }
 
 static void read_extent(const AddressSpace* space, const ImageExtent* extent, Script* script) {
+    const int fd = extent->kind == EXTENT_FIRST ? space->first_pages_file : space->memory_file;
     for (uint64_t done = 0; done < extent->length; done += READ_LIMIT) {
         uint64_t length = MIN(extent->length - done, READ_LIMIT);
-        script_call(script,
-                    (Call){ SYS_pread64,
-                            { (uint64_t) space->memory_file, extent->address + done, length, extent->offset + done },
-                            (int64_t) length,
-                            NULL,
-                            FOR_CONTENT });
+        script_call(script, (Call){ SYS_pread64,
+                                    { (uint64_t) fd, extent->address + done, length, extent->offset + done },
+                                    (int64_t) length,
+                                    NULL,
+                                    FOR_CONTENT });
     }
 }
 
@@ -86,7 +90,7 @@ static void fill(const AddressSpace* space, size_t index, Script* script) {
     const uint64_t about_size = 1 << MADV_HUGEPAGE | 1 << MADV_NOHUGEPAGE;
     advise(script, mapping, about_size);
     for (const ImageExtent* extent = first_extent(space, index); extent < end; extent++) {
-        if (extent->kind == EXTENT_READ) {
+        if (is_read(extent)) {
             read_extent(space, extent, script);
         }
     }
@@ -96,7 +100,7 @@ static void fill(const AddressSpace* space, size_t index, Script* script) {
     }
     const uint64_t flags = MAP_PRIVATE | MAP_FIXED | (mapping->flags & MAP_NORESERVE);
     for (const ImageExtent* extent = first_extent(space, index); extent < end; extent++) {
-        if (extent->kind != EXTENT_READ) {
+        if (!is_read(extent)) {
             script_call(script, (Call){ SYS_mmap,
                                         { extent->address, extent->length, mapping->protection, flags,
                                           (uint64_t) space->memory_file, extent->offset },

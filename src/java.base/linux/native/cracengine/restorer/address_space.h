@@ -17,7 +17,7 @@
 typedef struct {
     const ProcessPlan* plan;
     Extents extents;
-    int memory_file;
+    int memory_file, first_pages_file;
     int faults;   /* the userfaultfd for lazy extents */
     bool* is_put; /* for each mapping: whether it has been made */
 } AddressSpace;

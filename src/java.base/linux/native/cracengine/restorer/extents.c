@@ -3,6 +3,7 @@
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 
@@ -48,9 +49,29 @@ static bool can_join(const Choice* choice, const PlannedPiece* first, const Plan
     return gap == 0 && !second->is_hole;
 }
 
+static void add_start(Choice* choice, ImageExtent* rest, uint64_t length, uint64_t offset, ExtentKind kind) {
+    *APPEND(choice->extents.all, choice->extents.count) = (ImageExtent){ rest->address, length, offset, kind };
+    *rest = (ImageExtent){ rest->address + length, rest->length - length, rest->offset + length, rest->kind };
+}
+
+/* Takes from the first pages what they have. */
 static void add(Choice* choice, const PlannedPiece* first, const PlannedPiece* last, ExtentKind kind) {
-    *APPEND(choice->extents.all, choice->extents.count) =
-        (ImageExtent){ first->address, last->address + last->length - first->address, first->offset, kind };
+    ImageExtent rest = { first->address, last->address + last->length - first->address, first->offset, kind };
+    const FirstPages* pages = &choice->plan->first_pages;
+    uint64_t stored = pages->start;
+    for (const Section* each = pages->sections; each < pages->sections + pages->count && rest.length > 0;
+         stored += each++->length) {
+        if (each->offset > rest.offset) {
+            add_start(choice, &rest, MIN(rest.length, each->offset - rest.offset), rest.offset, kind);
+        }
+        if (rest.length > 0 && each->offset + each->length > rest.offset) {
+            uint64_t skipped = rest.offset - each->offset;
+            add_start(choice, &rest, MIN(rest.length, each->length - skipped), stored + skipped, EXTENT_FIRST);
+        }
+    }
+    if (rest.length > 0) {
+        add_start(choice, &rest, rest.length, rest.offset, kind);
+    }
 }
 
 /* Returns the last piece that it has taken. */
@@ -62,7 +83,9 @@ static const PlannedPiece* add_next(Choice* choice, const PlannedMapping* mappin
         while (last + 1 < end && can_join(choice, last, last + 1, range)) {
             last++;
         }
-        if (last->address + last->length - first->address >= LEAST_MAPPED && choice->mapped_count++ < MOST_MAPPED) {
+        /* To copy a small one would take a request to the disk. */
+        uint64_t least = choice->plan->first_pages.count > 0 ? 0 : LEAST_MAPPED;
+        if (last->address + last->length - first->address >= least && choice->mapped_count++ < MOST_MAPPED) {
             add(choice, first, last, pages_are_lazy(range, choice->plan->laziness) ? EXTENT_LAZY : EXTENT_MAPPED);
             return last;
         }

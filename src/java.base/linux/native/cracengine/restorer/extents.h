@@ -12,7 +12,12 @@
 
 /* How a restore fills the JVM's private memory from the image's file, on this host and with these options. */
 
-typedef enum { EXTENT_READ, EXTENT_MAPPED, EXTENT_LAZY } ExtentKind;
+typedef enum {
+    EXTENT_READ,
+    EXTENT_FIRST, /* is read from the file of the first pages, at an offset in that */
+    EXTENT_MAPPED,
+    EXTENT_LAZY,
+} ExtentKind;
 
 typedef struct {
     uint64_t address, length, offset;

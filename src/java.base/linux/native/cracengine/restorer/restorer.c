@@ -79,6 +79,7 @@ static bool start_loading(Restorer* restorer, Error* error) {
         return false;
     }
     space->extents = extents_choose(&restorer->process, plan, space->memory_file);
+    space->first_pages_file = plan->first_pages_file;
     space->faults = plan->page_server;
     if (plan->page_server >= 0 && !lazy_pages_hand_over(plan->page_server, &space->extents, error)) {
         return false;

@@ -11,7 +11,7 @@
 #include "util/error.h"
 
 static bool belongs_to_image(const char* name) {
-    return strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, SIGNPOST_NAME) == 0
+    return strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, SIGNPOST_NAME) == 0 || strcmp(name, CRAC_TOOL_FILE) == 0
            || strncmp(name, GENERATION_PREFIX, strlen(GENERATION_PREFIX)) == 0;
 }
 

@@ -18,6 +18,8 @@
 
 #define WORKING_SET_NAME "crac-working-set"
 
+#define FIRST_PAGES_NAME "crac-first-pages"
+
 #define INPUTS_NAME "crac-inputs"
 
 /* The content of the temporary files that the image carries. */

@@ -66,7 +66,8 @@ bool image_verify_parts(const Image* image, Error* error) {
 bool image_is_small_part(const char* part) {
     /* These have checksums of their own, which count when they are read. */
     return !holds_memory(part) && strcmp(part, CARRIED_NAME) != 0 && strcmp(part, WORKING_SET_NAME) != 0
-           && strcmp(part, INPUTS_NAME) != 0 && strcmp(part, SIGNATURE_NAME) != 0;
+           && strcmp(part, FIRST_PAGES_NAME) != 0 && strcmp(part, INPUTS_NAME) != 0
+           && strcmp(part, SIGNATURE_NAME) != 0;
 }
 
 bool image_verify_small_parts(const Image* image, Error* error) {

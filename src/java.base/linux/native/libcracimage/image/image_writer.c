@@ -434,6 +434,10 @@ bool image_publish(ImageWriter* writer, Manifest* manifest, Error* error) {
 
     /* The image is published: nothing below may fail the checkpoint. */
     write_new_file(writer, writer->directory, SIGNPOST_NAME, SIGNPOST_TEXT, IGNORE_ERROR);
+    if (manifest->tool != NULL) {
+        unlinkat(writer->directory, CRAC_TOOL_FILE, 0);
+        write_new_file(writer, writer->directory, CRAC_TOOL_FILE, basename(manifest->tool), IGNORE_ERROR);
+    }
     if (make_durable(writer, writer->directory)) {
         for_each_entry(writer->directory, remove_generation, writer->name, IGNORE_ERROR);
     }

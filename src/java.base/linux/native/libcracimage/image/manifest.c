@@ -76,6 +76,7 @@ static const Record RECORDS[] = {
     SINGLE("created", 1, 'd', created),
     SINGLE("channel", 1, 'd', channel),
     SINGLE("free-fd", 1, 'd', free_fd),
+    SINGLE("first-fd", 4, 'd', first_fd),
     SINGLE("keep-pids", 1, 'd', keep_pids),
     SINGLE("tcp-established", 1, 'd', tcp_established),
     SINGLE("direct-map", 1, 'd', direct_map),
@@ -115,6 +116,10 @@ static const Record RECORDS[] = {
     REPEATED("own", 4, OwnPath, own, own_count, FIELD('d', OwnPath, is_pinned), FIELD('t', OwnPath, path)),
     REPEATED("variable", 4, Variable, variables, variable_count, FIELD('d', Variable, is_secret),
              FIELD('t', Variable, name)),
+    REPEATED("command", 4, Word, command, command_count, FIELD('t', Word, text)),
+    REPEATED("tool-options", 4, ProvedOptions, proved, proved_count, FIELD('d', ProvedOptions, on_terminal),
+             FIELD('t', ProvedOptions, pattern)),
+    REPEATED("tool-hook", 4, Word, kept_hooks, kept_hook_count, FIELD('t', Word, text)),
 };
 
 #define AT(type, base, offset) (*(type*) ((char*) (base) + (offset)))

@@ -123,6 +123,16 @@ typedef struct {
     char* text;
 } DefaultOption;
 
+typedef struct {
+    char* text;
+} Word;
+
+/* Arguments for which a tool's image has been proved. */
+typedef struct {
+    uint64_t on_terminal; /* whether also for a run on a terminal */
+    char* pattern;        /* see tool_options.h */
+} ProvedOptions;
+
 /* The key of a sealed image, encrypted for one public key. Both are in base 64. */
 typedef struct {
     char* name;
@@ -139,11 +149,12 @@ typedef struct {
     char* memory; /* the part that has the JVM's private memory, by its unpacked name */
     char* cwd;    /* NULL in version 1 */
     char* class_path_variable;
-    char* tool; /* the main class that each copy runs afresh, or NULL */
+    char* tool; /* the main class or jar that each copy runs afresh, or NULL */
     uint64_t pid;
-    uint64_t created; /* seconds since 1970 */
-    uint64_t channel; /* the descriptor on which the JVM waits for its message */
-    uint64_t free_fd; /* above all of the JVM's descriptors */
+    uint64_t created;  /* seconds since 1970 */
+    uint64_t channel;  /* the descriptor on which the JVM waits for its message */
+    uint64_t first_fd; /* of a tool: the lowest of its descriptors beside stdio */
+    uint64_t free_fd;  /* above all of the JVM's descriptors */
     uint64_t keep_pids, tcp_established, direct_map, verify;
     uint64_t brk_unused;  /* whether the JVM can do without its program break */
     uint64_t files_stamp; /* on the host of the checkpoint; see files_stamp.h */
@@ -176,6 +187,11 @@ typedef struct {
     OwnPath* own;
     Variable* variables;
     size_t own_count, variable_count;
+
+    Word* command; /* of a normal start, if that is known; for a tool, what comes before its arguments */
+    ProvedOptions* proved;
+    Word* kept_hooks; /* see the key KEPT_HOOK */
+    size_t command_count, proved_count, kept_hook_count;
 
     Recipient* recipients; /* if there are any, it has only these, the generation and the parts */
     size_t recipient_count;

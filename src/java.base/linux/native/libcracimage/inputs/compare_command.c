@@ -37,6 +37,9 @@ char* option_name(const char* option) {
 
 bool command_is_whole(const Comparison* comparison) {
     const char* main = message_last(comparison->command, CRAC_KEY_MAIN, "");
+    if (comparison->manifest->tool != NULL) {
+        return *main != '\0' && strcmp(main, CRAC_TOOL_MAIN) != 0;
+    }
     /* The class path has been compared, and the VM refuses another module. */
     if (*main != '\0' && strcmp(message_last(comparison->command, CRAC_KEY_LAUNCH_MODE, ""), "class") != 0) {
         return true;
@@ -168,7 +171,8 @@ void compare_command(const Comparison* comparison) {
     }
     bool is_whole = command_is_whole(comparison);
     find_missing_options(comparison, is_whole);
-    if (is_whole) {
+    /* Those of a tool are new in each run. */
+    if (is_whole && comparison->manifest->tool == NULL) {
         compare_arguments(comparison);
     }
 }

@@ -64,6 +64,9 @@ static void compare_walks(const Comparison* comparison, const char* name, const 
         add(comparison, name, change, all);
     } else if (related != NULL) {
         add(comparison, name, change, related);
+    } else if (like != NULL && comparison->manifest->tool != NULL) {
+        /* A tool cannot be given back once it has begun. */
+        add(comparison, name, change, like);
     } else if (like != NULL && !differences_may_change(comparison->differences, CRAC_INPUT_VARIABLE, name)) {
         strings_add(&comparison->differences->unasked, "%s", name);
     }

@@ -63,8 +63,9 @@ static void compare_locale(const Comparison* comparison) {
     }
     OWNED char* charset = encoding_of_process();
     /* Where no locale is set, as for a service, UTF-8 does all that a normal start could do. */
-    if (encoding->digest != inputs_digest(inputs, charset)
-        && !(strcmp(charset, ASCII) == 0 && encoding->digest == inputs_digest(inputs, "UTF-8"))) {
+    bool is_good_enough = comparison->manifest->tool == NULL && strcmp(charset, ASCII) == 0
+                          && encoding->digest == inputs_digest(inputs, "UTF-8");
+    if (encoding->digest != inputs_digest(inputs, charset) && !is_good_enough) {
         add_setting(comparison, encoding, "LANG or an LC_ variable gives another encoding");
     }
     const Input* locale = inputs_find(inputs, CRAC_INPUT_LOCALE, NULL);
@@ -99,7 +100,6 @@ void compare_inputs(const Comparison* comparison) {
     for (size_t i = 0; i < lists.count; i++) {
         differences_allow(comparison->differences, lists.items[i]);
     }
-    /* A tool's image has only remarks. */
     InputRange recorded = inputs_of_kinds(comparison->inputs, CRAC_INPUT_VARIABLE, CRAC_INPUT_RESOURCES);
     if (recorded.first == recorded.end) {
         return;

@@ -91,6 +91,18 @@ static char* flag_that_allows(const Differences* differences) {
     return flag;
 }
 
+char* differences_list(const Differences* differences) {
+    const size_t most = 3;
+    char* text = copy_text("");
+    for (size_t i = 0; i < differences->count && i < most; i++) {
+        append_text(&text, "%s%s", i > 0 ? "; " : "", differences->items[i].sentence);
+    }
+    if (differences->count > most) {
+        append_text(&text, "; and %zu more differ", differences->count - most);
+    }
+    return text;
+}
+
 char* differences_explain(const Differences* differences, const char* opening, bool in_one_line) {
     char* text = format_text("%s:", opening);
     for (size_t i = 0; i < differences->count; i++) {

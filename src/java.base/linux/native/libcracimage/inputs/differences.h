@@ -42,6 +42,9 @@ void differences_add(Differences* differences, CracInput kind, const char* name,
 /* Whether a callback can end one, by reading it again. */
 bool difference_can_be_read_again(const Difference* difference);
 
+/* Their sentences in one line. The caller frees it. */
+char* differences_list(const Differences* differences);
+
 /* Names them all, after an opening, and gives the flag that allows them. The caller frees it. */
 char* differences_explain(const Differences* differences, const char* opening, bool in_one_line);
 

@@ -118,8 +118,12 @@ static int by_kind_and_name(const void* first, const void* second, void* inputs)
     return strcmp(input_name(inputs, a), input_name(inputs, b));
 }
 
-bool inputs_write(Inputs* inputs, int fd, Error* error) {
+void inputs_sort(Inputs* inputs) {
     qsort_r(inputs->items, inputs->count, sizeof(Input), by_kind_and_name, inputs);
+}
+
+bool inputs_write(Inputs* inputs, int fd, Error* error) {
+    inputs_sort(inputs);
     Header header = { .count = inputs->count };
     memcpy(header.magic, MAGIC, sizeof(header.magic));
     memcpy(header.key, inputs->key, sizeof(header.key));

@@ -49,7 +49,7 @@ typedef struct {
 #define FOR_INPUTS(each, range) \
     for (const Input *each = (range).first, *each##_end = (range).end; each < each##_end; each++)
 
-/* An image of an earlier release has none, and a tool's has at most adapters and draws. */
+/* An image of an earlier release has none. */
 bool inputs_read(Inputs* inputs, const Image* image, Error* error);
 
 void Inputs_cleanup(Inputs* inputs);
@@ -58,6 +58,7 @@ void Inputs_cleanup(Inputs* inputs);
 bool inputs_begin(Inputs* inputs, Error* error);
 void inputs_add(Inputs* inputs, CracInput kind, const char* name, const char* reader, uint64_t digest,
                 uint64_t alternative);
+void inputs_sort(Inputs* inputs);
 bool inputs_write(Inputs* inputs, int fd, Error* error);
 
 const char* input_name(const Inputs* inputs, const Input* input);

@@ -16,6 +16,7 @@ typedef enum {
     ERROR_SYSTEM,  /* a system call has failed */
     ERROR_DAMAGED, /* stored bytes are not as they were written */
     ERROR_BUSY,    /* the same may work in a moment */
+    ERROR_CRASHED, /* a program that was to go on has ended */
     ERROR_USAGE,   /* the command line is wrong */
 } ErrorKind;
 

@@ -26,6 +26,20 @@ char** strings_to_vector(Strings* list) {
     return list->items;
 }
 
+static int by_text(const void* first, const void* second) {
+    return strcmp(*(char* const*) first, *(char* const*) second);
+}
+
+void strings_sort(Strings* list) {
+    if (list->count > 0) {
+        qsort(list->items, list->count, sizeof(char*), by_text);
+    }
+}
+
+bool strings_have(const Strings* sorted, const char* text) {
+    return sorted->count > 0 && bsearch(&text, sorted->items, sorted->count, sizeof(char*), by_text) != NULL;
+}
+
 void strings_warn(Strings* warnings) {
     for (size_t i = 0; i < warnings->count; i++) {
         fprintf(stderr, "Warning: %s\n", warnings->items[i]);

@@ -20,6 +20,11 @@ void strings_add_all(Strings* list, char* const* vector);
 /* Ends the list with NULL, as exec wants it. */
 char** strings_to_vector(Strings* list);
 
+void strings_sort(Strings* list);
+
+/* Whether a sorted list has a text. */
+bool strings_have(const Strings* sorted, const char* text);
+
 /* Prints each on stderr as a warning, and empties the list. */
 void strings_warn(Strings* warnings);
 

@@ -18,6 +18,7 @@
 #include "process/children.h"
 #include "process/descendants.h"
 #include "process/server_jvm.h"
+#include "tool/tool_command.h"
 #include "train/undo.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
@@ -46,27 +47,37 @@ void say(const char* format, ...) {
     fflush(stdout);
 }
 
-/* A script finds this JDK, and its JVMs find the image's directory. */
-bool application_start_command(Application* application, Error* error) {
-    const BuildOptions* options = application->options;
+static void show_jdk(void) {
     OWNED char* home = jdk_home();
     OWNED char* path = format_text("%s/bin:%s", home, getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin");
-    OWNED char* runs = format_text("%d", options->runs);
-    OWNED char* builder = format_text("%d", getpid());
     setenv("JAVA_HOME", home, true);
     unsetenv("JRE_HOME");
     setenv("PATH", path, true);
+}
+
+/* A script finds this JDK, and its JVMs find the image's directory. */
+bool application_start_command(Application* application, char** command, Error* error) {
+    const BuildOptions* options = application->options;
+    OWNED char* runs = format_text("%d", options->runs);
+    OWNED char* builder = format_text("%d", getpid());
+    if (options->tool) {
+        tool_command_show_jdk(command[0]);
+    } else {
+        show_jdk();
+    }
     setenv(CRAC_BUILD_VARIABLE, application->stage, true);
     if (options->tool) {
         setenv(CRAC_RUNS_VARIABLE, runs, true);
+        setenv(CRAC_METHOD_VARIABLE, options->method ?: "", true);
     } else {
         setenv(CRAC_BUILDER_VARIABLE, builder, true);
     }
     say("Starting %s", options->command[0]);
     application->began = now_millis();
-    application->child = child_start_kept(options->command, application->log, error);
+    application->child = child_start_kept(command, application->log, error);
     unsetenv(CRAC_BUILD_VARIABLE);
     unsetenv(CRAC_RUNS_VARIABLE);
+    unsetenv(CRAC_METHOD_VARIABLE);
     unsetenv(CRAC_BUILDER_VARIABLE);
     return application->child > 0;
 }

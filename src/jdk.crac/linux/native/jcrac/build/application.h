@@ -31,7 +31,7 @@ Application application_for(const BuildOptions* options, const char* stage);
 /* A line of progress. */
 void say(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
-bool application_start_command(Application* application, Error* error);
+bool application_start_command(Application* application, char** command, Error* error);
 
 /* For the processes that start from now on: a stdin that stays open, or one that is empty. */
 bool application_give_input(Application* application, bool is_open, Error* error);

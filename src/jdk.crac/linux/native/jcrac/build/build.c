@@ -2,9 +2,11 @@
 
 /* jcrac build: the order of its steps. Whatever talks to a server is in the Java class ServerBuild. */
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "build/application.h"
@@ -17,28 +19,37 @@
 #include "image/image_layout.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
+#include "image/revision.h"
 #include "images/input_listing.h"
 #include "images/opening.h"
 #include "images/packing.h"
-#include "images/revision.h"
 #include "images/secrets.h"
 #include "inputs/input_files.h"
 #include "inputs/inputs.h"
+#include "inputs/tool_options.h"
 #include "java_part.h"
 #include "jni.h"
+#include "json.h"
 #include "process/children.h"
 #include "process/descendants.h"
+#include "tool/proof.h"
+#include "tool/sample.h"
+#include "tool/tool_command.h"
 #include "train/training.h"
 #include "train/undo.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/file_io.h"
 
 typedef struct {
     const BuildOptions* options;
     const char* stage;
     bool has_made_directory;
+    Sample sample; /* of a tool that is proved */
+    Strings tool_command;
+    int result; /* a descriptor for --json, or -1 */
     /* The rest is the working process's own. */
     Application application;
     jobject server; /* a ServerBuild, or NULL for a tool */
@@ -80,7 +91,7 @@ static bool prepare_server(Build* build, Error* error) {
 
 static bool save_server(Build* build, Error* error) {
     Application* application = &build->application;
-    if (!prepare_server(build, error) || !application_start_command(application, error)) {
+    if (!prepare_server(build, error) || !application_start_command(application, build->options->command, error)) {
         return false;
     }
     bool has_answered = java_call(error, build->server, "awaitAnswers", "()V");
@@ -98,7 +109,12 @@ static bool save_server(Build* build, Error* error) {
 
 static bool save_tool(Build* build, Error* error) {
     Application* application = &build->application;
-    if (!application_start_command(application, error)) {
+    if (!build->options->no_trial && !sample_save(&build->sample, build->options->directory, error)) {
+        return false;
+    }
+    SCOPED(Strings) command = tool_command_anchor(build->options->command);
+    strings_add_all(&build->tool_command, strings_to_vector(&command));
+    if (!application_start_command(application, command.items, error)) {
         return false;
     }
     int seconds = build->options->timeout_seconds;
@@ -109,10 +125,11 @@ static bool save_tool(Build* build, Error* error) {
         usleep(2000);
     }
     if (!has_image(build)) {
-        return fail(error,
-                    "the command ended with status %d and no checkpoint; it must run a main class on this JDK, which "
-                    "returns or calls System.exit",
-                    application->status);
+        return fail_as(
+            error, application->status != 0 ? ERROR_CRASHED : ERROR_REFUSED,
+            "the command ended with status %d and no checkpoint; it must run a main class on this JDK, which "
+            "returns or calls System.exit",
+            application->status);
     }
     return true;
 }
@@ -153,6 +170,34 @@ static bool train(Build* build, Error* error) {
     return open_staged(build, error);
 }
 
+static bool finish_tool(Build* build, Error* error) {
+    Manifest* manifest = image_edit_manifest(build->image);
+    size_t start_words = tool_command_measure(&build->tool_command, tool_options_count(manifest->proved[0].pattern));
+    for (size_t i = 0; i < start_words; i++) {
+        APPEND(manifest->command, manifest->command_count)->text = copy_text(build->tool_command.items[i]);
+    }
+    /* No run initializes those classes again. The proof finds the others. */
+    APPEND(manifest->kept_hooks, manifest->kept_hook_count)->text = copy_text("<clinit>");
+    if (build->options->no_trial) {
+        return true;
+    }
+    Proof proof = {
+        .image = build->image,
+        .place = build->options->directory,
+        .sample = &build->sample,
+        .command = &build->tool_command,
+        .start_words = MAX(start_words, 1),
+        .timeout_seconds = build->options->timeout_seconds,
+        .warm_up_status = build->application.status,
+    };
+    if (!proof_give(&proof, error)) {
+        return false;
+    }
+    build->cold_millis = proof.normal_millis;
+    build->restore_millis = proof.restored_millis;
+    return open_staged(build, error);
+}
+
 static bool pack(Build* build, Error* error) {
     say("Packing");
     Revision revision = packing_revision(&build->options->packing);
@@ -181,7 +226,7 @@ static bool prove(Build* build, bool may_run, Error* error) {
             return false;
         }
         build->restore_millis = java_get_int(build->server, "restoreMillis");
-    } else {
+    } else if (build->restore_millis == 0) {
         say("Restoring it");
         if (!restore_without_running(application, error)) {
             return false;
@@ -216,6 +261,14 @@ static void report(const Build* build, uint64_t allocated, bool has_run) {
     }
     say("Built %s: %.1f MiB. Cold start: %" PRId64 " ms. Restore: %" PRId64 " ms%s.", build->options->directory,
         in_mib(allocated), build->cold_millis, build->restore_millis, has_run ? "" : ", until its threads would run");
+    OWNED char* image = json_quoted(build->options->directory);
+    if (build->result >= 0) {
+        dprintf(build->result,
+                "{\"image\": %s, \"onDisk\": %" PRIu64 ", \"coldMillis\": %" PRId64 ", \"restoreMillis\": %" PRId64
+                ", \"proved\": %s, \"holdsSecrets\": %s}\n",
+                image, allocated, build->cold_millis, build->restore_millis, has_run ? "true" : "false",
+                *secrets != '\0' ? "true" : "false");
+    }
 }
 
 static bool run_steps(Build* build, Error* error) {
@@ -228,6 +281,10 @@ static bool run_steps(Build* build, Error* error) {
     if (!options->tool && !options->no_trial && data != NULL) {
         say("Not training: a copy could change %s, and then no other would be restored", data);
     }
+    if (options->tool && !finish_tool(build, error)) {
+        return false;
+    }
+    bool has_run = may_run || (options->tool && !options->no_trial);
     if (may_run && !train(build, error)) {
         return false;
     }
@@ -242,7 +299,7 @@ static bool run_steps(Build* build, Error* error) {
     if (!revision_publish_in(build->image, options->directory, &allocated, error)) {
         return false;
     }
-    report(build, allocated, may_run);
+    report(build, allocated, has_run);
     return true;
 }
 
@@ -255,12 +312,17 @@ static int work(const void* context) {
     }
     fflush(stdout);
     application_show_output(&build.application);
+    if (build.result >= 0) {
+        dup2(build.result, STDOUT_FILENO);
+        json_print_failure(&error);
+    }
     return report_failure(build.options->directory, &error);
 }
 
 static void clean_up(const void* context) {
     const Build* build = context;
     undo_leave(build->stage);
+    sample_remove(&build->sample);
     if (build->has_made_directory) {
         rmdir(build->options->directory);
     }
@@ -272,6 +334,10 @@ static bool build(Invocation* invocation, Error* error) {
     if (!build_options_take(&options, invocation, error)) {
         return false;
     }
+    if (options.tool) {
+        /* Their numbers are for the callers of each run. */
+        close_from(STDERR_FILENO + 1);
+    }
     Build build = { .options = &options, .has_made_directory = access(options.directory, F_OK) != 0 };
     if (!image_make_directory(options.directory, error)) {
         return false;
@@ -279,6 +345,15 @@ static bool build(Invocation* invocation, Error* error) {
     build.stage = undo_make_stage(options.directory, error);
     if (build.stage == NULL) {
         return false;
+    }
+    if (options.tool && !sample_prepare(&build.sample, error)) {
+        clean_up(&build);
+        return false;
+    }
+    /* All else that is printed goes to stderr then. */
+    build.result = invocation->wants_json ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    if (invocation->wants_json) {
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     }
     exit(descendants_keep(work, clean_up, &build));
 }
@@ -289,7 +364,7 @@ const Command BUILD_COMMAND = {
     .help = "  build IMAGE --url URL... [--requests FILE] [--pack] -- COMMAND [ARGUMENTS]\n"
             "      Start a server, warm it up, take its image, and prove that with three copies.\n"
             "      Also: --warm COMMAND, --warm-seconds 60, --timeout 300, --no-trial,\n"
-            "      --compression lz4|zstd, --verbose.\n"
-            "  build IMAGE --tool [--runs 1] [--pack] -- COMMAND [ARGUMENTS]\n"
-            "      Run a command-line tool, and take its image where it would exit.\n",
+            "      --compression lz4|zstd, --verbose, --json.\n"
+            "  build IMAGE --tool [--runs 1] [--method CLASS.METHOD] [--pack] -- COMMAND [ARGUMENTS]\n"
+            "      Run a command-line tool, take its image where it would exit, and prove that.\n",
 };

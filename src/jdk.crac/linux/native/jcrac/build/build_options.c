@@ -25,14 +25,25 @@ static bool check(const BuildOptions* options, char** more, Error* error) {
     if (!options->tool && !has_requests) {
         return fail_as(error, ERROR_USAGE, "build needs --url or --requests for a server, or --tool");
     }
-    if (!options->tool && options->runs != 1) {
-        return fail_as(error, ERROR_USAGE, "--runs needs --tool");
+    if (!options->tool && (options->runs != 1 || options->method != NULL)) {
+        return fail_as(error, ERROR_USAGE, "%s needs --tool", options->runs != 1 ? "--runs" : "--method");
+    }
+    for (char** word = options->command; options->tool && *word != NULL; word++) {
+        if (starts_with(*word, "/dev/fd/")) {
+            return fail_as(error, ERROR_USAGE, "the tool runs several times, so its sample must be a file, and not %s",
+                           *word);
+        }
+    }
+    if (options->method != NULL && strchr(options->method, '.') == NULL) {
+        return fail_as(error, ERROR_USAGE, "--method takes a class and a method, such as org.example.Main.run");
     }
     return true;
 }
 
 bool build_options_take(BuildOptions* options, Invocation* invocation, Error* error) {
-    *options = (BuildOptions){ .warm_seconds = 60, .timeout_seconds = 300, .runs = 1, .packing = DEFAULT_PACKING };
+    *options = (BuildOptions){
+        .warm_seconds = 60, .timeout_seconds = DEFAULT_TIMEOUT_SECONDS, .runs = 1, .packing = DEFAULT_PACKING
+    };
     const Option table[] = {
         LIST_OPTION("url", &options->urls),
         PATH_OPTION("requests", &options->requests, "a file"),
@@ -42,6 +53,8 @@ bool build_options_take(BuildOptions* options, Invocation* invocation, Error* er
         NUMBER_OPTION("timeout", &options->timeout_seconds, 1, MAX_SECONDS),
         SWITCH_OPTION("tool", &options->tool),
         NUMBER_OPTION("runs", &options->runs, 1, MAX_RUNS),
+        PATH_OPTION("method", &options->method, "a class and a method"),
+        SWITCH_OPTION("json", &invocation->wants_json),
         SWITCH_OPTION("pack", &options->packing.is_chosen),
         COMPRESSION_OPTION(&options->packing),
         CHUNK_SIZE_OPTION(&options->packing),

@@ -10,6 +10,8 @@
 #include "util/error.h"
 #include "util/strings_list.h"
 
+#define DEFAULT_TIMEOUT_SECONDS 300
+
 /* What the command line of build asks for. */
 typedef struct {
     const char* directory;
@@ -17,6 +19,7 @@ typedef struct {
     Strings urls;
     const char* requests; /* a file, or NULL */
     const char* warm;     /* a shell command, or NULL */
+    const char* method;   /* of a tool, or NULL */
     int warm_seconds, timeout_seconds, runs;
     bool tool, no_trial, verbose;
     Packing packing; /* if it is chosen */

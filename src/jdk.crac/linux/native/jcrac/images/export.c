@@ -13,6 +13,7 @@
 #include "crac_protocol.h"
 #include "cracimage.h"
 #include "host/carried.h"
+#include "host/guards.h"
 #include "host/host_check.h"
 #include "host/own_jdk.h"
 #include "image/image_writer.h"
@@ -27,13 +28,14 @@
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
+#include "util/file_systems.h"
 #include "util/proc_files.h"
 #include "util/strings_list.h"
 
 #define TEXT_METHOD "(" JAVA_STRING ")V"
 
 typedef struct {
-    const char *directory, *destination, *key_file;
+    const char *directory, *destination, *key_file, *format, *tag;
     Strings includes;
     bool allow_secrets;
 } ExportOptions;
@@ -80,7 +82,8 @@ static bool describe_data(jobject contents, const Manifest* manifest, Error* err
     }
     for (size_t i = 0; i < manifest->guard_count; i++) {
         const Guard* guard = &manifest->guards[i];
-        if (strcmp(guard->mode, GUARD_FREE) != 0 && !add(contents, "addData", guard->path, error)) {
+        const char* method = guard_is_strict(guard->mode) ? "addWritten" : "addData";
+        if (strcmp(guard->mode, GUARD_FREE) != 0 && !add(contents, method, guard->path, error)) {
             return false;
         }
     }
@@ -152,10 +155,11 @@ static jobject describe(const Image* image, Error* error) {
     }
     OWNED char* directory = realpath(image_directory(image), NULL);
     OWNED char* text = manifest_format(image_stored_manifest(image));
-    jobject contents = java_new(
-        error, JAVA_PACKAGE "ImageContents", "(" JAVA_STRING JAVA_STRING JAVA_STRING JAVA_STRING JAVA_STRING "Z)V",
-        java_string(directory), java_string(manifest->generation), java_string(text), java_string(jdk),
-        java_string(manifest->cwd != NULL ? manifest->cwd : "/"), manifest->tool != NULL);
+    jobject contents = java_new(error, JAVA_PACKAGE "ImageContents",
+                                "(" JAVA_STRING JAVA_STRING JAVA_STRING JAVA_STRING JAVA_STRING "Z)V",
+                                java_string(directory), java_string(manifest->generation), java_string(text),
+                                java_string(jdk), java_string(manifest->cwd != NULL ? manifest->cwd : "/"),
+                                manifest->tool != NULL || manifest->command_count > 0);
     if (contents == NULL || !describe_code(contents, manifest, error) || !describe_data(contents, manifest, error)
         || !describe_inputs(contents, image, error) || !describe_ports(contents, manifest, error)) {
         return NULL;
@@ -175,13 +179,26 @@ static bool find_includes(const Strings* given, Strings* absolute, Error* error)
     return true;
 }
 
-static bool write_context(const Image* image, const ExportOptions* options, const Strings* includes, Error* error) {
-    if (!image_make_directory(options->destination, error)) {
-        return error_wrap(error, "%s: %s", options->destination, error_text(error));
+/* Returns the real path of the destination, or NULL. Only an archive has a tag. */
+static char* make_place(const ExportOptions* options, Error* error) {
+    OWNED char* directory = options->tag != NULL ? parent_path(options->destination) : copy_text(options->destination);
+    if (options->tag == NULL && !image_make_directory(directory, error)) {
+        error_wrap(error, "%s: %s", options->destination, error_text(error));
+        return NULL;
     }
-    OWNED char* context = realpath(options->destination, NULL);
+    char* place = realpath(directory, NULL);
+    if (place == NULL) {
+        fail_system(error, "cannot write to %s", options->destination);
+    } else if (options->tag != NULL) {
+        append_text(&place, "/%s", basename(options->destination));
+    }
+    return place;
+}
+
+static bool write_context(const Image* image, const ExportOptions* options, const Strings* includes, Error* error) {
+    OWNED char* context = make_place(options, error);
     if (context == NULL) {
-        return fail_system(error, "cannot write to %s", options->destination);
+        return false;
     }
     OWNED char* key = image_is_sealed(image) ? realpath(options->key_file, NULL) : NULL;
     if (image_is_sealed(image) && key == NULL) {
@@ -200,14 +217,16 @@ static bool write_context(const Image* image, const ExportOptions* options, cons
     if (export == NULL) {
         return false;
     }
-    return java_call(error, export, "run", "(" JAVA_STRING JAVA_STRING ")V", java_string(options->directory),
-                     java_string(options->destination));
+    return java_call(error, export, "run", "(" JAVA_STRING JAVA_STRING JAVA_STRING ")V",
+                     java_string(options->directory), java_string(options->destination), java_string(options->tag));
 }
 
 static bool export(Invocation* invocation, Error* error) {
-    ExportOptions options = { 0 };
+    ExportOptions options = { .format = "context" };
     const Option table[] = {
         LIST_OPTION("include", &options.includes),
+        TEXT_OPTION("format", &options.format),
+        TEXT_OPTION("tag", &options.tag),
         TEXT_OPTION("key", &options.key_file),
         SWITCH_OPTION("allow-secrets", &options.allow_secrets),
         END_OF_OPTIONS,
@@ -219,6 +238,14 @@ static bool export(Invocation* invocation, Error* error) {
     options.destination = invocation->words[0];
     if (options.destination == NULL || *options.destination == '\0' || invocation->words[1] != NULL) {
         return fail_as(error, ERROR_USAGE, "export takes an image and one directory");
+    }
+    bool is_archive = strcmp(options.format, "oci") == 0;
+    if (!is_archive && (strcmp(options.format, "context") != 0 || options.tag != NULL)) {
+        return fail_as(error, ERROR_USAGE, "--format takes context or oci, and --tag goes with oci");
+    }
+    OWNED char* stem = allocated(strndup(basename(options.destination), strcspn(basename(options.destination), ".")));
+    if (is_archive && options.tag == NULL) {
+        options.tag = stem;
     }
     SCOPED(Image)* image = open_with_keys(options.directory, NULL, options.key_file, error);
     if (image == NULL || !check_key_is_needed(image, options.key_file, error)
@@ -240,5 +267,7 @@ const Command EXPORT_COMMAND = {
     .name = "export",
     .run = export,
     .help = "  export IMAGE DIRECTORY [--include PATH]... [--allow-secrets]\n"
-            "      Write a container build context with the image and all that it needs.\n",
+            "      Write a container build context with the image and all that it needs.\n"
+            "  export IMAGE FILE --format oci [--tag NAME] ...\n"
+            "      Write the container image itself, as an archive that Podman, Docker and skopeo load.\n",
 };

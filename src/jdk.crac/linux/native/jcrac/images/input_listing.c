@@ -8,6 +8,7 @@
 #include "images/input_listing.h"
 #include "inputs/input_files.h"
 #include "inputs/inputs.h"
+#include "inputs/tool_directory.h"
 #include "json.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
@@ -97,6 +98,10 @@ void input_listing_print(const Inputs* inputs, const Manifest* manifest) {
     print_remarks(inputs, CRAC_INPUT_ADAPTER, "Adapters that renew their libraries in each copy");
     print_remarks(inputs, CRAC_INPUT_DRAW,
                   "Classes that drew a random value or seeded a generator, whose results all copies share");
+    OWNED char* tie = manifest->proved_count > 0 ? tool_directory_tie(inputs, manifest) : NULL;
+    if (tie != NULL) {
+        printf("\nIt serves only runs in %s, since %s.\n", manifest->cwd, tie);
+    }
     SCOPED(Strings) patterns = manifest_option_values(manifest, CRAC_MAY_CHANGE_OPTION);
     for (size_t i = 0; i < patterns.count; i++) {
         printf("%s  %s\n", i == 0 ? "\nWhat may change:\n" : "", patterns.items[i]);

@@ -18,6 +18,7 @@
 #include "images/secrets.h"
 #include "images/sizes.h"
 #include "inputs/inputs.h"
+#include "inputs/tool_options.h"
 #include "json.h"
 #include "pages/codec.h"
 #include "pages/page_stream.h"
@@ -57,6 +58,10 @@ static void print_text(const Manifest* manifest, const Sizes* sizes, uint64_t wo
            *manifest->cpu_features != '\0' ? manifest->cpu_features : "none beyond the architecture's");
     if (manifest->tool != NULL) {
         printf("Tool:         %s\n", manifest->tool);
+    }
+    for (const ProvedOptions* each = manifest->proved; each < manifest->proved + manifest->proved_count; each++) {
+        OWNED char* words = tool_options_show(each->pattern);
+        printf("Proved for:  %s%s\n", words, each->on_terminal ? "" : ", but not on a terminal");
     }
     for (const Listener* each = manifest->listeners; each < manifest->listeners + manifest->listener_count; each++) {
         printf("Listens on:   %s port %" PRIu64 " of %s%s\n", each->kind, each->port, each->address,
@@ -214,8 +219,8 @@ static bool show(const Image* image, bool json, Error* error) {
 static bool inspect(Invocation* invocation, Error* error) {
     const char* directory;
     const char* key_file = NULL;
-    bool json = false;
-    const Option options[] = { SWITCH_OPTION("json", &json), TEXT_OPTION("key", &key_file), END_OF_OPTIONS };
+    const Option options[] = { SWITCH_OPTION("json", &invocation->wants_json), TEXT_OPTION("key", &key_file),
+                               END_OF_OPTIONS };
     if (!take_options(invocation, options, error) || !take_image(invocation, &directory, error)) {
         return false;
     }
@@ -223,7 +228,7 @@ static bool inspect(Invocation* invocation, Error* error) {
     if (image == NULL || !check_key_is_needed(image, key_file, error)) {
         return false;
     }
-    return show(image, json, error);
+    return show(image, invocation->wants_json, error);
 }
 
 const Command INSPECT_COMMAND = {

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "command_line.h"
 #include "cracimage.h"
+#include "image/image_layout.h"
 #include "image/image_verify.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
 #include "image/page_names.h"
+#include "image/revision.h"
 #include "images/packing.h"
-#include "images/revision.h"
 #include "pages/codec.h"
 #include "pages/packed_file.h"
 #include "pages/page_stream.h"
@@ -74,6 +76,11 @@ static bool convert_parts(const Image* image, const ImageWriter* writer, const v
     return true;
 }
 
+/* A packed image is small enough to be read whole. */
+static bool is_replaced(const char* part) {
+    return holds_memory(part) || strcmp(part, FIRST_PAGES_NAME) == 0;
+}
+
 Revision packing_revision(const Packing* packing) {
-    return (Revision){ .replaces = holds_memory, .write = convert_parts, .context = packing };
+    return (Revision){ .replaces = is_replaced, .write = convert_parts, .context = packing };
 }

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "command_line.h"
-#include "images/revision.h"
+#include "image/revision.h"
 #include "pages/codec.h"
 #include "util/error.h"
 

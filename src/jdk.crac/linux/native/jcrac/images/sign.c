@@ -11,26 +11,11 @@
 #include "image/image_verify.h"
 #include "image/image_writer.h"
 #include "image/keys.h"
+#include "image/revision.h"
 #include "image/signature.h"
-#include "images/revision.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/progress.h"
-
-static bool is_signature(const char* part) {
-    return strcmp(part, SIGNATURE_NAME) == 0;
-}
-
-static bool write_signature(const Image* image, const ImageWriter* writer, const void* key, Error* error) {
-    SCOPED_FD fd = image_create_part(writer, SIGNATURE_NAME, error);
-    if (fd < 0) {
-        return false;
-    }
-    progress_begin("Signing", download_size(image_manifest(image)));
-    bool is_written = signature_write(image_generation(image), image_manifest(image), key, fd, error);
-    progress_end();
-    return is_written;
-}
 
 static bool sign(Invocation* invocation, Error* error) {
     const char* directory;
@@ -48,9 +33,7 @@ static bool sign(Invocation* invocation, Error* error) {
     if (image == NULL || !keys_read_secret(&key, key_file, error) || !image_verify_parts(image, error)) {
         return false;
     }
-    Revision revision = { .replaces = is_signature, .write = write_signature, .context = &key };
-    uint64_t allocated;
-    if (!revision_publish(image, &revision, &allocated, error)) {
+    if (!revision_sign(image, &key, error)) {
         return false;
     }
     OWNED char* name = keys_name(key.public.signing);

@@ -12,11 +12,11 @@
 #include "image/image_layout.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
+#include "image/recorder.h"
+#include "image/revision.h"
 #include "image/working_set.h"
 #include "images/opening.h"
-#include "images/revision.h"
 #include "process/children.h"
-#include "train/recorder.h"
 #include "train/training.h"
 #include "train/undo.h"
 #include "util/allocation.h"
@@ -95,22 +95,6 @@ static void await_jvm(pid_t pid) {
     }
 }
 
-static bool is_working_set(const char* part) {
-    return strcmp(part, WORKING_SET_NAME) == 0;
-}
-
-static bool write_working_set(const Image* image, const ImageWriter* writer, const void* context, Error* error) {
-    const WorkingSet* set = context;
-    SCOPED_FD fd = image_create_part(writer, WORKING_SET_NAME, error);
-    if (fd < 0) {
-        return false;
-    }
-    if (!write_at(fd, set->runs, set->count * sizeof(PageRun), 0)) {
-        return fail_system(error, "cannot write " WORKING_SET_NAME);
-    }
-    return true;
-}
-
 static bool record(Recorder* recorder, const Image* image, const char* stage, char** java_options,
                    const Exercise* exercise, Error* error) {
     SCOPED_FD ready = -1;
@@ -148,7 +132,5 @@ bool training_run(Image* image, const char* stage, char** java_options, const Ex
     }
     SCOPED(WorkingSet) set = recorder_finish(&recorder);
     *working_set = working_set_bytes(&set);
-    Revision revision = { .replaces = is_working_set, .write = write_working_set, .context = &set };
-    uint64_t allocated;
-    return revision_publish(image, &revision, &allocated, error);
+    return revision_train(image, &set, error);
 }

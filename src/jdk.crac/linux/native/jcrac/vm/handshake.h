@@ -10,7 +10,7 @@
 #include "pages/fault_server.h"
 #include "util/error.h"
 
-/* What Firecracker sends to the handler of its page faults. doc/virtual-machines.md describes it. */
+/* What Firecracker sends to the handler of its page faults. doc/vm-reference.md describes it. */
 
 #define HANDSHAKE_MAX_BYTES (64 << 10)
 

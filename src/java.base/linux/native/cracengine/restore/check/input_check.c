@@ -8,8 +8,11 @@
 #include "inputs/comparison.h"
 #include "inputs/differences.h"
 #include "inputs/inputs.h"
+#include "options.h"
 #include "restore/check/input_check.h"
 #include "restore/check/settings.h"
+#include "restore/check/tool_check.h"
+#include "restore/choice.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
@@ -35,19 +38,44 @@ static void add_all(Message* command, CracKey key, const Strings* values) {
     }
 }
 
-bool input_check(const Image* image, Message* command, Error* error) {
+/* A cache or a tool has a normal start at hand, so no copy runs on the chance that its callbacks read them again. */
+static bool check_differences(const Inputs* inputs, const Differences* differences, const Manifest* manifest,
+                              const Message* command, Error* error) {
+    if (differences->count == 0) {
+        return true;
+    }
+    if (choice_is_open(command)) {
+        OWNED char* text = differences_list(differences);
+        return fail(error, "%s", text);
+    }
+    if (manifest->tool == NULL && can_be_left_to_callbacks(inputs, differences)) {
+        return true;
+    }
+    OWNED char* text = explain(differences, OTHER_SETTINGS, command);
+    return fail(error, "%s", text);
+}
+
+bool input_check(const Image* image, Message* command, const Options* options, Error* error) {
     const Manifest* manifest = image_manifest(image);
     bool continues = message_is_true(command, CRAC_KEY_CONTINUES);
     SCOPED(Inputs) inputs = { 0 };
     if ((!continues && !check_age(manifest, command, error)) || !inputs_read(&inputs, image, error)) {
         return false;
     }
+    if (manifest->tool != NULL) {
+        tool_begin_run(manifest, command);
+        if (tool_is_being_proved(command) || options->dry_run) {
+            return true;
+        }
+        if (!tool_check_run(manifest, &inputs, command, error)) {
+            return false;
+        }
+    }
     SCOPED(Differences) differences = { 0 };
     compare_inputs(&(Comparison){ &inputs, manifest, command, settings_take_directory(manifest, command), continues,
                                   &differences });
-    if (differences.count > 0 && !can_be_left_to_callbacks(&inputs, &differences)) {
-        OWNED char* text = explain(&differences, OTHER_SETTINGS, command);
-        return fail(error, "%s", text);
+    if (!check_differences(&inputs, &differences, manifest, command, error)) {
+        return false;
     }
     for (const Difference* each = differences.items; each < differences.items + differences.count; each++) {
         message_add(command, CRAC_KEY_DIFFERENCE, CRAC_NUMBERED_FORMAT "%s", (int) each->kind, each->name);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "cracimage.h"
+#include "options.h"
 #include "util/error.h"
 #include "util/message.h"
 
@@ -13,7 +14,7 @@
  * Whether a normal start would read what the image's did. What differs, and may be read again by the application's
  * callbacks, is added to the command instead.
  */
-bool input_check(const Image* image, Message* command, Error* error);
+bool input_check(const Image* image, Message* command, const Options* options, Error* error);
 
 /* Why a copy has given its restore back, if that is for inputs which its callbacks have left unread. Otherwise NULL. */
 char* input_check_explain_unread(const Message* command);

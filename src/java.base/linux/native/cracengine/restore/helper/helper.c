@@ -39,6 +39,7 @@ static pid_t start(Helper* helper, const Image* image) {
         descriptor_cleanup(&ends[0]);
         return -1;
     }
+    helper->pid = pid;
     helper->socket = ends[0];
     message_add(helper->message, CRAC_KEY_HELPER, "%d", pid);
     return pid;

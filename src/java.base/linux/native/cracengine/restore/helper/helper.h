@@ -4,6 +4,7 @@
 #define CRAC_HELPER_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "image/keys.h"
 #include "options.h"
@@ -18,6 +19,7 @@
  * nothing for it. It ends when its jobs are done. lib/cracstore is its child, not the JVM's.
  */
 typedef struct {
+    volatile pid_t pid;
     int socket;        /* -1 until it runs */
     bool owes_verdict; /* whether the JVM has to hear how its jobs end */
     Message* message;

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cache/first_use.h"
 #include "crac_protocol.h"
 #include "cracimage.h"
 #include "image/keys.h"
@@ -37,7 +38,7 @@ typedef struct {
     Image* image;
     const Options* options;
     pthread_t reader, server;
-    bool reads_ahead, serves_pages, fills_cache, checks_memory;
+    bool reads_ahead, serves_pages, fills_cache, checks_memory, records;
 } Jobs;
 
 static volatile pid_t downloader;
@@ -106,6 +107,9 @@ static bool take_order(Jobs* jobs) {
         case JOB_CHECK_MEMORY:
             jobs->checks_memory = true;
             return true;
+        case JOB_RECORD:
+            jobs->records = true;
+            return true;
         default:
             return false;
     }
@@ -140,7 +144,8 @@ void jobs_run(int socket, Image* image, const Options* options) {
     while (take_order(&jobs)) {
     }
     /* The next copy gains from these, and a tool's copy ends sooner than they do. */
-    if (jobs.fills_cache || jobs.checks_memory) {
+    pid_t jvm = getppid();
+    if (jobs.fills_cache || jobs.checks_memory || jobs.records) {
         prctl(PR_SET_PDEATHSIG, 0);
     }
     if (jobs.reads_ahead) {
@@ -151,6 +156,9 @@ void jobs_run(int socket, Image* image, const Options* options) {
     }
     if (jobs.fills_cache) {
         fill_cache(&jobs);
+    }
+    if (jobs.records) {
+        first_use_record(image, jvm, options);
     }
     image_release_generation(image);
     if (jobs.serves_pages) {

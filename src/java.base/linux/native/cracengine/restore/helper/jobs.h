@@ -16,6 +16,7 @@ typedef enum {
     JOB_SERVE_PAGES, /* it comes with the memory file, and the back end's socket follows */
     JOB_FILL_CACHE,  /* this and the next begin once the copy has started */
     JOB_CHECK_MEMORY,
+    JOB_RECORD, /* the working set, from this very copy */
 } HelperJob;
 
 typedef struct {

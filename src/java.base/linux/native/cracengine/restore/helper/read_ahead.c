@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "cracimage.h"
+#include "image/first_pages.h"
+#include "image/image_layout.h"
 #include "image/manifest.h"
 #include "image/page_names.h"
 #include "image/working_set.h"
@@ -24,6 +26,8 @@
  * is answered. */
 #define NEAR_GAP      (256 << 10)
 #define NEAR_PAUSE_MS 50
+/* With the first pages, this job has only the other files to ask for, and ends well before the restore. */
+#define FIRST_PAGES_PAUSE_MS 400
 /* A file is taken to be cached if so many of its runs are. */
 #define SAMPLES 32
 
@@ -77,12 +81,17 @@ static int open_source(uint16_t source, int memory, const Manifest* manifest) {
     return open(manifest->needs[source - SOURCE_FIRST_NEED].path, O_RDONLY | O_NONBLOCK);
 }
 
-static void read_working_set(int memory, const Manifest* manifest, const WorkingSet* set) {
+static void read_working_set(int memory, const Manifest* manifest, const WorkingSet* set, bool has_first_pages) {
     const PageRun *cold = NULL, *cold_end = NULL;
     qsort(set->runs, set->count, sizeof(PageRun), by_place);
     for (const PageRun *run = set->runs, *end = run; run < set->runs + set->count; run = end) {
         while (end < set->runs + set->count && end->source == run->source) {
             end++;
+        }
+        if (run->source == SOURCE_MEMORY && has_first_pages) {
+            cold = run;
+            cold_end = end;
+            continue;
         }
         SCOPED_FD fd = open_source(run->source, memory, manifest);
         if (fd < 0 || is_in_cache(fd, run, (size_t) (end - run))) {
@@ -95,7 +104,7 @@ static void read_working_set(int memory, const Manifest* manifest, const Working
         }
     }
     if (cold != NULL && read_byte(memory, cold_end - 1, 0)) {
-        usleep(NEAR_PAUSE_MS * 1000);
+        usleep((has_first_pages ? FIRST_PAGES_PAUSE_MS : NEAR_PAUSE_MS) * 1000);
         read_runs(memory, cold, cold_end, NEAR_GAP);
     }
 }
@@ -120,6 +129,7 @@ void read_ahead_image(const Image* image, const Options* options) {
     const Manifest* manifest = image_manifest(image);
     const FileRecord* memory_part = manifest_memory_part(manifest);
     CachedParts cached = cached_parts_find(image, options, 0);
+    const bool has_first_pages = options->direct_map && first_pages_are_in(image);
     SCOPED_FD memory = -1;
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* part = &manifest->parts[i];
@@ -127,17 +137,17 @@ void read_ahead_image(const Image* image, const Options* options) {
         SCOPED_FD fd = is_cached ? cached.entries[i] : openat(image_generation(image), part->path, O_RDONLY);
         if (part == memory_part && (is_cached || !is_packed_name(part->path))) {
             memory = take_descriptor(&fd);
-        } else if (fd >= 0) {
+        } else if (fd >= 0 && (has_first_pages || strcmp(part->path, FIRST_PAGES_NAME) != 0)) {
             read_ahead(fd, 0, (uint64_t) lseek(fd, 0, SEEK_END));
         }
     }
-    for (size_t i = 0; memory >= 0 && i < manifest->span_count; i++) {
+    for (size_t i = 0; memory >= 0 && !has_first_pages && i < manifest->span_count; i++) {
         if (strcmp(manifest->spans[i].policy, "map") != 0) {
             read_ahead(memory, manifest->spans[i].start, manifest->spans[i].end);
         }
     }
     SCOPED(WorkingSet) set = { 0 };
     if (working_set_read(&set, image, IGNORE_ERROR)) {
-        read_working_set(memory, manifest, &set);
+        read_working_set(memory, manifest, &set, has_first_pages);
     }
 }

@@ -44,7 +44,7 @@ static bool can_join(const PageRun* first, const PageRun* second) {
 }
 
 void prefetch_plan(RestorePlan* plan, const WorkingSet* set) {
-    bool is_complete = plan->laziness == LAZY_NOTHING;
+    bool is_complete = plan->laziness == LAZY_NOTHING && plan->first_pages.count == 0;
     CracAdvice* list = allocate(set->count * sizeof(*list));
     size_t count = 0;
     for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {

@@ -75,7 +75,7 @@ public final class Checkpointer {
     private void runIfAllowed() throws CheckpointFailure {
         if (LOCK.isHeldByCurrentThread()) {
             throw new CheckpointFailure("A checkpoint cannot be requested from inside a callback");
-        } else if (!CracVM.isConfigured() && !attempt.isCallbacksOnly()) {
+        } else if (!hasDirectory() && !attempt.isCallbacksOnly()) {
             throw new CheckpointFailure("This JVM has no image directory: start it with -XX:CRaCCheckpointTo=<dir>");
         }
         labels = new Labels(attempt.request());
@@ -90,6 +90,15 @@ public final class Checkpointer {
                 finishRestore();
             }
         }
+    }
+
+    private boolean isForCache() {
+        return !attempt.request().get(Key.ROOT).isEmpty();
+    }
+
+    /** The cache's is for the cache alone, since any later image would hold real traffic. */
+    private boolean hasDirectory() {
+        return CracVM.isConfigured() && (isForCache() || CracVM.startFields().get(Key.DIRECTORY).isEmpty());
     }
 
     private void runCallbacksAround() throws CheckpointFailure {
@@ -113,6 +122,9 @@ public final class Checkpointer {
             attempt.fail(e);
         } finally {
             HeldListeners.release(attempt.isRestored());
+            if (attempt.isRestored()) {
+                Gate.endInCopy();
+            }
         }
         JDK.afterRestore(attempt);
         if (command != null) {
@@ -124,6 +136,9 @@ public final class Checkpointer {
         Differences.endCallbacks();
         logPhase("application callbacks", "restore-finish");
         CracVM.reportReady();
+        if (command != null) {
+            RestoreCommand.finished(beganMillis);
+        }
     }
 
     /** If the callbacks have ended the application's last thread, the ones that they start for jcmd take its place. */
@@ -212,14 +227,13 @@ public final class Checkpointer {
         return !attempt.request().get(Key.HIBERNATE).isEmpty();
     }
 
-    /** A tool reads its inputs in each run. */
     private boolean recordsInputs() {
-        return !attempt.isCallbacksOnly() && !attempt.isDryRun() && CracVM.toolRuns() == 0;
+        return !attempt.isCallbacksOnly() && !attempt.isDryRun();
     }
 
     private void announce() {
         attempt.note(descriptors == null ? "" : descriptors.notes());
-        if (!announced && !attempt.isDryRun()) {
+        if (!announced && !attempt.isDryRun() && !isForCache()) {
             announced = true;
             if (!attempt.client().isCommand()) {
                 System.err.print(attempt.notes());
@@ -237,6 +251,8 @@ public final class Checkpointer {
         fields.add(Key.AUTO_RESUME, attempt.request().get(Key.AUTO_RESUME));
         fields.add(Key.CLONE, attempt.request().get(Key.CLONE));
         fields.add(Key.HIBERNATE, attempt.request().get(Key.HIBERNATE));
+        fields.add(Key.KEEP_RUNNING, attempt.request().get(Key.KEEP_RUNNING));
+        fields.add(Key.ROOT, attempt.request().get(Key.ROOT));
         fields.add(Key.BEGAN, beganMillis * 1_000_000);
         fields.add(Key.PATIENCE, patience.millisLeft());
         libraries.describe(fields);

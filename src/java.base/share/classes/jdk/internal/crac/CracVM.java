@@ -51,7 +51,26 @@ public final class CracVM {
     public static native boolean keepsConnections();
 
     /** How often a tool's main runs before {@code jcrac build} takes its checkpoint. It is 0 for any other program. */
-    static native int toolRuns();
+    public static native int toolRuns();
+
+    /** Whether this JVM has started under {@code CRaCCache}, or is a copy of one that has. */
+    static native boolean hasCache();
+
+    /** What the cache or {@code jcrac build} has told this JVM at its start. */
+    static Message startFields() {
+        return new Message(encodedStartFields());
+    }
+
+    private static native byte[] encodedStartFields();
+
+    /** Tells the cache that this copy has not failed early. */
+    static native void endProbation();
+
+    /** If the engine has chosen this copy's image by itself, it starts in another way, and this does not return. */
+    static native void giveBack(String cause);
+
+    /** Whether this thread is inside the initializer of a class. */
+    public static native boolean isInitializing();
 
     /** The value of {@code CRaCMaxAge}, which is set. */
     public static native long maxAgeSeconds();

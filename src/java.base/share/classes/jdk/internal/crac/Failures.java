@@ -3,10 +3,13 @@
 package jdk.internal.crac;
 
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.net.BindException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -67,7 +70,25 @@ final class Failures {
         }
     }
 
+    /** The first problem, and how many follow. */
+    static String inOneLine(List<Throwable> problems) {
+        Throwable first = problems.getFirst();
+        String text = first.getMessage() == null || first.getCause() != null ? first.toString() : first.getMessage();
+        String more = problems.size() > 1 ? " (and " + (problems.size() - 1) + " more)" : "";
+        return text.lines().findFirst().orElse("") + more;
+    }
+
+    /** On the process's own stderr, which an application may have replaced {@code System.err} by a log for. */
+    static void tellUser(String line) {
+        try {
+            new FileOutputStream(FileDescriptor.err).write((line + "\n").getBytes(Message.ENCODING));
+        } catch (IOException _) {
+            // Then nobody listens.
+        }
+    }
+
     static void exit(Attempt attempt) {
+        CracVM.giveBack("its copy has failed: " + inOneLine(attempt.restoreFailures()));
         attempt.client().printLastFailures(attempt);
         attempt.client().answer(attempt);
         Thread.ofPlatform().name("CRaC Exit").daemon().start(() -> {

@@ -3,9 +3,14 @@
 package jdk.internal.crac;
 
 import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 
 import jdk.internal.misc.MethodFinder;
 
@@ -29,6 +34,23 @@ final class MainMethod {
     /** Spins the classes of such a call, so that no copy has to. */
     static void warmUp() throws ReflectiveOperationException {
         new MainMethod(Idle.class).invoke(List.of());
+    }
+
+    /** What a tool's main has thrown, with stack traces that end there, as those of a normal run do. */
+    static Throwable thrownBy(InvocationTargetException call) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable each = call.getCause(); each != null && seen.add(each); each = each.getCause()) {
+            StackTraceElement[] frames = each.getStackTrace();
+            int end = 0;
+            while (end < frames.length && !frames[end].getClassName().equals(Tool.class.getName())) {
+                end++;
+            }
+            while (end > 0 && end < frames.length && "java.base".equals(frames[end - 1].getModuleName())) {
+                end--;
+            }
+            each.setStackTrace(Arrays.copyOf(frames, end));
+        }
+        return call.getCause();
     }
 
     private static final class Idle {

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** A message of HotSpot's crac_protocol.h, in the platform's encoding. */
 public final class Message {
-    private static final Charset ENCODING = Charset.forName(System.getProperty("sun.jnu.encoding"));
+    static final Charset ENCODING = Charset.forName(System.getProperty("sun.jnu.encoding"));
 
     private byte[] bytes;
     private int size;

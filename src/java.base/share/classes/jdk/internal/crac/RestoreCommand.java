@@ -20,6 +20,7 @@ public final class RestoreCommand {
         "jdk.internal.crac.Epoch$Derived",
         "jdk.internal.crac.Failures",
         "jdk.internal.crac.FixedRate",
+        "jdk.internal.crac.Gate",
         "jdk.internal.crac.ManagementAgent",
         "jdk.internal.crac.Message",
         "jdk.internal.crac.Outcome",
@@ -45,6 +46,8 @@ public final class RestoreCommand {
     private static volatile ProcessAccess processAccess;
     private static volatile long startMillis = -1;
     private static volatile long startNanos;
+    private static volatile long imageMillis = -1;
+    private static volatile long durationNanos = -1;
     private static volatile int appliedEpoch;
 
     private final Message message;
@@ -78,6 +81,21 @@ public final class RestoreCommand {
     /** Milliseconds since the latest restore command began, or -1. */
     public static long uptime() {
         return startMillis == -1 ? -1 : (System.nanoTime() - startNanos) / 1_000_000;
+    }
+
+    /** When the checkpoint of the latest restore's image began, in milliseconds since 1970, or -1. */
+    public static long imageTime() {
+        return imageMillis;
+    }
+
+    /** The nanoseconds from the latest restore command to the end of its callbacks, or -1 before that. */
+    public static long duration() {
+        return durationNanos;
+    }
+
+    static void finished(long checkpointMillis) {
+        imageMillis = checkpointMillis;
+        durationNanos = System.nanoTime() - startNanos;
     }
 
     /** Waits until the properties of the latest restore are set. A copy's threads run a moment before that. */
@@ -189,6 +207,10 @@ public final class RestoreCommand {
     /** Whether the command names a class that the image does not run. */
     boolean hasMain() {
         return !message.get(Key.RUN_CLASS).isEmpty();
+    }
+
+    Message message() {
+        return message;
     }
 
     List<String> arguments() {

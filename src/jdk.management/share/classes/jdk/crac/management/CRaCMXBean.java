@@ -32,6 +32,21 @@ public interface CRaCMXBean extends PlatformManagedObject {
      */
     long getUptimeSinceRestore();
 
+    /** {@return whether this JVM was restored from an image} */
+    boolean isRestored();
+
+    /**
+     * {@return the milliseconds since the checkpoint of this JVM's image, or -1
+     * if this JVM was not restored, or its callbacks have not ended}
+     */
+    long getImageAge();
+
+    /**
+     * {@return the milliseconds from the latest restore command to the end of
+     * its callbacks, or -1 if this JVM was not restored, or those have not ended}
+     */
+    long getRestoreDuration();
+
     /**
      * Takes a checkpoint, as {@link jdk.crac.Core#checkpointRestore()} does.
      *

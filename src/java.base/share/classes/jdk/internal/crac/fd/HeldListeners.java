@@ -4,6 +4,7 @@ package jdk.internal.crac.fd;
 
 import java.util.HashMap;
 import java.util.Map;
+import jdk.internal.crac.Gate;
 import jdk.internal.crac.NetLibrary;
 
 import jdk.internal.crac.Served;
@@ -49,10 +50,10 @@ public final class HeldListeners {
         }
     }
 
-    /** The listener in whose place a descriptor is, here or for {@code jcrac serve}, or else that descriptor. */
+    /** The listener in whose place a descriptor is, here, for {@code jcrac serve} or for the cache, or else that descriptor. */
     static int behind(int fd) {
         Held held = HELD.get(fd);
-        return held != null && held.standInInode == NativeDescriptors.inode(fd) ? held.real : Served.listenerBehind(fd);
+        return held != null && held.standInInode == NativeDescriptors.inode(fd) ? held.real : Gate.listenerBehind(Served.listenerBehind(fd));
     }
 
     /** Whether a descriptor is one by which a real listener is kept. */

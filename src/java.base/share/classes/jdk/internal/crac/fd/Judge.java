@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 
 import jdk.internal.crac.CracVM;
+import jdk.internal.crac.Gate;
 import jdk.internal.crac.Served;
 import jdk.internal.crac.fd.Decision.Verdict;
 
@@ -57,7 +58,7 @@ final class Judge {
             // Dropping the cancelled key from here would change the selected-key
             // set under its thread. The selector closes the stand-in instead.
             return fixed(d, socket != null ? Verdict.DETACH : Verdict.KEEP, "already closed");
-        } else if (d.hasRole(Owner.Role.RENEWED) || d.isOfNameService()
+        } else if (d.hasRole(Owner.Role.RENEWED) || d.isOfNameService() || Gate.owns(d.fd())
                    || (socket != null && (Served.owns(d.fd()) || HeldListeners.owns(d.fd())))) {
             return fixed(d, Verdict.DETACH, "each copy opens its own");
         } else if (d.hasRole(Owner.Role.MACHINERY) && d.target().equals("anon_inode:inotify")) {

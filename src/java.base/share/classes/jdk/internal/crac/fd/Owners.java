@@ -74,6 +74,11 @@ public final class Owners {
         }
     }
 
+    /** Lets go of what is known of descriptors that have been closed. */
+    public static void forgetClosed() {
+        TABLE.entrySet().removeIf(entry -> !entry.getValue().holds(entry.getKey()));
+    }
+
     /** Notes that a recorded file is read as a zip archive. */
     public static void markArchive(FileDescriptor fd) {
         if (ENABLED) {

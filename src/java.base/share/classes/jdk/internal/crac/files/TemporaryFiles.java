@@ -20,6 +20,7 @@ import jdk.internal.crac.Key;
 import jdk.internal.crac.Message;
 import jdk.internal.crac.fd.Owners;
 import jdk.internal.crac.inputs.FileInputs;
+import jdk.internal.crac.inputs.Rereads;
 import jdk.internal.misc.VM;
 import jdk.internal.util.StaticProperty;
 
@@ -207,6 +208,10 @@ public final class TemporaryFiles {
     }
 
     private static void add(String real, boolean replaces, boolean marked) {
+        // A tool's user has chosen that directory, wherever it is.
+        if (Rereads.isInDirectory(real) && !new File("").getAbsolutePath().equals(StaticProperty.javaIoTmpDir())) {
+            return;
+        }
         LOCK.lock();
         try {
             boolean isBelow = !OWN.containsKey(real) && covers(OWN, real);

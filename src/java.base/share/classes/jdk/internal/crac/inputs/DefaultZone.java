@@ -38,8 +38,8 @@ public final class DefaultZone {
         zone.setID(id);
     }
 
-    // One that the application has set would be set in any start.
-    private static boolean isChosenByJdk() {
+    /** One that the application has set would be set in any start. */
+    public static boolean isChosenByJdk() {
         return id != null && TimeZone.getDefault().getID() == id;
     }
 

@@ -5,6 +5,7 @@ package jdk.internal.crac.inputs;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import jdk.internal.crac.Input;
 import jdk.internal.crac.Message;
@@ -97,10 +98,15 @@ public final class FileInputs {
 
     private static void note(Input kind, String given) {
         // A class loader looks for each class in each directory.
-        if (kind != Input.READ && given.endsWith(".class")) {
+        if (kind != Input.READ && given.endsWith(".class") || Rereads.isRun() && !Rereads.isOn()) {
             return;
         }
         String path = keyOf(given);
+        if (Rereads.isOn()) {
+            Rereads.noteFile(kind, path);
+            // Not the tool's own string, which HeldDirectory has to find.
+            path = String.valueOf(path.toCharArray());
+        }
         Differences.readAgain(kind, path);
         Table.Entry known = PATHS.get(path);
         if (known != null && rank(kind) < rank(known.kind())) {
@@ -138,6 +144,12 @@ public final class FileInputs {
     /** A restore has compared the files. They may be other files than those that were read. */
     public static void compared(long millis) {
         comparedMillis = millis;
+    }
+
+    static void addKeys(Set<Object> keys) {
+        for (Map.Entry<String, Table.Entry> file : PATHS.all()) {
+            keys.add(file.getKey());
+        }
     }
 
     static void describe(Message fields) {

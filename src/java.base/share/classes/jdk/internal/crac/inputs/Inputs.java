@@ -59,6 +59,7 @@ public final class Inputs {
         WatchedProperties.describe(fields);
         DefaultZone.describe(fields);
         FileInputs.describe(fields);
+        Rereads.describe(fields);
         PEERS.forEach((peer, reader) -> add(fields, Input.PEER, peer, reader, null));
         if (hasResources) {
             add(fields, Input.RESOURCES, "", "jdk.crac", null);

@@ -15,7 +15,7 @@ import jdk.internal.misc.VM;
 /** What the JVM was started with, and the properties that restores have given it since. */
 public final class StartCommand {
     private static final String READER = "java";
-    private static final String[] OPTIONS = Objects.requireNonNullElse(VM.getRuntimeArguments(), new String[0]);
+    static final String[] OPTIONS = Objects.requireNonNullElse(VM.getRuntimeArguments(), new String[0]);
     private static final Map<String, String> GIVEN = new ConcurrentHashMap<>();
     private static final Set<String> TAKEN_AWAY = ConcurrentHashMap.newKeySet();
 

@@ -22,6 +22,10 @@ public final class Variables {
 
     /** Runs when one is looked up, whether it is set or not. */
     public static void asked(String name) {
+        Rereads.noteSetting(Input.VARIABLE, name);
+        if (Rereads.isRun()) {
+            return;
+        }
         Differences.readAgain(Input.VARIABLE, name);
         Table.Entry known = READ.get(name);
         if (known == null || known.kind() != Input.VARIABLE) {
@@ -34,6 +38,7 @@ public final class Variables {
 
     /** Runs when a walk through all of them begins, and returns who makes it. Null if it does not count. */
     public static String walking() {
+        Rereads.noteSetting(Input.ALL_VARIABLES, "");
         Reader reader = new Reader();
         if (!reader.counts()) {
             return null;

@@ -12,6 +12,7 @@ import java.util.function.BiConsumer;
 import jdk.internal.crac.Epoch;
 import jdk.internal.crac.Input;
 import jdk.internal.crac.Message;
+import jdk.internal.crac.ToolSettings;
 import jdk.internal.misc.Unsafe;
 
 /** The map inside the system properties, which notes those that are read. */
@@ -33,8 +34,9 @@ final class WatchedProperties extends ConcurrentHashMap<Object, Object> {
     @Override
     public Object get(Object key) {
         if (key instanceof String name) {
+            Rereads.noteSetting(Input.PROPERTY, name);
             Differences.readAgain(Input.PROPERTY, name);
-            if (READ.get(name) == null) {
+            if (!Rereads.isRun() && READ.get(name) == null) {
                 note(name);
             }
         }
@@ -50,6 +52,22 @@ final class WatchedProperties extends ConcurrentHashMap<Object, Object> {
             }
             READ.put(name, new Table.Entry(Input.PROPERTY, reader.name()));
         }
+    }
+
+    @Override
+    public Object put(Object key, Object value) {
+        if (Rereads.ENABLED) {
+            ToolSettings.setting(key, value);
+        }
+        return super.put(key, value);
+    }
+
+    @Override
+    public Object remove(Object key) {
+        if (Rereads.ENABLED) {
+            ToolSettings.setting(key, null);
+        }
+        return super.remove(key);
     }
 
     @Override
@@ -78,6 +96,7 @@ final class WatchedProperties extends ConcurrentHashMap<Object, Object> {
 
     // The JDK walks only to show them to a tool.
     private static void walking() {
+        Rereads.noteSetting(Input.ALL_PROPERTIES, "");
         if (walker == null) {
             Reader reader = new Reader();
             if (reader.counts() && !reader.isJdk()) {

@@ -11,9 +11,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 
-/** The directory that an export fills. */
-final class BuildContext {
-    static final String ROOT_NAME = "root";
+/** An export as a directory from which a builder makes a container image. */
+final class BuildContext implements Destination {
+    private static final String LAYERS_NAME = "layers";
     /** Docker knows only the second name. */
     private static final List<String> RECIPE_NAMES = List.of("Containerfile", "Dockerfile");
 
@@ -30,8 +30,9 @@ final class BuildContext {
         mark = directory.resolve(".jcrac-export");
     }
 
-    /** Returns the empty root. The directory may hold what an export that was interrupted has left. */
-    Path begin() throws Failure {
+    /** The directory may hold what an export that was interrupted has left. */
+    @Override
+    public Path begin() throws Failure {
         try {
             if (!Files.exists(mark)) {
                 requireEntries(0);
@@ -43,9 +44,9 @@ final class BuildContext {
             for (String recipe : RECIPE_NAMES) {
                 Files.deleteIfExists(directory.resolve(recipe));
             }
-            removeTree(directory.resolve(ROOT_NAME));
+            Destination.removeTree(directory.resolve(LAYERS_NAME));
             requireEntries(1);
-            return Files.createDirectory(directory.resolve(ROOT_NAME));
+            return Files.createDirectory(directory.resolve(LAYERS_NAME));
         } catch (IOException e) {
             throw new Failure("cannot write to " + name, e);
         }
@@ -66,17 +67,24 @@ final class BuildContext {
         }
     }
 
-    private static void removeTree(Path path) throws IOException {
-        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-            for (Path entry : RootTree.list(path)) {
-                removeTree(entry);
-            }
+    private static String recipe(RootTree tree, Settings settings) {
+        StringBuilder text = new StringBuilder("FROM scratch\n");
+        for (Layer layer : tree.layers()) {
+            String owner = layer.isTheUsers() ? "--chown=" + Integer.toUnsignedString(settings.uid()) + ":" + Settings.SHARED_GROUP + " " : "";
+            text.append("COPY " + owner + LAYERS_NAME + "/" + layer.directoryName() + "/ /\n");
         }
-        Files.deleteIfExists(path);
+        text.append("USER " + settings.user() + "\n");
+        settings.ports().forEach(port -> text.append("EXPOSE " + port + "\n"));
+        if (!settings.volumes().isEmpty()) {
+            text.append("VOLUME " + Settings.array(settings.volumes()) + "\n");
+        }
+        return text.append("ENTRYPOINT " + Settings.array(settings.entryPoint()) + "\n").toString();
     }
 
     /** The recipe comes last, so that no tool builds a context that is incomplete. */
-    void finish(String recipe) throws Failure {
+    @Override
+    public void finish(RootTree tree, Settings settings) throws Failure {
+        String recipe = recipe(tree, settings);
         try {
             for (String each : RECIPE_NAMES) {
                 Files.writeString(directory.resolve(each), recipe, StandardCharsets.ISO_8859_1, StandardOpenOption.CREATE_NEW);

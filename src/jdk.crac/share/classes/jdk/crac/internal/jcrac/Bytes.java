@@ -40,6 +40,11 @@ final class Bytes {
         return Path.of(URI.create("file://" + escape(absolute.replaceAll("/+", "/"), c -> c == '/')));
     }
 
+    /** The same for the target of a link, which may be relative. */
+    static String ofAny(Path path) {
+        return path.isAbsolute() ? of(path) : of(Path.of("/").resolve(path)).substring(1);
+    }
+
     static String of(Path absolute) {
         String escaped = absolute.toUri().getRawPath().replace("+", "%2B");
         String bytes = URLDecoder.decode(escaped, StandardCharsets.ISO_8859_1);

@@ -41,12 +41,16 @@ final class Client {
         return requests.getFirst().origin();
     }
 
+    List<Origin> origins() {
+        return requests.stream().map(Request::origin).distinct().toList();
+    }
+
     boolean hasWarmCommand() {
         return hasWarmCommand;
     }
 
     void checkPortsAreFree() throws Failure {
-        for (Origin origin : requests.stream().map(Request::origin).distinct().toList()) {
+        for (Origin origin : origins()) {
             try {
                 origin.connect(origin.port(), LEAST_PATIENCE).close();
             } catch (IOException free) {
@@ -76,7 +80,7 @@ final class Client {
                 last = e;
             }
             if (!Application.runs()) {
-                throw new Failure("the application ended with status " + Application.status() + " before " + request + " answered");
+                throw new Failure.Crash("the application ended with status " + Application.status() + " before " + request + " answered");
             }
             if (all.hasPassed(timeout)) {
                 throw new Failure("after " + timeout.toSeconds() + " seconds, " + last + Application.describePorts()

@@ -21,6 +21,15 @@ class Failure extends Exception {
         }
     }
 
+    /** The application or a copy has ended by itself. */
+    static final class Crash extends Failure {
+        private static final long serialVersionUID = 1L;
+
+        Crash(String sentence) {
+            super(sentence);
+        }
+    }
+
     Failure(String sentence) {
         super(sentence);
     }

@@ -20,7 +20,8 @@ final class ImageContents {
     final String manifest;
     final Path jdk;
     final Path workingDirectory;
-    final boolean isTool;
+    /** Whether {@code jcrac run} can start it. */
+    final boolean canBeRun;
 
     /** Files that must be unchanged. */
     final List<Path> needed = new ArrayList<>();
@@ -30,6 +31,8 @@ final class ImageContents {
     final List<Path> classPath = new ArrayList<>();
     final List<Path> links = new ArrayList<>();
     final List<Path> data = new ArrayList<>();
+    /** Those among the data that a copy may write to. */
+    final List<Path> written = new ArrayList<>();
     /** The start has seen that these exist, and nothing of their content. */
     final List<Path> unread = new ArrayList<>();
     /** A restore creates these again. */
@@ -40,13 +43,13 @@ final class ImageContents {
     final List<String> variables = new ArrayList<>();
     final List<Port> ports = new ArrayList<>();
 
-    ImageContents(String directory, String generation, String manifest, String jdk, String workingDirectory, boolean isTool) {
+    ImageContents(String directory, String generation, String manifest, String jdk, String workingDirectory, boolean canBeRun) {
         this.directory = Bytes.toPath(directory);
         this.generation = Bytes.toPath(directory + "/" + generation);
         this.manifest = manifest;
         this.jdk = Bytes.toPath(jdk);
         this.workingDirectory = Bytes.toPath(workingDirectory);
-        this.isTool = isTool;
+        this.canBeRun = canBeRun;
     }
 
     void addNeeded(String path) {
@@ -69,6 +72,11 @@ final class ImageContents {
 
     void addData(String path) {
         data.add(Bytes.toPath(path));
+    }
+
+    void addWritten(String path) {
+        addData(path);
+        written.add(Bytes.toPath(path));
     }
 
     /** A directory that must have the same entries. */

@@ -59,7 +59,8 @@ final class Proof {
                 step.run();
             } catch (Failure e) {
                 Stopwatch.pause(LINGERING);
-                throw new Failure("in " + name + (isAlive() ? "" : ", which ended with status " + status) + ", " + e);
+                throw isAlive() ? new Failure("in " + name + ", " + e)
+                                : new Failure.Crash("in " + name + ", which ended with status " + status + ", " + e);
             }
         }
     }

@@ -5,6 +5,7 @@ package jdk.crac.internal.jcrac;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -12,19 +13,25 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A directory that is filled with files of this host, at their paths. */
+/** The layers of a container, as directories that are filled with files of this host. Any user can read those. */
 final class RootTree {
     private static final Path ROOT = Path.of("/");
     private static final int MAX_LINKS = 20;
+    private static final int STICKY = 01000;
+    /** It lets equal files give equal layers. Some tools take 0 for no time. */
+    private static final FileTime FIXED_TIME = FileTime.fromMillis(1000);
     private static final int PAGE = 4096;
     private static final byte[] ZEROS = new byte[PAGE];
 
@@ -33,6 +40,11 @@ final class RootTree {
     private final Set<Path> leftOut = new HashSet<>(List.of(Path.of("/proc"), Path.of("/sys"), Path.of("/dev")));
     private final Set<Path> filled = new HashSet<>();
     private final ByteBuffer buffer = ByteBuffer.allocate(1 << 20);
+    /** Real paths of all but directories, which each layer has for itself. */
+    private final Set<Path> added = new HashSet<>();
+    /** Further bits for the modes of some paths. */
+    private final Map<Path, Integer> granted = new HashMap<>();
+    private Layer layer;
     private long bytes;
 
     RootTree(Path top) {
@@ -51,8 +63,78 @@ final class RootTree {
         return leftOut.add(real);
     }
 
-    Path placeOf(Path path) {
-        return path.getNameCount() == 0 ? top : top.resolve(path.subpath(0, path.getNameCount()));
+    /** What is added from now on goes to that layer, unless it is in another. */
+    void turnTo(Layer next) throws Failure {
+        layer = next;
+        try {
+            Files.createDirectories(directoryOf(layer));
+        } catch (IOException e) {
+            throw new Failure("cannot create " + Bytes.of(directoryOf(layer)), e);
+        }
+    }
+
+    Path directoryOf(Layer each) {
+        return top.resolve(each.directoryName());
+    }
+
+    /** Those that are not empty. */
+    List<Layer> layers() {
+        return Stream.of(Layer.values()).filter(each -> Files.exists(directoryOf(each))).toList();
+    }
+
+    private Path placeOf(Path path) {
+        return path.getNameCount() == 0 ? directoryOf(layer) : directoryOf(layer).resolve(path.subpath(0, path.getNameCount()));
+    }
+
+    boolean has(Path real) {
+        return added.contains(real);
+    }
+
+    void grant(Path real, int bits) {
+        granted.merge(real, bits, (first, second) -> first | second);
+    }
+
+    /** Adds a file that this host does not have in that form. */
+    void addText(Path path, String text) throws Failure {
+        follow(path.getParent());
+        added.add(path);
+        try {
+            Files.writeString(placeOf(path), text, StandardCharsets.ISO_8859_1);
+            Files.setAttribute(placeOf(path), "unix:mode", 0644);
+            Files.setLastModifiedTime(placeOf(path), FIXED_TIME);
+        } catch (IOException e) {
+            throw new Failure("cannot write " + Bytes.of(placeOf(path)), e);
+        }
+    }
+
+    /** Gives all entries their last modes and times. */
+    void finish() throws Failure {
+        for (Layer each : layers()) {
+            layer = each;
+            try {
+                settle(ROOT);
+                if (list(directoryOf(layer)).isEmpty()) {
+                    Files.delete(directoryOf(layer));
+                }
+            } catch (IOException e) {
+                throw new Failure("cannot finish " + Bytes.of(directoryOf(layer)), e);
+            }
+        }
+    }
+
+    private void settle(Path path) throws IOException {
+        Path copy = placeOf(path);
+        if (Files.isDirectory(copy, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path entry : list(copy)) {
+                settle(path.resolve(entry.getFileName()));
+            }
+        }
+        if (granted.containsKey(path) && layer.isTheUsers() && !Files.isSymbolicLink(copy)) {
+            Files.setAttribute(copy, "unix:mode", modeOf(copy) & 01777 | granted.get(path));
+        }
+        if (!Files.isRegularFile(copy, LinkOption.NOFOLLOW_LINKS)) {
+            Files.getFileAttributeView(copy, BasicFileAttributeView.class, LinkOption.NOFOLLOW_LINKS).setTimes(FIXED_TIME, FIXED_TIME, null);
+        }
     }
 
     long bytes() {
@@ -123,13 +205,13 @@ final class RootTree {
         Path copy = placeOf(directory);
         if (!Files.isDirectory(copy, LinkOption.NOFOLLOW_LINKS)) {
             Files.createDirectory(copy);
-            Files.setAttribute(copy, "unix:mode", modeOf(directory) & 01777 | 0700);
+            Files.setAttribute(copy, "unix:mode", (modeOf(directory) & STICKY) != 0 ? STICKY | 0777 : 0755);
         }
     }
 
     private Path copyLink(Path link) throws IOException {
         Path target = Files.readSymbolicLink(link);
-        if (!Files.isSymbolicLink(placeOf(link))) {
+        if (added.add(link)) {
             Files.createSymbolicLink(placeOf(link), target);
         }
         return target;
@@ -137,7 +219,7 @@ final class RootTree {
 
     private void copyFile(Path file, BasicFileAttributes kind) throws IOException {
         Path copy = placeOf(file);
-        if (!kind.isRegularFile() || Files.exists(copy, LinkOption.NOFOLLOW_LINKS)) {
+        if (!kind.isRegularFile() || !added.add(file)) {
             return;
         }
         Files.createFile(copy, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
@@ -145,8 +227,9 @@ final class RootTree {
             bytes += copyWithHoles(from, to);
         }
         // Servers deploy a file again when its time has changed.
-        Files.getFileAttributeView(copy, BasicFileAttributeView.class).setTimes(kind.lastModifiedTime(), kind.lastAccessTime(), null);
-        Files.setAttribute(copy, "unix:mode", modeOf(file) & 0777);
+        boolean keepsTime = layer == Layer.APPLICATION && !file.toString().endsWith(".jar") && !file.toString().endsWith(".class");
+        Files.setLastModifiedTime(copy, keepsTime ? kind.lastModifiedTime() : FIXED_TIME);
+        Files.setAttribute(copy, "unix:mode", (modeOf(file) & 0100) != 0 ? 0755 : 0644);
     }
 
     /** Pages of zeros take no space. Returns the length. */

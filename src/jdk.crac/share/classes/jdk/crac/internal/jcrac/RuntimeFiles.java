@@ -8,7 +8,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A JDK, and all that the dynamic linker would look for: a copy may load any of its libraries. */
@@ -18,11 +17,17 @@ final class RuntimeFiles {
     private static final List<String> PROGRAMS = List.of("bin/java", "lib/cracengine", "lib/criu", "lib/server/libjvm.so");
     /** Before 2.34, glibc loads these from beside itself when it first looks a name up. */
     private static final List<String> NAME_SERVICES = List.of("libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2");
+    private static final List<String> CDS_ARCHIVES = List.of("classes.jsa", "classes_nocoops.jsa", "classes_coh.jsa", "classes_nocoops_coh.jsa");
+    private static final String FONTCONFIG = "libfontconfig.so.1";
     private static final Pattern LIBRARY = Pattern.compile("(?d)(/.*) \\(0x");
 
     private RuntimeFiles() { }
 
-    static void addTo(RootTree tree, Path jdk) throws Failure {
+    /** A copy can use no CDS archive but one that is needed, and a normal start takes the same. */
+    static void addTo(RootTree tree, Path jdk, List<Path> needed) throws Failure {
+        List<Path> archives = CDS_ARCHIVES.stream().map(jdk.resolve("lib/server")::resolve).toList();
+        Path used = archives.stream().filter(needed::contains).findFirst().orElse(archives.getFirst());
+        archives.stream().filter(archive -> !archive.equals(used)).forEach(tree::leaveOut);
         for (String name : NOT_OF_A_RUNTIME) {
             tree.leaveOut(jdk.resolve(name));
         }
@@ -34,7 +39,30 @@ final class RuntimeFiles {
                 for (String name : NAME_SERVICES) {
                     tree.add(library.resolveSibling(name));
                 }
+                addFonts(tree, library.resolveSibling(FONTCONFIG));
             }
+        }
+        tree.addText(Path.of("/etc/nsswitch.conf"), "passwd: files\ngroup: files\nhosts: files dns\n");
+    }
+
+    /** Those that Java's logical fonts stand for on this host. */
+    private static void addFonts(RootTree tree, Path fontconfig) throws Failure {
+        List<String> patterns = new ArrayList<>();
+        for (String family : List.of("sans-serif", "serif", "monospace")) {
+            List.of("", ":bold", ":italic", ":bold:italic").forEach(style -> patterns.add(family + style));
+        }
+        List<String> fonts = runForEach(patterns, "-n1", "fc-match", "--format=%{file}\n").lines().filter(line -> line.startsWith("/")).toList();
+        if (fonts.isEmpty()) {
+            Bytes.OUT.println("The container cannot draw text, since fc-match finds no font on this host.");
+            return;
+        }
+        for (String font : fonts) {
+            tree.add(Bytes.toPath(font));
+        }
+        tree.addWithContent(Path.of("/etc/fonts"));
+        tree.add(fontconfig);
+        for (Path library : neededBy(List.of(Bytes.of(fontconfig)))) {
+            tree.add(library);
         }
     }
 
@@ -43,15 +71,28 @@ final class RuntimeFiles {
         PROGRAMS.forEach(name -> files.add(Bytes.of(jdk.resolve(name))));
         try {
             RootTree.list(jdk.resolve("lib")).stream().map(Bytes::of).filter(name -> name.endsWith(".so")).forEach(files::add);
-            // An argument would lose the bytes that the locale cannot encode.
-            Process ldd = new ProcessBuilder("xargs", "-0", "ldd").redirectErrorStream(true).start();
-            try (OutputStream names = ldd.getOutputStream()) {
-                names.write(String.join("\0", files).getBytes(StandardCharsets.ISO_8859_1));
-            }
-            Matcher found = LIBRARY.matcher(new String(ldd.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1));
-            return found.results().map(each -> Bytes.toPath(each.group(1))).distinct().toList();
         } catch (IOException e) {
-            throw new Failure("cannot run ldd", e);
+            throw new Failure("cannot list the libraries of " + Bytes.of(jdk), e);
+        }
+        return neededBy(files);
+    }
+
+    private static List<Path> neededBy(List<String> files) throws Failure {
+        return LIBRARY.matcher(runForEach(files, "ldd")).results().map(each -> Bytes.toPath(each.group(1))).distinct().toList();
+    }
+
+    /** An argument would lose the bytes that the locale cannot encode, so xargs passes them. */
+    private static String runForEach(List<String> words, String... command) throws Failure {
+        ProcessBuilder builder = new ProcessBuilder("xargs", "-0").redirectErrorStream(true);
+        builder.command().addAll(List.of(command));
+        try {
+            Process process = builder.start();
+            try (OutputStream in = process.getOutputStream()) {
+                in.write(String.join("\0", words).getBytes(StandardCharsets.ISO_8859_1));
+            }
+            return new String(process.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw new Failure("cannot run xargs", e);
         }
     }
 }

@@ -65,7 +65,8 @@ final class Withholding {
         }
     }
 
-    private void withhold(Path path) {
+    private void withhold(Path named) {
+        Path path = realPath(named);
         if (!Files.isRegularFile(path) || path.startsWith("/proc") || isCode(path, image.jdk) || included.stream().anyMatch(path::startsWith)) {
             return;
         }

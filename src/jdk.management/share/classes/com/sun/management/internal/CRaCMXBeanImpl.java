@@ -33,6 +33,24 @@ public final class CRaCMXBeanImpl implements CRaCMXBean {
     }
 
     @Override
+    public boolean isRestored() {
+        RestoreCommand.awaitProperties();
+        return RestoreCommand.startTime() != -1;
+    }
+
+    @Override
+    public long getImageAge() {
+        long taken = RestoreCommand.imageTime();
+        return taken == -1 ? -1 : Math.max(System.currentTimeMillis() - taken, 0);
+    }
+
+    @Override
+    public long getRestoreDuration() {
+        long nanos = RestoreCommand.duration();
+        return nanos == -1 ? -1 : nanos / 1_000_000;
+    }
+
+    @Override
     public void checkpointRestore() throws CheckpointException, RestoreException {
         Core.checkpointRestore();
     }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#ifndef JCRAC_RECORDER_H
-#define JCRAC_RECORDER_H
+#ifndef CRAC_RECORDER_H
+#define CRAC_RECORDER_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,6 +24,8 @@ typedef struct {
 typedef struct {
     pid_t pid;
     const Manifest* manifest;
+    size_t fresh_limit; /* the most pages that come from no file, or 0 for any number */
+    size_t fresh_count;
     uint32_t round;
     TouchedPage* pages; /* by address */
     size_t count;

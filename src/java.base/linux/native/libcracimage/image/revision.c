@@ -7,13 +7,18 @@
 #include <unistd.h>
 
 #include "cracimage.h"
+#include "image/download.h"
+#include "image/first_pages.h"
 #include "image/image_layout.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
-#include "images/revision.h"
+#include "image/revision.h"
+#include "image/signature.h"
+#include "image/working_set.h"
 #include "util/cleanup.h"
 #include "util/error.h"
 #include "util/file_io.h"
+#include "util/progress.h"
 #include "util/strings_list.h"
 
 static bool is_still_published(const Image* image, Error* error) {
@@ -108,4 +113,47 @@ bool revision_publish(Image* image, const Revision* revision, uint64_t* allocate
 
 bool revision_publish_in(Image* image, const char* directory, uint64_t* allocated, Error* error) {
     return publish(image, directory, &(Revision){ 0 }, allocated, error);
+}
+
+static bool is_signature(const char* part) {
+    return strcmp(part, SIGNATURE_NAME) == 0;
+}
+
+static bool write_signature(const Image* image, const ImageWriter* writer, const void* key, Error* error) {
+    SCOPED_FD fd = image_create_part(writer, SIGNATURE_NAME, error);
+    if (fd < 0) {
+        return false;
+    }
+    progress_begin("Signing", download_size(image_manifest(image)));
+    bool is_written = signature_write(image_generation(image), image_manifest(image), key, fd, error);
+    progress_end();
+    return is_written;
+}
+
+bool revision_sign(Image* image, const SecretKey* key, Error* error) {
+    Revision revision = { .replaces = is_signature, .write = write_signature, .context = key };
+    uint64_t allocated;
+    return revision_publish(image, &revision, &allocated, error);
+}
+
+bool revision_is_of_training(const char* part) {
+    return strcmp(part, WORKING_SET_NAME) == 0 || strcmp(part, FIRST_PAGES_NAME) == 0;
+}
+
+bool revision_write_working_set(const Image* image, const ImageWriter* writer, const void* context, Error* error) {
+    const WorkingSet* set = context;
+    SCOPED_FD fd = image_create_part(writer, WORKING_SET_NAME, error);
+    if (fd < 0) {
+        return false;
+    }
+    if (!write_at(fd, set->runs, set->count * sizeof(PageRun), 0)) {
+        return fail_system(error, "cannot write " WORKING_SET_NAME);
+    }
+    return first_pages_write(image, set, writer, error);
+}
+
+bool revision_train(Image* image, const WorkingSet* set, Error* error) {
+    Revision revision = { .replaces = revision_is_of_training, .write = revision_write_working_set, .context = set };
+    uint64_t allocated;
+    return revision_publish(image, &revision, &allocated, error);
 }

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "image/manifest.h"
+#include "image/recorder.h"
 #include "image/working_set.h"
-#include "train/recorder.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
@@ -31,12 +31,8 @@ typedef struct {
 } Mapping;
 
 static bool is_mapped_range(const Manifest* manifest, uint64_t address) {
-    for (const Range* range = manifest->ranges; range < manifest->ranges + manifest->range_count; range++) {
-        if (range->start <= address && address < range->end) {
-            return strcmp(range->policy, "map") == 0;
-        }
-    }
-    return false;
+    const Range* range = manifest_range_at(manifest, address);
+    return range != NULL && strcmp(range->policy, "map") == 0;
 }
 
 /* Whether a line of /proc/PID/maps is one whose pages come by faults, at the same address in every copy. */
@@ -72,11 +68,17 @@ static void keep_old_below(Look* look, uint64_t address) {
     }
 }
 
+/* Under load a JVM soon touches all of its young generation, which the first request does not need. */
+static bool has_room(Recorder* recorder, const Mapping* mapping) {
+    return mapping->source != SOURCE_NONE || recorder->fresh_limit == 0
+           || recorder->fresh_count++ < recorder->fresh_limit;
+}
+
 static void see(Look* look, const Mapping* mapping, uint64_t address, bool written) {
     keep_old_below(look, address + 1);
     if (look->count > 0 && look->pages[look->count - 1].address >= address) {
         look->pages[look->count - 1].written |= written && look->pages[look->count - 1].address == address;
-    } else if (look->count + (look->recorder->count - look->old) < MAX_PAGES) {
+    } else if (look->count + (look->recorder->count - look->old) < MAX_PAGES && has_room(look->recorder, mapping)) {
         uint64_t offset = mapping->source == SOURCE_NONE ? 0 : mapping->offset + (address - mapping->start);
         *APPEND(look->pages, look->count) =
             (TouchedPage){ address, offset, look->recorder->round, mapping->source, written };

@@ -10,16 +10,13 @@ import java.util.List;
 
 /** A command-line tool with the habits of many. Its first argument says how it ends. */
 public final class Errand {
-    private static int runs;
-
     private Errand() { }
 
     public static synchronized void main(String[] args) throws IOException {
-        runs++;
         new FileInputStream("input").read();
         // It reads ahead of what it uses, and closes its output.
         try (PrintWriter out = new PrintWriter(System.out)) {
-            out.println(List.of(args) + " run " + runs + " read " + (char) System.in.read() + " in " + new File("").getAbsolutePath()
+            out.println(List.of(args) + " read " + (char) System.in.read() + " in " + new File("").getAbsolutePath()
                         + " of " + Files.readString(Path.of("input")) + " with " + System.getenv("OLD") + " " + System.getenv("NEW"));
         }
         switch (args[0]) {

@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cracimage.h"
+#include "image/first_pages.h"
+#include "image/image_layout.h"
+#include "image/image_verify.h"
+#include "image/manifest.h"
+#include "image/process_plan.h"
+#include "pages/packed_file.h"
+#include "pages/page_stream.h"
+#include "util/allocation.h"
+#include "util/cleanup.h"
+
+/* Sections that are this close become one. */
+#define LEAST_GAP (16 << 10)
+/* A restore has them in memory twice for a moment. */
+#define MOST_BYTES (256 << 20)
+
+static int by_address(const void* first, const void* second) {
+    const PageRun *a = first, *b = second;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static int by_offset(const void* first, const void* second) {
+    const Section *a = first, *b = second;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static uint64_t end_of(const PageRun* run) {
+    return run->address + run->pages * (uint64_t) PAGE_BYTES;
+}
+
+/* The runs are by address, as the pieces are. */
+static void add_sections(FirstPages* pages, const ProcessPlan* plan, const Manifest* manifest, const PageRun* run,
+                         const PageRun* limit) {
+    for (const PlannedMapping* mapping = plan->mappings; mapping < plan->mappings + plan->mapping_count; mapping++) {
+        const PlannedPiece* end = plan->pieces + mapping->first_piece + mapping->piece_count;
+        for (const PlannedPiece* piece = end - mapping->piece_count; piece < end; piece++) {
+            const Range* range = manifest_range_at(manifest, piece->address);
+            if (range == NULL || strcmp(range->policy, "map") != 0) {
+                *APPEND(pages->sections, pages->count) = (Section){ piece->offset, piece->length };
+                continue;
+            }
+            while (run < limit && end_of(run) <= piece->address) {
+                run++;
+            }
+            for (const PageRun* each = run; each < limit && each->address < piece->address + piece->length; each++) {
+                uint64_t start = MAX(each->address, piece->address);
+                uint64_t length = MIN(end_of(each), piece->address + piece->length) - start;
+                *APPEND(pages->sections, pages->count) = (Section){ piece->offset + (start - piece->address), length };
+            }
+        }
+    }
+}
+
+/* Returns their bytes. */
+static uint64_t join_sections(FirstPages* pages, uint64_t gap) {
+    size_t count = 0;
+    uint64_t bytes = 0;
+    for (const Section* next = pages->sections; next < pages->sections + pages->count; next++) {
+        Section* last = count > 0 ? &pages->sections[count - 1] : NULL;
+        if (last != NULL && next->offset <= last->offset + last->length + gap) {
+            bytes -= last->length;
+            last->length = MAX(last->length, next->offset + next->length - last->offset);
+        } else {
+            pages->sections[count++] = *next;
+        }
+        bytes += pages->sections[count - 1].length;
+    }
+    pages->count = count;
+    return bytes;
+}
+
+static uint64_t start_of_bytes(uint64_t count) {
+    return roundup(sizeof(count) + count * sizeof(Section), PAGE_BYTES);
+}
+
+static bool gather(const FirstPages* pages, uint64_t bytes, int memory, int fd) {
+    const uint64_t count = pages->count;
+    uint64_t offset = start_of_bytes(count);
+    if (ftruncate(fd, (off_t) (offset + bytes)) != 0 || !write_at(fd, &count, sizeof(count), 0)
+        || !write_at(fd, pages->sections, count * sizeof(Section), sizeof(count))) {
+        return false;
+    }
+    for (const Section* each = pages->sections; each < pages->sections + count; offset += each++->length) {
+        if (!copy_sparse(memory, *each, fd, offset)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool pack(const FirstPages* pages, uint64_t bytes, const Image* image, const ImageWriter* writer, Error* error) {
+    SCOPED_FD memory = openat(image_generation(image), image_manifest(image)->memory, O_RDONLY | O_CLOEXEC);
+    SCOPED_FD gathered = memfd_create(FIRST_PAGES_NAME, MFD_CLOEXEC);
+    if (memory < 0 || gathered < 0 || !gather(pages, bytes, memory, gathered)) {
+        return fail_system(error, "cannot gather " FIRST_PAGES_NAME);
+    }
+    SCOPED(PageSource)* source = plain_source(take_descriptor(&gathered), FIRST_PAGES_NAME, error);
+    int fd = source != NULL ? image_create_part(writer, FIRST_PAGES_NAME, error) : -1;
+    PackedOptions options = { .codec = CODEC_ZSTD,
+                              .chunk_size = PACKED_MAX_CHUNK,
+                              .raw_above = PACKED_DEFAULT_RAW_ABOVE };
+    return fd >= 0 && pages_copy(source, packed_sink(fd, source->size, &options), error);
+}
+
+static bool is_mapped_as_stored(const Image* image) {
+    return image_is_direct(image) && !manifest_is_packed(image_manifest(image)) && !image_manifest(image)->keep_pids;
+}
+
+bool first_pages_write(const Image* image, const WorkingSet* set, const ImageWriter* writer, Error* error) {
+    const Manifest* manifest = image_manifest(image);
+    if (!is_mapped_as_stored(image)) {
+        return true;
+    }
+    ProcessPlan plan;
+    /* A new checksum must not cover up damage. */
+    if (!image_verify_part(image, manifest_memory_part(manifest), error) || !process_plan_read(&plan, image, error)) {
+        return false;
+    }
+    OWNED void* tables = (void*) plan.process;
+    OWNED PageRun* runs = memcpy(allocate(set->count * sizeof(PageRun)), set->runs, set->count * sizeof(PageRun));
+    qsort(runs, set->count, sizeof(PageRun), by_address);
+    FirstPages pages = { 0 };
+    add_sections(&pages, &plan, manifest, runs, runs + set->count);
+    OWNED Section* sections = pages.sections;
+    qsort(sections, pages.count, sizeof(Section), by_offset);
+    uint64_t bytes, gap = LEAST_GAP;
+    do {
+        bytes = join_sections(&pages, gap);
+        gap *= 2;
+    } while (pages.count > FIRST_PAGES_MOST_SECTIONS);
+    return bytes > MOST_BYTES || pack(&pages, bytes, image, writer, error);
+}
+
+bool first_pages_are_in(const Image* image) {
+    return is_mapped_as_stored(image) && manifest_find_part(image_manifest(image), FIRST_PAGES_NAME) != NULL;
+}
+
+static bool read_sections(FirstPages* pages, int fd, uint64_t size) {
+    uint64_t count;
+    if (!read_at(fd, &count, sizeof(count), 0) || count > FIRST_PAGES_MOST_SECTIONS) {
+        return false;
+    }
+    *pages = (FirstPages){ allocate(count * sizeof(Section)), count, start_of_bytes(count) };
+    if (!read_at(fd, pages->sections, count * sizeof(Section), sizeof(count))) {
+        return false;
+    }
+    uint64_t end = 0, bytes = pages->start;
+    for (const Section* each = pages->sections; each < pages->sections + count; each++) {
+        if (each->offset < end || each->offset > INT64_MAX || each->length > MOST_BYTES
+            || (each->offset | each->length) % PAGE_BYTES != 0) {
+            return false;
+        }
+        end = each->offset + each->length;
+        bytes += each->length;
+    }
+    return bytes == size;
+}
+
+bool first_pages_unpack(FirstPages* pages, const Image* image, int fd, Error* error) {
+    const FileRecord* part = manifest_find_part(image_manifest(image), FIRST_PAGES_NAME);
+    SCOPED(PageSource)* source = packed_source(image_open_part(image, part, error), error);
+    if (source == NULL || !pages_copy_to_file(source, dup(fd), FIRST_PAGES_NAME, error)) {
+        return false;
+    }
+    return read_sections(pages, fd, source->size)
+           || fail_as(error, ERROR_DAMAGED,
+                      "the image is damaged: " FIRST_PAGES_NAME " is not as it was written; train it again");
+}

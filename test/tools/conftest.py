@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+import pytest
+from tool_site import HERE, Site
+
+
+@pytest.fixture(scope="module")
+def classes(module_lab):
+    return module_lab.compile(HERE / "Errand.java", module_lab.copy_in(HERE / "Habits.java"))
+
+
+@pytest.fixture
+def site(lab, classes):
+    return Site(lab, classes)
