@@ -10,8 +10,10 @@ import time
 from thawbench import report
 from thawbench.plan import Plan
 from thawbench.sections import (
+    cache,
     collectors,
     copies,
+    floor,
     huge_pages,
     inputs,
     jmh,
@@ -25,6 +27,7 @@ from thawbench.sections import (
     skip_zero,
     standstill,
     throughput,
+    tools,
     unchanged,
 )
 from thawlab.errors import LabError, exit_status
@@ -38,7 +41,9 @@ _SECTIONS = {
     "phases": phases.run,
     "inputs": inputs.run,
     "servers": unchanged.run_servers,
-    "tools": unchanged.run_tools,
+    "tools": tools.run,
+    "cache": cache.run,
+    "floor": floor.run,
     "standstill": standstill.run,
     "serve": serving.run,
     "clone": serving.run_clone,

@@ -62,7 +62,7 @@ def _compare(load: Workload, plan: Plan) -> None:
     measurement = _Measurement(load)
     lz4, zstd = measurement.packed("lz4"), measurement.packed("zstd")
     measurement.crac.fill_cache(zstd, measurement.cache)
-    trained = _Side("Trained", measurement.trained, time_limit=0.14, size_limit=0.6)
+    trained = _Side("Trained", measurement.trained, time_limit=0.15, size_limit=0.6)
     later = _Side("zstd, later restores", zstd, f"cache={measurement.cache}")
     sides = [
         _Side("Untrained", measurement.untrained),

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Servers and tools that know nothing of checkpoints, through `jcrac build`."""
+"""Servers that know nothing of checkpoints, through `jcrac build`."""
 
-import os
 from collections import defaultdict
 
 from thawbench import criu, page_cache, report, workload
@@ -11,15 +10,10 @@ from thawlab import procfs
 from thawlab.crac import Crac
 from thawlab.lab import Lab
 from thawlab.method import Image, Method
-from thawlab.process import Command
-from thawlab.unchanged import SERVERS, TOOLS
+from thawlab.unchanged import SERVERS
 
 _WARM_SECONDS = 10
 _STOCK_REQUESTS = 3000
-_SOURCE = """import java.util.List;
-class {name} {{ int sum(List<String> words) {{
-  return words.stream().mapToInt(word -> word.length() + {number}).sum(); }} }}
-"""
 
 
 def _server(lab: Lab, plan: Plan, name: str, stock: criu.Criu | None) -> tuple[list[str], Target]:
@@ -42,25 +36,8 @@ def _server(lab: Lab, plan: Plan, name: str, stock: criu.Criu | None) -> tuple[l
     sizes = [report.size([procfs.allocated_size(image.folder)]) for image in images.values()]
     baseline = times[stock] if stock else []
     row = [name, report.duration(times[crac]), report.duration(baseline), *sizes]
-    return row, Target(f"{name}: time to stock CRIU's", report.ratio(times[crac], baseline), 0.4)
-
-
-def _tool(lab: Lab, plan: Plan, name: str) -> tuple[list[str], Target]:
-    report.progress(name)
-    jcrac, image, cold = lab.tool("jcrac"), lab.new_path("image"), TOOLS[name](lab)
-    warm_up = lab.write("Warm.java", _SOURCE.format(name="Warm", number=1))
-    lab.run([jcrac, "build", image, "--tool", "--", *cold, warm_up])
-    os.sync()
-    source = lab.write("Small.java", _SOURCE.format(name="Small", number=2))
-    commands: list[Command] = [[jcrac, "run", image], cold]
-    times: list[list[float]] = [[], []]
-    for side in interleave(plan.rounds, (0, 1)):
-        page_cache.touch_free_memory()
-        tool = lab.start([*commands[side], source])
-        tool.expect_exit()
-        times[side].append(tool.elapsed())
-    row = [name, *map(report.duration, times), report.size([procfs.allocated_size(image)])]
-    return row, Target(f"{name}: time to a cold run's", report.ratio(*times), 0.25)
+    limit = 0.1 if name == "Spring Boot" else 0.12
+    return row, Target(f"{name}: time to stock CRIU's", report.ratio(times[crac], baseline), limit)
 
 
 def run_servers(lab: Lab, plan: Plan) -> None:
@@ -72,11 +49,4 @@ def run_servers(lab: Lab, plan: Plan) -> None:
     )
     header = ["Server", "Thaw", criu.STOCK, "Thaw's image", "Stock CRIU's image"]
     report.table(header, (row for row, _ in results))
-    report.targets(target for _, target in results)
-
-
-def run_tools(lab: Lab, plan: Plan) -> None:
-    results = [_tool(lab, plan, name) for name in TOOLS]
-    report.paragraph("Warmed on one file of three lines, and run on another, until the exit.")
-    report.table(["Tool", "`jcrac run`", "Cold", "Image"], (row for row, _ in results))
     report.targets(target for _, target in results)
