@@ -13,7 +13,8 @@ from thawlab.crac import CHECKPOINTED
 from thawlab.packed import flip
 
 COMMANDS = ["inspect", "verify", "train", "pack", "unpack", "doctor", "serve", "clone"]
-COMMANDS += ["keygen", "seal", "sign", "push", "pull"]
+COMMANDS += ["keygen", "seal", "sign", "push", "pull", "build", "run", "check", "export"]
+COMMANDS += ["cache"]
 COMMANDS += [f"vm {name}" for name in ("pack", "unpack", "inspect", "verify", "serve", "bench")]
 
 

@@ -82,7 +82,8 @@ bool dumped_memory_open(DumpedMemory* memory, Manifest* manifest, int generation
     if (memory->bytes == MAP_FAILED) {
         return fail_system(error, "cannot read %s", manifest->memory);
     }
-    return true;
+    /* Reading the mapping beyond the end of the file would be a SIGBUS. */
+    return lseek(memory->fd, 0, SEEK_END) >= (off_t) memory->size || fail(error, "%s is truncated", manifest->memory);
 }
 
 void dumped_memory_close(DumpedMemory* memory) {

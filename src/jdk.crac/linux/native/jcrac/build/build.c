@@ -366,5 +366,6 @@ const Command BUILD_COMMAND = {
             "      Also: --warm COMMAND, --warm-seconds 60, --timeout 300, --no-trial,\n"
             "      --compression lz4|zstd, --verbose, --json.\n"
             "  build IMAGE --tool [--runs 1] [--method CLASS.METHOD] [--pack] -- COMMAND [ARGUMENTS]\n"
-            "      Run a command-line tool, take its image where it would exit, and prove that.\n",
+            "      Run a command-line tool, take its image where it would exit, and prove that.\n"
+            "      Also: --timeout 300, --no-trial, --compression lz4|zstd, --verbose, --json.\n",
 };
