@@ -11,7 +11,7 @@ from thaw.config import Config
 from thaw.report import say
 
 _BUILD_FILES = ("LICENSE", "Makefile", "configure")
-_BUILD_FOLDERS = ("criu-patches", "jdk-patches", "make", "src")
+_BUILD_FOLDERS = ("criu-patches", "examples/hello", "jdk-patches", "make", "src")
 _NOTE = """\
 # The source of Thaw JDK {thaw}
 

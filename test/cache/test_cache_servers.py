@@ -69,6 +69,7 @@ def release_again(jar):
     shutil.copy(jar, new)
     with zipfile.ZipFile(new, "a") as archive:
         archive.writestr("release.txt", "2")
+    new.chmod(0o644)
     os.replace(new, jar)
 
 
@@ -103,4 +104,4 @@ def test_a_miss_and_a_hit_after_each_change(lab, install):
         release_again(jar)
         miss_and_hit(jar.name)
         variables.append(another_libc(lab))
-        miss_and_hit("")
+        miss_and_hit("LD_LIBRARY_PATH")

@@ -38,7 +38,8 @@ def test_a_copy_reports_its_age_and_its_time(lab, site):
     assert 300 <= age < 60_000 and 0 < duration <= copy.elapsed() * 1000
     for command in (["JFR.start", "name=r"], ["JFR.stop", "name=r", f"filename={recording}"]):
         lab.jcmd(copy, *command).expect_exit()
-    events = lab.run([lab.tool("jfr"), "print", "--json", "--events=jdk.CRaCRestore", recording])
+    options = ["--json", "--events", "jdk.CRaCRestore"]
+    events = lab.run([lab.tool("jfr"), "print", *options, recording])
     assert "imageAge" in json.loads(events)["recording"]["events"][0]["values"]
 
 
@@ -149,8 +150,9 @@ def test_a_removed_cache_leaves_a_copy_running(site):
 
 
 def test_the_example_tells_its_two_times(lab, site):
-    source = lab.copy_in(products.CHECKOUT / "examples/hello/Hello.java")
-    command = [lab.tool("java"), "-XX:CRaCCache=cache", source.name, str(site.port)]
+    source = (products.CHECKOUT / "examples/hello/Hello.java").read_text()
+    command = ["env", "-C", lab.new_tree("archive", {"examples/Hello.java": source})]
+    command += [lab.tool("java"), "-XX:CRaCCache=cache", "examples/Hello.java", str(site.port)]
     first = lab.start(command)
     assert WRITTEN in await_verdict(first) and first.output().startswith("Started in ")
     first.terminate()

@@ -73,7 +73,7 @@ def test_a_linked_runtime_checkpoints_and_restores(lab: Lab) -> None:
 
     command = ["build", "image", "--url", "http://localhost:1/", "--", "touch", "started"]
     build = lab.start([lab.tool("jcrac"), *command])
-    build.expect_exit(1)
+    build.expect_exit(3)
     # That comes from jcrac's part in Java, which needs no other module.
     assert "ended with status 0 before http://localhost:1/ answered" in build.output()
 

@@ -29,7 +29,7 @@ _CRIU_FILES = {
 }
 
 CRIU_STEPS = ["criu-start", *_CRIU_FILES]
-ENGINE_STEPS = ["lock", *CRIU_STEPS, "publishing"]
+ENGINE_STEPS = ["lock", *CRIU_STEPS, "compiling"]
 CHECKPOINT_STEPS = ["resources", "descriptors", "safepoint", *ENGINE_STEPS, "callbacks"]
 RESTORE_STEPS = ["image-check", "memory", "safepoint", "callbacks"]
 
@@ -91,7 +91,7 @@ class HeldCheckpoint(_Held):
         criu = Path(shutil.copy(lab.jdk / "lib/criu", lab.new_path("criu")))
         self._run_to(Lease(criu), lambda: begin(f"-XX:CRaCEngineOptions=criu_location={criu}"))
         (generation,) = self._site.generations() - earlier
-        if step == "publishing":
+        if step == "compiling":
             self._run_to(Lease(generation / _CRIU_FILES["criu-done"]))
             self._run_to(Lease(generation / "files.img"))
         elif step in _CRIU_FILES:

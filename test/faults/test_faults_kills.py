@@ -40,7 +40,7 @@ def test_the_checkpoint_goes_on_without_jcmd(site, cleanup, step):
 
 
 def test_the_jvm_ends_as_asked_without_jcmd(site, cleanup):
-    held = kill_at(site, cleanup, "publishing", "jcmd", flags=())
+    held = kill_at(site, cleanup, "compiling", "jcmd", flags=())
     held.server.process.expect_exit(CHECKPOINTED)
     site.assert_recovers(LATER)
 
@@ -50,8 +50,7 @@ def test_a_killed_jvm_leaves_a_whole_image(site, cleanup, step):
     held = kill_at(site, cleanup, step, "jvm")
     held.server.process.expect_exit(KILLED)
     assert held.jcmd.wait() != 0, held.jcmd.output()
-    # Once the JVM has approved the dump, the engine needs it no more.
-    site.assert_recovers(LATER if step in ("publishing", "callbacks") else EARLIER)
+    site.assert_recovers(LATER if step == "callbacks" else EARLIER)
 
 
 @pytest.mark.parametrize("step", ENGINE_STEPS)

@@ -62,7 +62,7 @@ def test_a_signal_ends_the_wait_for_the_lock(site, cleanup):
     site.assert_recovers(EARLIER)
 
 
-@pytest.mark.parametrize("step", ["criu-inside", "publishing"])
+@pytest.mark.parametrize("step", ["criu-inside", "compiling"])
 def test_a_restore_during_a_checkpoint_gets_the_earlier_image(site, cleanup, step):
     held = HeldCheckpoint(site, cleanup, step, "later", KEEP_RUNNING)
     copy = site.restore()

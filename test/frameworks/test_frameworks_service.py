@@ -49,6 +49,7 @@ def test_each_copy_starts_from_the_state_at_jcmd(lab: Lab, crac: Crac, service: 
         shut_down(copy)
 
 
+@pytest.mark.slow
 def test_spring_checkpoints_on_refresh(lab: Lab, crac: Crac, service: Service) -> None:
     folder = lab.new_path("image")
     jvm = service.start(*crac.flags(folder), "-Dspring.context.checkpoint=onRefresh")
@@ -73,6 +74,7 @@ def test_three_copies_serve_at_once(lab: Lab, crac: Crac, service: Service) -> N
         shut_down(copy)
 
 
+@pytest.mark.slow
 def test_serves_on_after_an_open_file_refuses(lab: Lab, crac: Crac, service: Service) -> None:
     # H2 keeps this database's file open while it has no connection.
     database = lab.folder / "library"

@@ -138,6 +138,7 @@ def test_a_command_that_falls_back_answers_as_a_normal_start(request, lab, name,
         assert shop.ask(start) == normal
 
 
+@pytest.mark.slow
 def test_the_recipe_that_takes_the_database_at_the_restore(lab):
     source = products.CHECKOUT / "test/frameworks/apps/spring-postgres/src/main/java/thaw/spring"
     recipe = (source / "Database.java").read_text()

@@ -109,7 +109,7 @@ def test_an_image_on_a_file_server_is_not_mapped(image):
     source = lab.copy_in(Path(__file__).with_name("as_if_nfs.c"))
     lab.run(["gcc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library, source])
     for under, is_mapped in (([], True), (["env", f"LD_PRELOAD={library}"], False)):
-        copy = image.restore("-Dthen=check,wait", under=under)
+        copy = image.restore("-XX:CRaCMayChange=LD_PRELOAD", "-Dthen=check,wait", under=under)
         copy.wait_for_output("CHECKED\nWAITING")
         assert (str(image.memory) in Path(f"/proc/{copy.pid}/maps").read_text()) == is_mapped
         copy.kill()

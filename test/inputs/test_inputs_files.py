@@ -205,8 +205,8 @@ def test_an_export_has_the_files_that_the_start_read(site):
     export = site.run("jcrac", [], "export", site.image, context)
     export.expect_exit()
     assert "as the start had them: DB" in export.output()
-    exported = next(context.glob(f"*{site.folder}"))
-    assert sorted(path.name for path in exported.rglob("*")) == ["a.jar", "plugins", "settings"]
+    exported = context.glob(f"layers/*{site.folder}/**/*")
+    assert {path.name for path in exported} == {"a.jar", "plugins", "settings"}
     for name in ("plugins/key", "credentials"):
         assert f"{name} is left out" in export.output()
 

@@ -33,6 +33,14 @@ def test_variables_and_properties_that_were_asked_for(site):
     site.copy(*changed, "-XX:CRaCMayChange= D* , ?EW", "-XX:CRaCMayChange=pool,new,")
 
 
+def test_the_variables_that_choose_native_libraries(site):
+    built = "LD_LIBRARY_PATH=/opt/old"
+    site.save(words=[built])
+    site.check_same(built)
+    assert "LD_LIBRARY_PATH has another value" in site.refusal("LD_LIBRARY_PATH=/opt/new")
+    assert "LD_PRELOAD is new (read by the dynamic" in site.refusal(built, "LD_PRELOAD=libm.so.6")
+
+
 def test_what_may_change_is_kept_with_the_image(site):
     site.save("each:variable:DB_URL", "variable:MODE", words=["-XX:CRaCMayChange=DB_*"])
     site.check_same("DB_URL=live")

@@ -100,7 +100,8 @@ FAILURES = {
 def test_a_failure_is_named_and_leaves_nothing(site, kind):
     command, options, texts = FAILURES[kind]
     is_server = not command or command[0].startswith("-")
-    output = site.build(site.server(*command) if is_server else command, *options, status=1)
+    command = site.server(*command) if is_server else command
+    output = site.build(command, *options, status=3 if kind == "ends" else 1)
     for text in texts:
         assert text in output
     assert not site.image.exists()

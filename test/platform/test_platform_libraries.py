@@ -38,7 +38,7 @@ def test_holding_the_jvm_takes_little_memory_with_any_allocator(lab, host, alloc
 
 
 def test_copies_work_with_any_allocator(host, without, allocator):
-    host.start(under=allocator).expect_exit(CHECKPOINTED)
+    host.start("-XX:CRaCMayChange=LD_PRELOAD", under=allocator).expect_exit(CHECKPOINTED)
     host.assert_copies_work()
     host.assert_works(under=without("mm-map"))
 

@@ -51,6 +51,7 @@ def load(lab, archive):
     return root, json.loads(config.read_text())["config"], digests
 
 
+@pytest.mark.slow
 def test_a_fat_jar_serves_from_scratch_with_the_heap_of_its_pod(lab):
     image, port = lab.new_path("image"), web.free_port()
     url, jar = f"http://{web.HOST}:{port}/books/1", lab.copy_in(products.service_jar())

@@ -48,6 +48,7 @@ def test_clones_go_on_from_the_original_which_keeps_its_connections(lab, classes
     assert not site.image.exists()
 
 
+@pytest.mark.slow
 def test_a_clone_of_spring_boot(lab):
     service, port, scratch = Service(lab), web.free_port(), lab.new_folder("scratch")
     jvm = service.start(HEAP, *Crac(lab).flags(lab.new_path("image")))

@@ -50,7 +50,7 @@ def bursts(site, count, clients=4, size=25):
         ]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", first_quick(*KINDS))
 def test_thousands_of_requests_across_hibernations_are_each_counted_once(lab, classes, kind):
     site = Site(lab, classes, kind).saved()
     served = site.serve(f"--idle={IDLE}", "--hibernate", site.state)

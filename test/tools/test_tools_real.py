@@ -2,6 +2,7 @@
 """Tools as their makers ship them: on other inputs, in another directory, against normal runs."""
 
 import re
+import shutil
 
 import pytest
 from tool_site import Site
@@ -115,7 +116,10 @@ def test_kotlinc(site):
     tool = ["java", "-cp", jars, "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"]
     options = ["-no-stdlib", "-no-reflect", "-cp", library]
     site.build(tool, [*options, "Warm.kt"], {"Warm.kt": "fun one() = 1"})
-    how = {"is_warm": True, "clean": without_notices}
+    shutil.rmtree(site.sample)
+    # It keeps paths of its directory, so only runs there are restored.
+    how = {"is_warm": True, "clean": without_notices, "folder": site.sample}
+    site.compare([*options, "Mine.kt"], {"Mine.kt": ""}, is_warm=False, clean=without_notices)
     assert (
         "MineKt.class"
         in site.compare([*options, "Mine.kt"], {"Mine.kt": "fun two() = 2"}, **how).files

@@ -59,7 +59,7 @@ def test_a_file_that_the_tool_has_kept_is_compared(lab, site):
     rules, other = lab.write("rules.txt", "old"), lab.write("other.txt", "old")
     site.build_habit(["rules", rules])
     assert site.compare(["rules", rules], {}, is_warm=True).output == "old\n"
-    site.check(["rules", other], {})
+    assert f"has kept what it read from {rules}" in site.check(["rules", other], {}, status=1)
     other.write_text("other")
     assert site.compare(["rules", other], {}, is_warm=False).output == "other\n"
     rules.write_text("new")

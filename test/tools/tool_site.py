@@ -70,9 +70,11 @@ class Site:
         process.wait()
         return process, memory.stat().st_atime_ns > 0
 
-    def compare(self, arguments, files, *, is_warm, script='exec "$@"', typed=False, clean=str):
+    def compare(
+        self, arguments, files, *, is_warm, script='exec "$@"', typed=False, clean=str, folder=None
+    ):
         """Returns the result of a run with the image, which must be that of a normal one."""
-        folder = self.lab.new_path("work")
+        folder = folder or self.lab.new_path("work")
 
         def result(process):
             found = [path for path in folder.rglob("*") if path.is_file()]
@@ -95,6 +97,7 @@ class Site:
 
     def explain(self, command, files, script):
         """Returns what a run says on a terminal."""
-        process = self.start(self.folder(files), ["bash", "-c", script, "-", *command], ON_TERMINAL)
+        without_input = ["bash", "-c", f"exec </dev/null; {script}", "-", *command]
+        process = self.start(self.folder(files), without_input, ON_TERMINAL)
         process.wait()
         return process.output()[:2000]

@@ -48,6 +48,7 @@ def sums(boot):
     return sums
 
 
+@pytest.mark.slow
 def test_only_the_image_for_x86_64_v2_runs_on_the_poorer_cpu(boot, sums):
     with boot(POORER) as app:
         lacking = re.search(r"this CPU lacks ([^;]+)", app.refused_restore(NATIVE))[1]

@@ -20,6 +20,7 @@ final class HarmlessDraws {
         // Names of generated classes, of temporary files, and of objects that never leave the JVM.
         "agroal.narayana.NarayanaTransactionIntegration",
         "bytebuddy.",
+        "jansi.internal.JansiLoader",
         "javassist.",
         "quarkus.devservices.",
         "quarkus.netty.runtime.MachineIdGenerator",

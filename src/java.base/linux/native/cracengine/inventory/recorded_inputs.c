@@ -180,6 +180,9 @@ bool recorded_inputs_write(const Inventory* inventory, const ImageWriter* writer
     read_environments(&recording);
     find_services(&recording.services, environ);
     known_files_find(&recording.files, inventory, message_last(request, CRAC_KEY_DIRECTORY, ""));
+    /* With these a normal start would load other libraries than the image has. */
+    add_variable(&recording, CRAC_INPUT_VARIABLE, "LD_LIBRARY_PATH", "the dynamic linker");
+    add_variable(&recording, CRAC_INPUT_VARIABLE, "LD_PRELOAD", "the dynamic linker");
     const char* field;
     for (size_t i = 0; (field = message_next(request, CRAC_KEY_INPUT, &i)) != NULL;) {
         add_field(&recording, field, request, &i);

@@ -93,14 +93,22 @@ char* tool_options_pattern(const Strings* words, size_t fixed, const Inputs* inp
     return pattern;
 }
 
-bool tool_options_name_input(const char* pattern, const Inputs* inputs, const char* directory) {
-    OWNED char* lines = copy_text(pattern);
+char* tool_options_find_lost_input(const char* first, const char* later, const Inputs* inputs, const char* directory) {
+    OWNED char* lines = copy_text(first);
+    OWNED char* all = format_text("\n%s", later);
+    const char* option = NULL;
     for (char *rest = lines, *line; (line = strsep(&rest, "\n")) != NULL;) {
+        bool has_dash = *line == SAME && line[1] == '-';
         if (*line == SAME && line[1] != '\0' && is_input(strrchr(line, '=') + 1, inputs, directory)) {
-            return true;
+            OWNED char* needed =
+                option != NULL && !has_dash ? format_text("\n%s\n%s\n", option, line) : format_text("\n%s\n", line);
+            if (strstr(all, needed) == NULL) {
+                return copy_text(line + 1);
+            }
         }
+        option = has_dash ? line : NULL;
     }
-    return false;
+    return NULL;
 }
 
 char* tool_options_show(const char* pattern) {

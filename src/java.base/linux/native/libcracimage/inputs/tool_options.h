@@ -26,8 +26,8 @@ char* tool_options_exactly(const Strings* words);
  */
 char* tool_options_pattern(const Strings* words, size_t fixed, const Inputs* inputs, const char* inputs_directory);
 
-/* Whether a pattern has the name of a file that is among the inputs. */
-bool tool_options_name_input(const char* pattern, const Inputs* inputs, const char* inputs_directory);
+/* Returns a word of the first pattern that names an input, and that the later one lacks in that role, or NULL. */
+char* tool_options_find_lost_input(const char* first, const char* later, const Inputs* inputs, const char* directory);
 
 /* For a user, with a space before each word. */
 char* tool_options_show(const char* pattern);

@@ -139,11 +139,8 @@ static char* find_pattern(const Proof* proof, const Trial* trial, const Inputs* 
     for (size_t i = 0; (word = message_next(report, CRAC_KEY_ARG, &i)) != NULL;) {
         *APPEND(words.items, words.count) = sample_move_paths(word, proof->sample->copy, proof->sample->directory);
     }
-    /* A tool that has kept a file of the warm-up may agree only because the new one has the same content. */
-    bool keeps_file =
-        !is_of_warm_up(proof) && tool_options_name_input(manifest->proved[0].pattern, inputs, manifest->cwd);
     int64_t leading = message_number(report, CRAC_KEY_LEADING_ARGS);
-    if (keeps_file || leading < 0 || chdir(trial->restored.directory) != 0) {
+    if (leading < 0 || chdir(trial->restored.directory) != 0) {
         return tool_options_exactly(&words);
     }
     char* pattern = tool_options_pattern(&words, (size_t) leading, inputs, manifest->cwd);
@@ -177,8 +174,16 @@ static bool write_findings(const Image* image, const ImageWriter* writer, const 
                || revision_write_working_set(image, writer, &findings->working_set, error));
 }
 
+/* A tool that has kept a file of the warm-up may agree only because another one has the same content for now. */
+static bool check_kept_files(const Manifest* manifest, const char* pattern, const Inputs* inputs, Error* error) {
+    OWNED char* lost = tool_options_find_lost_input(manifest->proved[0].pattern, pattern, inputs, manifest->cwd);
+    return lost == NULL
+           || fail(error, "the tool has kept what it read from %s; give that argument too, or build another image",
+                   lost);
+}
+
 static bool publish(const Proof* proof, Trial* trial, Findings* findings, bool on_terminal, Error* error) {
-    char* pattern = find_pattern(proof, trial, &findings->inputs);
+    OWNED char* pattern = find_pattern(proof, trial, &findings->inputs);
     Manifest* manifest = image_edit_manifest(proof->image);
     Revision revision = { 0 };
     if (is_of_warm_up(proof)) {
@@ -192,8 +197,10 @@ static bool publish(const Proof* proof, Trial* trial, Findings* findings, bool o
         findings->working_set = recorder_finish(&trial->recorder);
         trial->recorder.pages = NULL;
         revision = (Revision){ .replaces = is_found_anew, .write = write_findings, .context = findings };
+    } else if (!check_kept_files(manifest, pattern, &findings->inputs, error)) {
+        return false;
     }
-    add_pattern(manifest, pattern, on_terminal);
+    add_pattern(manifest, copy_text(pattern), on_terminal);
     uint64_t allocated;
     return revision_publish(proof->image, &revision, &allocated, error);
 }
