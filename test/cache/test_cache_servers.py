@@ -96,7 +96,7 @@ def test_a_miss_and_a_hit_after_each_change(lab, install):
                 maps = Path(f"/proc/{copy.pid}/maps").read_text()
                 assert "crac-generation" in maps, await_verdict(copy)
                 stop(copy)
-                assert "Exception" not in copy.output()
+                assert not re.search("Exception|WARN .*hikari", copy.output())
 
         miss_and_hit("no image of this program yet")
         variables.append(password.format("the-second-of-two-secrets"))

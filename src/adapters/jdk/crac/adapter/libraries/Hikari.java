@@ -10,10 +10,16 @@ import jdk.crac.adapter.Library;
 import jdk.crac.adapter.Live;
 import jdk.crac.adapter.Versions;
 
-/** It does not test a connection that was used in the last half second, as one may be in a clone. So a copy ages them. */
+/**
+ * It does not test a connection that was used in the last half second, as one may be in a clone. So a copy ages them.
+ * A test that fails logs a warning, so a copy retires those that are known to lead to a server. Any other may be all
+ * that keeps a database in memory.
+ */
 public final class Hikari implements Adapter {
     private static final String ENTRY = "hikari.pool.PoolEntry";
     private static final Duration TRUSTED = Duration.ofSeconds(1);
+    private static final List<String> REMOTE_DRIVERS =
+        List.of("postgresql.jdbc.", "mysql.cj.", "mariadb.jdbc.", "sqlserver.jdbc.", "oracle.jdbc.");
 
     @Override
     public String name() {
@@ -40,6 +46,10 @@ public final class Hikari implements Adapter {
     public void plan(Library library) {
         for (Live entry : library.instances(ENTRY)) {
             entry.set("lastAccessed", entry.get("lastAccessed").asLong() - TRUSTED.toNanos());
+            Live connection = entry.get("connection");
+            if (!connection.isNull() && REMOTE_DRIVERS.stream().anyMatch(connection.className()::contains)) {
+                entry.set("evict", true);
+            }
         }
     }
 }
