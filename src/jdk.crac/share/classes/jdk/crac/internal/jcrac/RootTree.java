@@ -99,6 +99,7 @@ final class RootTree {
         follow(path.getParent());
         added.add(path);
         try {
+            Files.createDirectories(placeOf(path).getParent());
             Files.writeString(placeOf(path), text, StandardCharsets.ISO_8859_1);
             Files.setAttribute(placeOf(path), "unix:mode", 0644);
             Files.setLastModifiedTime(placeOf(path), FIXED_TIME);
