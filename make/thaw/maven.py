@@ -35,7 +35,7 @@ def build(config: Config, project: Path) -> Path:
             files.remove_tree(copy)
             for name, content in sources.items():
                 files.write(copy / name, content, files.is_executable(project / name))
-            _run(config, f"Building {label}", ["package"], copy)
+            run(config, f"Building {label}", ["package"], copy)
             process.output(["chmod", "-R", "a+rX", copy])
             files.write(stamp, identity)
     return copy / "target"
@@ -48,7 +48,7 @@ def artifact(config: Config, coordinates: str) -> Path:
     if not jar.exists():
         with workdir.lock(config, "maven"):
             goal = [f"{_PLUGIN}:get", f"-Dartifact={coordinates}", "-Dtransitive=false"]
-            _run(config, f"Fetching {coordinates}", goal, config.work)
+            run(config, f"Fetching {coordinates}", goal, config.work)
     return jar
 
 
@@ -65,7 +65,7 @@ def class_path(config: Config, coordinates: list[str]) -> str:
         if not result.exists():
             files.write(folder / "pom.xml", _POM.format(dependencies).encode())
             goal = [f"{_PLUGIN}:build-classpath", f"-Dmdep.outputFile={result}"]
-            _run(config, f"Fetching {', '.join(coordinates)}", goal, folder)
+            run(config, f"Fetching {', '.join(coordinates)}", goal, folder)
     return result.read_text()
 
 
@@ -77,7 +77,7 @@ def prime(config: Config, distribution: Path, project: dict[str, str]) -> Path:
             for name, text in project.items():
                 files.write(folder / name, text.encode())
             process.output(["tar", "--strip-components=1", "-xf", distribution, "-C", folder])
-            _run(config, "Fetching Maven's plugins", ["test"], folder, str(folder / "bin/mvn"))
+            run(config, "Fetching Maven's plugins", ["test"], folder, str(folder / "bin/mvn"))
     return config.work / "maven"
 
 
@@ -92,7 +92,7 @@ def build_examples(config: Config) -> None:
     files.link(config.build / "service.jar", target / "service.jar")
 
 
-def _run(config: Config, title: str, arguments: list[str], cwd: Path, mvn: str = "mvn") -> None:
+def run(config: Config, title: str, arguments: list[str], cwd: Path, mvn: str = "mvn") -> None:
     packages.install(config, packages.MAVEN)
     command = [mvn, "-q", "-B", f"-Dmaven.repo.local={config.work}/maven", *arguments]
     environment = process.environment(JAVA_HOME=str(bootjdk.find(config)))

@@ -15,7 +15,7 @@ from host_glibc import GLIBC_2_28, GLIBC_2_31, GLIBC_2_34, GLIBC_2_43
 from host_namespace import Chroot, needs_mounts
 from host_runtime import gather, portable_jdk, shipped
 
-from thaw import deb, process
+from thaw import deb, maven, process
 from thaw.architecture import X86_64
 from thawlab import web
 
@@ -130,16 +130,11 @@ def test_jib_builds_on_the_base_image_and_the_second_start_is_restored(lab):
     for name in ("hello", "jib"):
         shutil.copytree(settings().checkout / "examples" / name, examples / name)
     process.output([*buildah, "push", "thaw", f"docker-archive:{examples}/base.tar"])
-    goals = [
-        "compile",
-        "jib:buildTar",
-        f"-Dbase=tar://{examples}/base.tar",
-        "-Djib.disableUpdateChecks",
-    ]
-    caches = [f"-Dmaven.repo.local={settings().work}/maven", "-Djib.useOnlyProjectCache"]
-    process.output(
-        ["env", "-C", examples / "jib", f"JAVA_HOME={lab.jdk}", "mvn", "-q", "-B", *caches, *goals]
-    )
+    goals = ["compile", "jib:buildTar", f"-Dbase=tar://{examples}/base.tar"]
+    goals += ["-Djib.disableUpdateChecks", "-Djib.useOnlyProjectCache"]
+    # Maven itself runs on the system's JDK, which trusts the system's certificates.
+    goals += ["-Dmaven.compiler.fork", f"-Dmaven.compiler.executable={lab.tool('javac')}"]
+    maven.run(settings(), "Building with Jib", goals, examples / "jib")
     container = process.output(
         [*buildah, "from", "--quiet", f"docker-archive:{examples}/jib/target/jib-image.tar"]
     ).strip()
