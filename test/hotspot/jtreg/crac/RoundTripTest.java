@@ -107,7 +107,7 @@ public class RoundTripTest {
                 Check.equal(Integer.toString(count), copy.ask("count"));
                 copy.checkpoint();
             }
-            Check.equal(1, Images.named("second", "pstree").size());
+            Check.equal(1, Images.named("second", "crac-plan").size());
         }
     }
 }
