@@ -146,6 +146,8 @@ def test_an_archive_runs_as_any_user_and_a_release_ships_only_its_own(lab):
         [f"{port}/tcp"],
     )
     assert len(list(root.rglob("*.jsa"))) == 1
+    runtime = root / lab.jdk.resolve().relative_to("/")
+    assert {part.name for part in runtime.iterdir()} == {"bin", "conf", "legal", "lib", "release"}
     assert "exists" in export_fails(lab, image, "two.tar", "--format=oci")
 
     (root / "etc/hosts").write_text("127.0.0.1 localhost\n192.0.2.7 database\n")

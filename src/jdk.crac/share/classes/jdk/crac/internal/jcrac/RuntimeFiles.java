@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 
 /** A JDK, and all that the dynamic linker would look for: a copy may load any of its libraries. */
 final class RuntimeFiles {
-    /** No program needs these to run. */
-    private static final List<String> NOT_OF_A_RUNTIME = List.of("demo", "include", "jmods", "man", "lib/src.zip");
+    /** No program needs the rest of a JDK's directory, where a user may also keep private files. */
+    private static final List<String> PARTS = List.of("bin", "conf", "legal", "lib", "release");
     private static final List<String> PROGRAMS = List.of("bin/java", "lib/cracengine", "lib/criu", "lib/server/libjvm.so");
     /** Before 2.34, glibc loads these from beside itself when it first looks a name up. */
     private static final List<String> NAME_SERVICES = List.of("libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2");
@@ -28,10 +28,10 @@ final class RuntimeFiles {
         List<Path> archives = CDS_ARCHIVES.stream().map(jdk.resolve("lib/server")::resolve).toList();
         Path used = archives.stream().filter(needed::contains).findFirst().orElse(archives.getFirst());
         archives.stream().filter(archive -> !archive.equals(used)).forEach(tree::leaveOut);
-        for (String name : NOT_OF_A_RUNTIME) {
-            tree.leaveOut(jdk.resolve(name));
+        tree.leaveOut(jdk.resolve("lib/src.zip"));
+        for (String name : PARTS) {
+            tree.addWithContent(jdk.resolve(name));
         }
-        tree.addWithContent(jdk);
         tree.add(Path.of("/etc/ld.so.cache"));
         for (Path library : librariesOf(jdk)) {
             tree.add(library);
