@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Servers that know nothing of checkpoints, through `jcrac build`."""
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
@@ -32,7 +33,8 @@ def _server(lab: Lab, plan: Plan, name: str, stock: criu.Criu | None) -> _Result
     times: dict[Method, list[float]] = defaultdict(list)
     with SERVERS[name](lab) as server:
         load = workload.of_server(lab, name, server)
-        normal = lab.start(server.command)
+        variables = [f"JAVA_HOME={lab.jdk}", f"PATH={lab.jdk}/bin:{os.defpath}"]
+        normal = lab.start(["env", *variables, *server.command])
         cold = [load.first_response(normal)]
         normal.kill()
         options = ["--url", server.url, f"--warm-seconds={_WARM_SECONDS}"]
