@@ -19,6 +19,8 @@ class Occupant:
     ) -> Process:
         """Returns once the heap is filled."""
         program = ["Occupant", str(live_mib), str(garbage_mib), str(self._request)]
+        if any(flag.startswith("-XX:CRaC") for flag in flags):
+            flags = (*flags, f"-XX:CRaCMayChange={self._request}")
         jvm = self._lab.java(*flags, "-cp", self._classes, *program, privileged=privileged)
         self.verify(jvm)
         return jvm
