@@ -17,13 +17,8 @@
 #include "util/error.h"
 #include "util/strings_list.h"
 
-static char* make_absolute(const char* path) {
-    OWNED char* here = getcwd(NULL, 0);
-    return input_absolute_path(here ?: "/", path);
-}
-
 static void pass_path(const char* variable, const char* path) {
-    OWNED char* absolute = make_absolute(path);
+    OWNED char* absolute = input_path_from_here(path);
     setenv(variable, absolute, true);
 }
 
@@ -45,11 +40,11 @@ static bool become_server(const Image* image, char** options, const char* key_fi
     }
     SCOPED(Strings) command = { 0 };
     *APPEND(command.items, command.count) = java_path();
-    OWNED char* directory = make_absolute(image_directory(image));
+    OWNED char* directory = input_path_from_here(image_directory(image));
     strings_add(&command, "-XX:CRaCRestoreFrom=%s", directory);
     strings_add(&command, "-XX:+CRaCIgnoreRestoreIfUnavailable");
     if (key_file != NULL) {
-        OWNED char* key = make_absolute(key_file);
+        OWNED char* key = input_path_from_here(key_file);
         *APPEND(command.items, command.count) = key_option(key);
     }
     const Word *word = manifest->command + 1, *end = manifest->command + manifest->command_count;

@@ -19,12 +19,12 @@
 
 static const CracKey CARRIED_ON[] = { CRAC_KEY_PASSED, CRAC_KEY_MISS, CRAC_KEY_VACANT };
 
-static bool has_cache(const Message* command) {
+bool choice_has_cache(const Message* command) {
     return message_last(command, CRAC_KEY_CACHE, NULL) != NULL;
 }
 
 bool choice_is_open(const Message* command) {
-    return has_cache(command) || message_last(command, CRAC_KEY_CANDIDATE, NULL) != NULL;
+    return choice_has_cache(command) || message_last(command, CRAC_KEY_CANDIDATE, NULL) != NULL;
 }
 
 static void carry_on(Message* to, const Message* from) {
@@ -47,30 +47,20 @@ void choice_resume(Message* command) {
     }
 }
 
-static bool is_passed(const Message* command, const char* candidate) {
-    const char* passed;
-    for (size_t i = 0; (passed = message_next(command, CRAC_KEY_PASSED, &i)) != NULL;) {
-        if (strcmp(passed, candidate) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char* find_next(const Message* command) {
     if (message_is_true(command, CRAC_KEY_LAST)) {
         return NULL;
     }
     const char* candidate;
-    for (size_t i = 0;
-         (candidate = message_next(command, CRAC_KEY_CANDIDATE, &i)) != NULL && is_passed(command, candidate);) {
+    for (size_t i = 0; (candidate = message_next(command, CRAC_KEY_CANDIDATE, &i)) != NULL
+                       && message_has(command, CRAC_KEY_PASSED, candidate);) {
     }
     return candidate;
 }
 
 bool choice_take_next(RestoreCommand* command) {
     Message* message = &command->message;
-    if (has_cache(message)) {
+    if (choice_has_cache(message)) {
         Options options = command_options(command, &(Manifest){ 0 });
         cache_look_up(message, &options);
     }
@@ -88,7 +78,7 @@ void choice_pass_over(Message* command, const char* cause, bool is_faulty) {
         return;
     }
     message_add(command, CRAC_KEY_PASSED, "%s", place);
-    if (!has_cache(command)) {
+    if (!choice_has_cache(command)) {
         /* An image of another tool is no news. */
         if (*cause != '\0') {
             message_add(command, CRAC_KEY_MISS, "not from %s: %s", place, cause);
@@ -129,7 +119,7 @@ void choice_prepare_next(const Message* command, Strings* environment) {
         return;
     }
     strings_add(environment, CRAC_FALLBACK_VARIABLE "=1");
-    if (has_cache(command)) {
+    if (choice_has_cache(command)) {
         SCOPED(Message) miss = cache_describe_miss(command);
         pass_by_variable(&miss, environment);
     } else {

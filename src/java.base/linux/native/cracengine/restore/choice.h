@@ -14,6 +14,8 @@
  * fit, the command is executed again, and told which have been passed over. After the last it starts normally.
  */
 
+bool choice_has_cache(const Message* command);
+
 /* Whether the command names no image by itself. */
 bool choice_is_open(const Message* command);
 

@@ -113,7 +113,7 @@ Options command_options(const RestoreCommand* command, const Manifest* manifest)
     Options options = options_default();
     options.direct_map = manifest->direct_map;
     options.verify = manifest->verify;
-    if (message_last(&command->message, CRAC_KEY_CACHE, NULL) != NULL) {
+    if (choice_has_cache(&command->message)) {
         options.store_timeout = CACHE_STORE_TIMEOUT;
         /* What is known of an image's files stays with it, where a container's own directories do not. */
         options.cache = message_last(&command->message, CRAC_KEY_ROOT, NULL);

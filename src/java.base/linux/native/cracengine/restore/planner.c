@@ -21,6 +21,7 @@
 #include "restore/callers_descriptors.h"
 #include "restore/check/known_memory.h"
 #include "restore/check/settings.h"
+#include "restore/choice.h"
 #include "restore/command.h"
 #include "restore/helper/helper.h"
 #include "restore/helper/jobs.h"
@@ -38,10 +39,6 @@
 #include "util/message.h"
 
 #define SPARE_DESCRIPTORS 64
-
-static bool has_cache(const RestorePlan* plan) {
-    return message_last(plan->message, CRAC_KEY_CACHE, NULL) != NULL;
-}
 
 static bool is_training(const RestoreCommand* command) {
     return command->trainer >= 0;
@@ -110,7 +107,7 @@ static void order_background_jobs(const Planner* planner) {
     if (planner->is_cold) {
         helper_order(helper, plan, JOB_READ_AHEAD);
     }
-    if (set->count == 0 && has_cache(plan) && image_is_direct(plan->image)
+    if (set->count == 0 && choice_has_cache(plan->message) && image_is_direct(plan->image)
         && !manifest_is_packed(image_manifest(plan->image)) && access(image_directory(plan->image), W_OK) == 0) {
         helper_order(helper, plan, JOB_RECORD);
     }
@@ -127,8 +124,8 @@ static bool check_memory(const RestorePlan* plan, const Options* options, Helper
      * A tool would have given its result by then, and a cache could not start normally any more. In the other cases no
      * JVM hears of it, or all is read anyway.
      */
-    bool may_wait =
-        manifest->tool == NULL && !has_cache(plan) && !manifest->keep_pids && !options->dry_run && plan->maps_memory;
+    bool may_wait = manifest->tool == NULL && !choice_has_cache(plan->message) && !manifest->keep_pids
+                    && !options->dry_run && plan->maps_memory;
     if (unknown.count > 0 && may_wait && !unknown.has_damaged && helper_order(helper, plan, JOB_CHECK_MEMORY)) {
         return true;
     }
@@ -226,7 +223,7 @@ bool planner_complete(Planner* planner, Error* error) {
         || !provide_sockets(plan, planner->options, &planner->listeners, error)) {
         return false;
     }
-    if (has_cache(plan) && !planner->options->dry_run) {
+    if (choice_has_cache(plan->message) && !planner->options->dry_run) {
         OWNED char* variant = cache_variant_path(plan->message);
         /* A cache that is read-only counts nothing. */
         plan_give(plan, CRAC_KEY_PROBATION, variant_begin_use(variant), IGNORE_ERROR);

@@ -33,13 +33,9 @@
 #include "util/error.h"
 #include "util/message.h"
 
-static bool has_cache(const RestoreCommand* command) {
-    return message_last(&command->message, CRAC_KEY_CACHE, NULL) != NULL;
-}
-
 /* Whether an image that the command has not named is one for it. */
 static bool is_meant(RestoreCommand* command, const Image* image, Error* error) {
-    if (has_cache(command)) {
+    if (choice_has_cache(&command->message)) {
         return cache_accepts(&command->message, image, error);
     }
     if (image != NULL && choice_is_open(&command->message)) {
@@ -98,7 +94,7 @@ _Noreturn static void give_up(RestoreCommand* command, const Options* options, c
         fail_or_start_normally(
             message, format_text("the store has not delivered within %s seconds", options->store_timeout), BEGUN);
     }
-    bool is_faulty = has_cache(command) && error->kind == ERROR_DAMAGED;
+    bool is_faulty = choice_has_cache(&command->message) && error->kind == ERROR_DAMAGED;
     fail_or_start_normally(message, error_text(error), is_faulty ? FOUND_FAULTY : progress);
 }
 
@@ -123,7 +119,7 @@ void restore(int description) {
 
     SCOPED(Error) error = { 0 };
     Helper helper = { .socket = -1, .message = message, .options = &options };
-    if (has_cache(&command) && is_store_url(command.place)) {
+    if (choice_has_cache(message) && is_store_url(command.place)) {
         store_deadline_begin(&helper, atoi(options.store_timeout));
     }
     Image* image = open_and_check(&command, &options, &helper, &error);

@@ -146,11 +146,12 @@ static Variant read_variant(const char* path) {
     variant.fault = variant_find_fault(path);
     struct stat status;
     OWNED char* hits = format_text("%s/" HITS_NAME, path);
-    if (stat(hits, &status) == 0 || fstat(record, &status) == 0) {
+    bool has_hits = stat(hits, &status) == 0;
+    if (has_hits || fstat(record, &status) == 0) {
         variant.used_nanos = status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
         variant.used = status.st_mtim.tv_sec;
     }
-    variant.hits = stat(hits, &status) == 0 ? (uint64_t) status.st_size : 0;
+    variant.hits = has_hits ? (uint64_t) status.st_size : 0;
     return variant;
 }
 

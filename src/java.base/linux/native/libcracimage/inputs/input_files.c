@@ -41,6 +41,11 @@ char* input_absolute_path(const char* directory, const char* path) {
     return whole;
 }
 
+char* input_path_from_here(const char* path) {
+    OWNED char* here = getcwd(NULL, 0);
+    return input_absolute_path(here ?: "/", path);
+}
+
 uint64_t input_file_stamp(const Inputs* inputs, const struct stat* status) {
     static char* boot;
     if (boot == NULL) {

@@ -14,6 +14,9 @@
 /* An absolute path without empty and "." names. The caller frees it. */
 char* input_absolute_path(const char* directory, const char* path);
 
+/* The same, from the working directory. */
+char* input_path_from_here(const char* path);
+
 /*
  * It is the same only while the file has not changed since, and this host has not booted again. Where that cannot be
  * told, it is INPUT_OUTDATED.

@@ -6,6 +6,7 @@
 #include "crac_protocol.h"
 #include "inputs/input_files.h"
 #include "inputs/inputs.h"
+#include "inputs/tool_directory.h"
 #include "inputs/tool_options.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
@@ -67,8 +68,7 @@ static bool is_input(const char* word, const Inputs* inputs, const char* directo
     OWNED char* path = input_absolute_path(directory, word);
     FOR_INPUTS(input, inputs_of_kinds(inputs, CRAC_INPUT_READ, CRAC_INPUT_WRITTEN)) {
         OWNED char* other = input_absolute_path(directory, input_name(inputs, input));
-        size_t length = strlen(path);
-        if (strncmp(other, path, length) == 0 && (other[length] == '\0' || other[length] == '/')) {
+        if (tool_is_within(other, path)) {
             return true;
         }
     }

@@ -45,6 +45,16 @@ bool message_is_true(const Message* message, CracKey key) {
     return strcmp(message_last(message, key, ""), "true") == 0;
 }
 
+bool message_has(const Message* message, CracKey key, const char* value) {
+    const char* each;
+    for (size_t i = 0; (each = message_next(message, key, &i)) != NULL;) {
+        if (strcmp(each, value) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char* message_next_option(const Message* message, const char* prefix, size_t* position) {
     for (const char* option; (option = message_next(message, CRAC_KEY_OPTION, position)) != NULL;) {
         if (strncmp(option, prefix, strlen(prefix)) == 0) {

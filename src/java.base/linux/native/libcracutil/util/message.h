@@ -30,6 +30,9 @@ const char* message_last(const Message* message, CracKey key, const char* fallba
 int64_t message_number(const Message* message, CracKey key);
 bool message_is_true(const Message* message, CracKey key);
 
+/* Whether any of the key's values is that one. */
+bool message_has(const Message* message, CracKey key, const char* value);
+
 /* The same two for the VM's options that have a prefix. They return what follows it. */
 const char* message_next_option(const Message* message, const char* prefix, size_t* position);
 const char* message_last_option(const Message* message, const char* prefix, const char* fallback);

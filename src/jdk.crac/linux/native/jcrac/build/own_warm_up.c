@@ -33,8 +33,7 @@ static bool split(const char* list, Strings* urls, char** file, Error* error) {
         } else if (*file != NULL) {
             return fail(error, "it takes URLs, and at most one file of requests");
         } else {
-            OWNED char* here = getcwd(NULL, 0);
-            *file = input_absolute_path(here ?: "/", entry);
+            *file = input_path_from_here(entry);
         }
     }
     return true;

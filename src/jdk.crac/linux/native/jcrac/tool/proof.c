@@ -127,8 +127,11 @@ static char* find_need_of_place(const Proof* proof, const Inputs* inputs, const 
     if (is_of_warm_up(proof) && trial->normal.outcome.status != proof->warm_up_status) {
         return copy_text("its sample does not work in another");
     }
+    if (trial->difference == NULL) {
+        return NULL;
+    }
     SCOPED(Inputs) remaining = remaining_inputs(proof, inputs, trial);
-    return trial->difference != NULL ? tool_directory_tie(&remaining, manifest) : NULL;
+    return tool_directory_tie(&remaining, manifest);
 }
 
 static char* find_pattern(const Proof* proof, const Trial* trial, const Inputs* inputs) {

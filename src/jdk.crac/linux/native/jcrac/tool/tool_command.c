@@ -30,16 +30,11 @@ static bool is_among(const char* word, const char* const* words) {
     return *words != NULL;
 }
 
-static char* absolute(const char* path) {
-    OWNED char* here = getcwd(NULL, 0);
-    return input_absolute_path(here ?: "/", path);
-}
-
 static void add_paths(Strings* command, const char* prefix, const char* list) {
     OWNED char* word = copy_text(prefix);
     OWNED char* entries = copy_text(list);
     for (char *rest = entries, *entry; (entry = strsep(&rest, ":")) != NULL;) {
-        OWNED char* path = absolute(entry);
+        OWNED char* path = input_path_from_here(entry);
         append_text(&word, "%s%s", path, rest != NULL ? ":" : "");
     }
     strings_add(command, "%s", word);
@@ -51,7 +46,7 @@ static char* search(const char* name, const char* directories) {
         OWNED char* path = format_text("%s/%s", *entry != '\0' ? entry : ".", name);
         struct stat status;
         if (access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-            return absolute(path);
+            return input_path_from_here(path);
         }
     }
     return NULL;
@@ -59,7 +54,7 @@ static char* search(const char* name, const char* directories) {
 
 static char* find_program(const char* name) {
     if (strchr(name, '/') != NULL) {
-        return absolute(name);
+        return input_path_from_here(name);
     }
     OWNED char* home = jdk_home();
     OWNED char* directories = format_text("%s/bin:%s", home, getenv("PATH") ?: DEFAULT_PATH);
@@ -109,7 +104,7 @@ static char* const* anchor_java_options(Strings* command, char* const* words) {
     }
     if (*words != NULL && words[1] != NULL && strcmp(*words, "-jar") == 0) {
         strings_add(command, "-jar");
-        *APPEND(command->items, command->count) = absolute(words[1]);
+        *APPEND(command->items, command->count) = input_path_from_here(words[1]);
         return words + 2;
     }
     if (!has_class_path && *words != NULL && **words != '-' && !ends_with(*words, ".java")) {
@@ -131,7 +126,7 @@ Strings tool_command_anchor(char* const* typed) {
     if (is_named(program, "java")) {
         typed = anchor_java_options(&command, typed);
     } else if (is_among(basename(program), SHELLS) && *typed != NULL && **typed != '-') {
-        *APPEND(command.items, command.count) = absolute(*typed++);
+        *APPEND(command.items, command.count) = input_path_from_here(*typed++);
     }
     strings_add_all(&command, typed);
     return command;

@@ -90,21 +90,11 @@ bool input_check(const Image* image, Message* command, const Options* options, E
     return true;
 }
 
-static bool is_unread(const Message* command, const char* difference) {
-    const char* unread;
-    for (size_t i = 0; (unread = message_next(command, CRAC_KEY_UNREAD, &i)) != NULL;) {
-        if (strcmp(unread, difference) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 char* input_check_explain_unread(const Message* command) {
     SCOPED(Differences) unread = { 0 };
     const char* difference;
     for (size_t i = 0; (difference = message_next(command, CRAC_KEY_DIFFERENCE, &i)) != NULL;) {
-        if (is_unread(command, difference)) {
+        if (message_has(command, CRAC_KEY_UNREAD, difference)) {
             Difference* each = APPEND(unread.items, unread.count);
             each->shown = copy_text(message_next(command, CRAC_KEY_SHOWN_AS, &i));
             each->sentence = copy_text(message_next(command, CRAC_KEY_EXPLANATION, &i));
