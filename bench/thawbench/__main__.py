@@ -119,6 +119,7 @@ def _run(name: str, plan: Plan) -> bool:
     start = time.monotonic()
     try:
         with Lab() as lab:
+            lab.cache = lab.new_folder("users-cache")
             _SECTIONS[name](lab, plan)
     except (LabError, OSError) as error:
         report.paragraph(f"**Failed.**\n\n```\n{error}\n```")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from thawlab import web
+from thawlab import procfs, web
 from thawlab.lab import Lab
 from thawlab.method import Image, Method
 from thawlab.process import Command, Process
@@ -70,6 +70,11 @@ class Workload:
         image = method.checkpoint(jvm, folder)
         os.sync()
         return image
+
+    def await_free_port(self) -> None:
+        """A copy does not start where the warm-up has just closed thousands of connections."""
+        while procfs.has_closed_connections(self.port):
+            time.sleep(1)
 
     def first_response(self, jvm: Process) -> float:
         web.first_response(jvm, self.port, self.requests[0].split()[1])

@@ -11,6 +11,7 @@
 #include "fs-magic.h"
 #include "image.h"
 #include "mem-ranges.h"
+#include "page-pipe.h"
 #include "pagemap.h"
 #include "pstree.h"
 #include "restorer.h"
@@ -29,6 +30,27 @@
 
 static struct restore_extent *extents;
 static unsigned int nr_extents;
+
+int direct_map_bridge(struct vma_area *vma, struct page_pipe *pp, unsigned long gap, unsigned long addr)
+{
+	unsigned long len = addr - gap;
+	enum mem_policy policy;
+
+	/* Elsewhere a missing page is that of a file. */
+	if (!len || len >= MIN_HOLE || !vma_area_is(vma, VMA_ANON_PRIVATE))
+		return 0;
+	if (opts.mode != CR_DUMP || !opts.skip_zero || opts.use_page_server || opts.lazy_pages)
+		return 0;
+
+	policy = mem_policy_at(gap, &len);
+	if ((policy != MEM_MAP && policy != MEM_WRITTEN) || gap + len != addr)
+		return 0;
+
+	for (; gap < addr; gap += PAGE_SIZE)
+		if (page_pipe_add_hole(pp, gap, PP_HOLE_ZERO))
+			return -1;
+	return 0;
+}
 
 void direct_map_join_entries(struct page_read *pr)
 {

@@ -66,7 +66,7 @@ def _stock(lab: Lab, stock: criu.Criu) -> Copy:
 
 def run(lab: Lab, plan: Plan) -> None:
     crac, service = Crac(lab), Service(lab)
-    image = crac.derive(service.checkpoint(crac, HEAP), "train", *service.training())
+    image = crac.try_out(crac.derive(service.checkpoint(crac, HEAP), "train", *service.training()))
     page_cache.load(image.folder)
     results = {}
     with criu.stock(lab) as stock:

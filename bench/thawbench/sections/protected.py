@@ -10,7 +10,7 @@ from thawbench.plan import Plan, interleave
 from thawbench.report import Target
 from thawbench.workload import Workload
 from thawlab import store
-from thawlab.crac import Crac
+from thawlab.crac import WITHOUT_CACHE, Crac
 from thawlab.lab import Lab
 from thawlab.method import Image
 from thawlab.process import Process
@@ -43,7 +43,10 @@ def _sealed(load: Workload, plan: Plan, packed: Image) -> float | None:
     return _compare(
         load,
         plan,
-        {_PLAIN: lambda: crac.restore(packed), _SEALED: lambda: crac.restore(sealed, keys)},
+        {
+            _PLAIN: lambda: crac.restore(packed, WITHOUT_CACHE),
+            _SEALED: lambda: crac.restore(sealed, keys),
+        },
     )
 
 
@@ -58,9 +61,20 @@ def _remote(load: Workload, plan: Plan, packed: Image) -> float | None:
         proxy.bytes_per_second = _GIGABIT
 
         def pull() -> Process:
-            script = '"$1" pull "$2" "$3" && exec "$4" "-XX:CRaCRestoreFrom=$3"'
+            script = '"$1" pull "$2" "$3" && exec "$4" "$5" "-XX:CRaCRestoreFrom=$3"'
             return lab.start(
-                [*variables, "sh", "-c", script, "sh", jcrac, url, lab.new_path("pulled"), java]
+                [
+                    *variables,
+                    "sh",
+                    "-c",
+                    script,
+                    "sh",
+                    jcrac,
+                    url,
+                    lab.new_path("pulled"),
+                    java,
+                    WITHOUT_CACHE,
+                ]
             )
 
         def restore() -> Process:

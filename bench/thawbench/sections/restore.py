@@ -3,7 +3,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 from thawbench import criu, page_cache, report, workload
 from thawbench.plan import Plan, interleave
@@ -21,7 +20,8 @@ _CHUNK_SIZES = (4, 8, 16, 32, 64, 128)
 class _Side:
     name: str
     image: Image
-    engine_options: str = ""
+    # Otherwise it has the user's cache, which earlier restores have filled.
+    is_first: bool = False
     cold: bool = False
     time_limit: float | None = None
     size_limit: float | None = None
@@ -30,9 +30,9 @@ class _Side:
 class _Measurement:
     def __init__(self, load: Workload) -> None:
         self.load, self.crac = load, Crac(load.lab)
-        self.cache: Path = load.lab.new_folder("cache")
         self.untrained = load.checkpoint(self.crac)
         self.trained = self.crac.derive(self.untrained, "train", *load.training())
+        self.crac.try_out(self.trained)
 
     def packed(self, compression: str, *options: str) -> Image:
         return self.crac.derive(self.trained, "pack", "--compression", compression, *options)
@@ -43,14 +43,14 @@ class _Measurement:
         lab, timings = self.load.lab, defaultdict(list)
         for side in interleave(rounds, sides):
             prepare = page_cache.evict if side.cold else page_cache.load
-            prepare(side.image.folder, self.cache, lab.jdk, *self.load.files)
+            prepare(side.image.folder, lab.cache, lab.jdk, *self.load.files)
             page_cache.touch_free_memory()
             empty_cache = lab.new_folder("cache")
             if stock and side.name.startswith(criu.STOCK):
                 jvm = stock.restore(side.image)
             else:
-                options = f"-XX:CRaCEngineOptions=cache={empty_cache},{side.engine_options}"
-                jvm = self.crac.restore(side.image, options)
+                options = [f"-XX:CRaCEngineOptions=cache={empty_cache}"] if side.is_first else []
+                jvm = self.crac.restore(side.image, *options)
             timings[side].append(self.load.time(jvm))
             jvm.kill()
             lab.run([lab.tool("jcrac"), "cache", "clear", empty_cache])
@@ -61,14 +61,14 @@ def _compare(load: Workload, plan: Plan) -> None:
     report.progress(f"{load.name}: checkpointing, training and packing")
     measurement = _Measurement(load)
     lz4, zstd = measurement.packed("lz4"), measurement.packed("zstd")
-    measurement.crac.fill_cache(zstd, measurement.cache)
+    measurement.crac.fill_cache(zstd, load.lab.cache / "thaw-jdk")
     trained = _Side("Trained", measurement.trained, time_limit=0.15, size_limit=0.6)
-    later = _Side("zstd, later restores", zstd, f"cache={measurement.cache}")
+    later = _Side("zstd, later restores", zstd)
     sides = [
         _Side("Untrained", measurement.untrained),
         trained,
-        _Side("LZ4, first restore", lz4, time_limit=0.45, size_limit=0.33),
-        _Side("zstd, first restore", zstd, size_limit=0.15),
+        _Side("LZ4, first restore", lz4, is_first=True, time_limit=0.45, size_limit=0.33),
+        _Side("zstd, first restore", zstd, is_first=True, size_limit=0.15),
         later,
         _Side("Trained, cold page cache", trained.image, cold=True, time_limit=0.3),
     ]
@@ -130,7 +130,11 @@ def run_tomcat(lab: Lab, plan: Plan) -> None:
 def run_chunk_sizes(lab: Lab, plan: Plan) -> None:
     measurement = _Measurement(workload.example(lab))
     sides = [
-        _Side(f"{compression}, {kib} KiB", measurement.packed(compression, f"--chunk-size={kib}"))
+        _Side(
+            f"{compression}, {kib} KiB",
+            measurement.packed(compression, f"--chunk-size={kib}"),
+            is_first=True,
+        )
         for compression in ("lz4", "zstd")
         for kib in _CHUNK_SIZES
     ]

@@ -83,7 +83,7 @@ def _rates(load: Workload, image: Image, plan: Plan) -> Target:
 
 def run(lab: Lab, plan: Plan) -> None:
     load, crac = workload.example(lab), Crac(lab)
-    image = crac.derive(load.checkpoint(crac), "train", *load.training())
+    image = crac.try_out(crac.derive(load.checkpoint(crac), "train", *load.training()))
     report.targets([*_wakes(load, image, plan), _rates(load, image, plan)])
 
 

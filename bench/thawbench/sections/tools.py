@@ -6,11 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from thawbench import page_cache, report
+from thawbench import kernel_share, page_cache, report
 from thawbench.plan import Plan, interleave
 from thawbench.report import Target
 from thawlab import procfs
 from thawlab.lab import Lab
+from thawlab.method import Image
 from thawlab.process import Command
 from thawlab.unchanged import MAVEN_METHOD, TOOLS, install_maven, maven_project
 
@@ -38,10 +39,12 @@ def _of_sources(command: Command, limit: float) -> _Tool:
     return _Tool(command, sample("Warm"), sample("Small"), limit)
 
 
-def _one_line(lab: Lab) -> _Tool:
-    source = lab.new_tree("source", {"Line.java": 'void main() { System.out.println("hello"); }'})
+def _one_line(lab: Lab, line: str = 'System.out.println("hello");') -> _Tool:
+    source = lab.new_tree("source", {"Line.java": f"void main() throws Exception {{ {line} }}"})
     classes = lab.compile(source / "Line.java")
-    lab.run([lab.tool("jar"), "cfe", jar := lab.folder / "line.jar", "Line", "-C", classes, "."])
+    lab.run(
+        [lab.tool("jar"), "cfe", jar := classes / "line.jar", "Line", "-C", classes, "Line.class"]
+    )
     return _Tool([lab.tool("java"), "-jar", jar], ([], {}), ([], {}), 0.25)
 
 
@@ -64,6 +67,7 @@ def _measure(lab: Lab, plan: Plan, name: str, tool: _Tool) -> tuple[list[str], l
     lab.run([*_within(lab, files), *build, *tool.command, *words])
     training = f"JAVA_TOOL_OPTIONS=-XX:AOTCacheOutput={aot}"
     lab.run([*_within(lab, files), training, *tool.command, *words])
+    lab.run([*_within(lab, files), jcrac, "run", image, *words])
     os.sync()
     commands: dict[str, Command] = {
         _RESTORED: [jcrac, "run", image],
@@ -91,6 +95,18 @@ def _measure(lab: Lab, plan: Plan, name: str, tool: _Tool) -> tuple[list[str], l
     ]
 
 
+def _floor(lab: Lab, plan: Plan) -> None:
+    """A twin of that program waits for its input, so that its copy can be looked at."""
+    twin = _one_line(lab, 'System.out.println("hello"); System.in.read();')
+    jcrac, image = lab.tool("jcrac"), Image(lab.new_path("image"), 0, 0)
+    lab.run([*_within(lab, {}), jcrac, "build", image.folder, "--tool", "--", *twin.command])
+    copy = lab.start(["bash", "-c", 'exec "$0" run "$1" < <(sleep 60)', jcrac, image.folder])
+    copy.wait_for_output("hello")
+    share = kernel_share.of_copy(lab, image, copy)
+    floor = report.duration([share.time() for _ in range(plan.rounds)])
+    report.paragraph(f"One line: {share} {kernel_share.NAME}, without an exit: {floor}.")
+
+
 def _look_up(lab: Lab, plan: Plan, tool: _Tool, folder: Path) -> None:
     sides = {"No variable": [], "`JDK_CRAC_TOOLS`, without its image": [f"JDK_CRAC_TOOLS={folder}"]}
     times = defaultdict(list)
@@ -112,6 +128,7 @@ def run(lab: Lab, plan: Plan) -> None:
     line = _one_line(lab)
     _look_up(lab, plan, line, lab.folder)
     results.append(_measure(lab, plan, "One line", line))
+    _floor(lab, plan)
     report.paragraph(
         "Warmed on one small input, and run on another in a new folder, until the exit."
     )

@@ -5,9 +5,16 @@
 
 #include <stdbool.h>
 
+struct page_pipe;
 struct page_read;
 struct task_restore_args;
 struct vma_area;
+
+/*
+ * Dump has left out the root task's pages from @gap up to @addr, and is about
+ * to take that one. Adds them as zeros, if one mapping can then span them.
+ */
+extern int direct_map_bridge(struct vma_area *vma, struct page_pipe *pp, unsigned long gap, unsigned long addr);
 
 /* Dump ends a pagemap entry wherever a pipe is full. This joins those again. */
 extern void direct_map_join_entries(struct page_read *pr);

@@ -10,6 +10,7 @@ from thawlab.method import Image
 from thawlab.process import Process
 
 CHECKPOINTED = 137
+WITHOUT_CACHE = "-XX:CRaCEngineOptions=cache_limit=0"
 
 
 class Crac:
@@ -45,6 +46,17 @@ class Crac:
         self._lab.run(["cp", "--recursive", image.folder, copy.folder])
         self._lab.run([self._lab.tool("jcrac"), command, copy.folder, *arguments])
         return copy
+
+    def build(self, *arguments: str | Path) -> Image:
+        """Takes what follows the image in `jcrac build`."""
+        folder = self._lab.new_path("image")
+        self._lab.run([self._lab.tool("jcrac"), "build", folder, *arguments])
+        return self.try_out(Image(folder, 0, 0))
+
+    def try_out(self, image: Image) -> Image:
+        """Has the image's memory checked, which only its first restore on a host does."""
+        self.restore(image, "-XX:CRaCEngineOptions=dry_run").expect_exit()
+        return image
 
     def fill_cache(self, image: Image, cache: Path) -> None:
         """Runs a copy of a packed image until the cache has that unpacked."""

@@ -30,6 +30,8 @@ class Lab:
         self._cleanup.callback(shutil.rmtree, self.folder)
         self._hand_over(self.folder)
         self.temporary = self.new_folder("tmp")
+        # Of the user. With none, no restore depends on an earlier one.
+        self.cache = Path(os.devnull)
 
     def __enter__(self) -> Self:
         return self
@@ -85,7 +87,7 @@ class Lab:
         """Starts a command as an ordinary user, unless it is privileged."""
         # Root names its own uid too, so that both kinds of command are spawned the same way.
         user = (0 if privileged else NOBODY) if is_root() else None
-        process = Process(command, self.folder, self.new_path("log"), user)
+        process = Process(command, self.folder, self.new_path("log"), user, self.cache)
         self._hand_over(process.log)
         self._cleanup.callback(_remove_jvm_files, process.pid, user or os.geteuid())
         self._cleanup.callback(process.kill)

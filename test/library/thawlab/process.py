@@ -21,18 +21,15 @@ T = TypeVar("T")
 TIMEOUT = 300.0
 _POLL_INTERVAL = 0.0005
 _QUOTED_LINES = 40
-# A packed image is cached only where a test names a place for that.
-_ENVIRONMENT = {
-    "PATH": f"/usr/sbin:/sbin:{os.defpath}",
-    "LANG": "C.UTF-8",
-    "XDG_CACHE_HOME": os.devnull,
-}
+_ENVIRONMENT = {"PATH": f"/usr/sbin:/sbin:{os.defpath}", "LANG": "C.UTF-8"}
 
 
 class Process:
     """Runs as the given uid and gid, or as the caller when that is None."""
 
-    def __init__(self, command: Command, folder: Path, log: Path, user: int | None) -> None:
+    def __init__(
+        self, command: Command, folder: Path, log: Path, user: int | None, cache: Path
+    ) -> None:
         self.command = shlex.join(map(str, command))
         self.log = log
         self.user = user
@@ -42,7 +39,7 @@ class Process:
             self._child = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=_ENVIRONMENT,
+                env={**_ENVIRONMENT, "XDG_CACHE_HOME": str(cache)},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

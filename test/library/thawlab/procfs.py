@@ -10,6 +10,7 @@ KIB = 1024
 MIB = 1024 * KIB
 GIB = 1024 * MIB
 
+_TCP_TIME_WAIT = "06"
 _TCP_LISTEN = "0A"
 _MAPPING = re.compile(r"([0-9a-f]+)-[0-9a-f]+ ")
 
@@ -77,6 +78,17 @@ def available_memory() -> int:
     return int(fields["MemAvailable:"]) * KIB
 
 
+def has_closed_connections(port: int) -> bool:
+    """The kernel remembers them for a minute, and walks through all of them to bind their port."""
+    rows = _tcp_rows("self")
+    return any(row[3] == _TCP_TIME_WAIT and row[1].endswith(f":{port:04X}") for row in rows)
+
+
+def _tcp_rows(pid: int | str) -> list[list[str]]:
+    tables = (Path(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6"))
+    return [line.split() for t in tables if t.exists() for line in t.read_text().splitlines()[1:]]
+
+
 def has_clients(pid: int, port: int) -> bool:
     """Tells whether the process may still hold a TCP connection that it accepted on the port."""
     held = set()
@@ -86,8 +98,7 @@ def has_clients(pid: int, port: int) -> bool:
             if os.getxattr(descriptor, "system.sockprotoname").startswith(b"TCP"):
                 held.add(descriptor.stat().st_ino)
     # A connection that both ends have shut down is in neither table, so rule the others out.
-    tables = (Path(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6"))
-    rows = (line.split() for t in tables if t.exists() for line in t.read_text().splitlines()[1:])
+    rows = _tcp_rows(pid)
     others = {int(r[9]) for r in rows if r[3] == _TCP_LISTEN or not r[1].endswith(f":{port:04X}")}
     return bool(held - others)
 

@@ -55,9 +55,14 @@ void CracBuild::initialize_arguments() {
   }
 }
 
-void CracBuild::after_restore(const char* origin) {
+void CracBuild::after_restore(const CracMessage& message) {
+  if (!building) {
+    return;
+  }
+  checkpoint_to(message.get(CRAC_KEY_ORIGIN));
+  // The copy that rehearses takes the place of the original, and replaces its image.
+  building = message.is_true(CRAC_KEY_BUILDING);
   if (building) {
-    building = false;
-    checkpoint_to(origin);
+    CracImagePath::make_own();
   }
 }

@@ -13,7 +13,7 @@ public:
   // Sets the flags that the environment asks for.
   static void initialize_arguments();
   // Before the options of a restore command. The directory of the build has become that of the image.
-  static void after_restore(const char* origin);
+  static void after_restore(const CracMessage& message);
 
   static bool is_building();
 

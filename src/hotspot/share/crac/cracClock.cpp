@@ -2,12 +2,16 @@
 
 #include "crac/cracAsserts.hpp"
 #include "crac/cracClock.hpp"
+#include "crac/cracTraining.hpp"
 #include "runtime/os.hpp"
 #include "runtime/perfData.hpp"
 #include "services/management.hpp"
 
 volatile jlong CracClock::_offset = 0;
 jlong CracClock::_suspended_at = 0;
+
+// A real copy starts long after the checkpoint, when all timers are due. What they touch belongs to its working set.
+static const jlong added_in_training = 65 * NANOSECS_PER_SEC;
 
 static jlong suspended_at_wall_time;
 
@@ -29,7 +33,7 @@ void CracClock::suspend() {
 
 void CracClock::count_pause() {
   assert_vm_thread_at_safepoint();
-  const jlong pause = wall_time() - suspended_at_wall_time;
+  const jlong pause = wall_time() - suspended_at_wall_time + (CracTraining::is_on() ? added_in_training : 0);
   Atomic::release_store(&_offset, offset_after(_suspended_at, pause, os::javaTimeNanos() - offset()));
 }
 

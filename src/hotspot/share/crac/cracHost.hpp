@@ -13,7 +13,7 @@ class outputStream;
 // The VM's process and its machine, before an image and in a copy.
 class CracHost : AllStatic {
   static void refresh_thread_ids();
-  static void refresh_limits();
+  static void refresh_limits(bool continues);
   static void publish_counters();
 
 public:

@@ -41,7 +41,7 @@ static void adopt_process(const CracMessage& message) {
   }
   CracRanges::adopt(message);
   CracCache::adopt(message);
-  CracBuild::after_restore(message.get(CRAC_KEY_ORIGIN));
+  CracBuild::after_restore(message);
   CracLogFiles::renew_outputs();
 }
 
@@ -147,7 +147,7 @@ void CracRestore::run(CracMessage* message) {
   // The class library reads this in the interpreter, so it gets no more than it needs.
   for (CracKey key : { CRAC_KEY_OUTCOME, CRAC_KEY_NEW_PROCESS, CRAC_KEY_TEXT, CRAC_KEY_CLIENT, CRAC_KEY_ARG,
                        CRAC_KEY_REOPEN_FAILURE, CRAC_KEY_SERVE, CRAC_KEY_CONTINUES, CRAC_KEY_UNSET,
-                       CRAC_KEY_TERMINAL, CRAC_KEY_KEPT_HOOK, CRAC_KEY_PROOF }) {
+                       CRAC_KEY_TERMINAL, CRAC_KEY_KEPT_HOOK, CRAC_KEY_PROOF, CRAC_KEY_BUILDING }) {
     for (const char* value = message->next(key); value != nullptr; value = message->next(key, value)) {
       for_java.add(key, "%s", value);
     }

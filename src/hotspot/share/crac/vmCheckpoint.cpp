@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "crac/cracAsserts.hpp"
+#include "crac/cracBuild.hpp"
 #include "crac/cracClock.hpp"
 #include "crac/cracCpu.hpp"
 #include "crac/cracEngine.hpp"
@@ -68,9 +69,10 @@ bool VM_Checkpoint::native_calls_return() {
 
 void VM_Checkpoint::prepare_malloc_for_image() {
   // A copy has inherited sorted chunks, and a line of copies must not collect arenas.
-  if (!CracHost::is_new_process()) {
+  if (!CracHost::is_new_process() || CracBuild::is_building()) {
     MallocHeaps::sort_free_chunks();
-  } else if (MallocHeaps::mark_as_written()) {
+  }
+  if (CracHost::is_new_process() && MallocHeaps::mark_as_written()) {
     _request->options.add(CRAC_KEY_MALLOC_WRITTEN, "true");
   }
 }

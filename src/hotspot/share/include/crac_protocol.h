@@ -64,7 +64,7 @@
   KEY(CPU_FEATURES,     "cpu-features",     "vm",          "engine",      "CPUFeatures") \
   KEY(ORIGIN,           "origin",           "engine",      "vm",          "the directory that this copy came from") \
   KEY(MAY_REPLACE,      "may-replace",      "vm",          "engine",      "false if the directory is only that of the copy's original") \
-  KEY(BUILDING,         "building",         "vm",          "engine",      "true under jcrac build") \
+  KEY(BUILDING,         "building",         "vm jcrac engine", "engine vm java", "true under jcrac build, for its original and for the copy that rehearses") \
   KEY(VARIABLE_AT,      "variable-at",      "vm",          "engine",      "the address of a string of the environment, in hexadecimal") \
   KEY(PID,              "pid",              "vm",          "engine",      "the JVM's") \
   KEY(CHANNEL,          "channel",          "vm",          "engine vm",   "its descriptor for these messages") \

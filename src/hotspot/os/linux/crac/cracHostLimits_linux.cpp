@@ -26,13 +26,14 @@ static uint32_t cgroup_signature() {
 }
 
 // The number of processors that the collectors have sized their arrays for stays as it is.
-void CracHost::refresh_limits() {
+void CracHost::refresh_limits(bool continues) {
   assert_vm_thread_at_safepoint();
   os::Linux::_physical_memory = (physical_memory_size_type)sysconf(_SC_PHYS_PAGES) * os::vm_page_size();
-  // The description of the old cgroup cannot be freed, so it is kept while it holds.
+  // The description of the old cgroup cannot be freed, so a JVM that goes on again and again keeps it while it holds.
+  // Any other looks anew, as a start does: another level of the same hierarchy may have the limit by now.
   static uint32_t described = 0;
-  const uint32_t signature = cgroup_signature();
-  if (signature != described) {
+  const uint32_t signature = continues ? cgroup_signature() : 0;
+  if (!continues || signature != described) {
     described = signature;
     OSContainer::_is_initialized = false;
     OSContainer::init();

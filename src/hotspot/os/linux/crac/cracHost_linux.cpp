@@ -66,7 +66,7 @@ bool CracHost::adopt_process(const CracMessage& message, outputStream* error) {
   }
 
   refresh_thread_ids();
-  refresh_limits();
+  refresh_limits(message.is_true(CRAC_KEY_CONTINUES));
   CracDescriptors::refresh_inherited();
   CracSeccomp::note_inherited();
   publish_counters();

@@ -67,13 +67,15 @@ static void wait_until(Condition condition) {
 
 // Follows the next few entries, which no other thread gets. Returns the bytes that they cover.
 // A call that fails costs a fault later: the range has gone, or the page is not there yet, or the kernel is old.
-static size_t follow_some_advice(int* last_advice) {
+static size_t follow_some_advice(int* last_advice, bool is_late = false) {
   CracAdvice list[32];
   const ssize_t size = ::pread(advice, list, sizeof(list), Atomic::fetch_then_add(&advice_offset, sizeof(list)));
   size_t bytes = 0;
   for (ssize_t i = 0; i < size / (ssize_t)sizeof(list[0]); i++) {
     *last_advice = (int)list[i].advice;
-    ::madvise((void*)list[i].start, list[i].length, *last_advice);
+    if ((*last_advice == MADV_NORMAL) == is_late) {
+      ::madvise((void*)list[i].start, list[i].length, *last_advice);
+    }
     bytes += list[i].length;
   }
   return bytes;
@@ -81,6 +83,12 @@ static size_t follow_some_advice(int* last_advice) {
 
 static void follow_advice() {
   for (int last; follow_some_advice(&last) > 0; ) {}
+}
+
+// MADV_NORMAL lets faults read ahead again, once the helper has read what lies near the working set.
+static void follow_late_advice() {
+  advice_offset = 0;
+  for (int last; follow_some_advice(&last, true) > 0; ) {}
 }
 
 // Once Java code has read a page, copying it for a write interrupts the other cores. So it waits for those copies.
@@ -133,10 +141,13 @@ static void* run(void* task) {
   reinterpret_cast<void (*)()>(task)();
   if (Atomic::sub(&running_threads, 1) == 0) {
     wait_until([] { return started; });
-    close_descriptor(&advice);
     for (size_t i = 0; i < helper_count; i++) {
       ::waitpid(helpers[i], nullptr, 0);
     }
+    if (helper_count > 0) {
+      follow_late_advice();
+    }
+    close_descriptor(&advice);
     announce([] { loading = false; });
   }
   return nullptr;

@@ -32,6 +32,7 @@ static void fault_single_pages(int image) {
       uffdio_register registration = { { mapping.range.start, mapping.range.size() }, UFFDIO_REGISTER_MODE_WP, 0 };
       ::ioctl(faults, UFFDIO_REGISTER, &registration);
       ::madvise(mapping.range.base(), mapping.range.size(), MADV_RANDOM);
+      ::madvise(mapping.range.base(), mapping.range.size(), MADV_NOHUGEPAGE);
     }
   }
   ::posix_fadvise(image, 0, 0, POSIX_FADV_DONTNEED);

@@ -8,6 +8,9 @@
 
 using Backing = MemoryMap::Backing;
 
+// To replace a part of a file's mapping splits it, also in each copy of the next image. Less than this is zeroed.
+static const size_t least_replaced = 256 * K;
+
 MemoryReleaser::MemoryReleaser(Mode mode) : _mode(mode), _page_size(os::vm_page_size()), _map(), _count(0) {}
 
 size_t MemoryReleaser::take_count() {
@@ -66,7 +69,7 @@ void MemoryReleaser::zero_resident(AddressRange range, const MemoryMap::Mapping&
 
 void MemoryReleaser::release(AddressRange range, const MemoryMap::Mapping& mapping) {
   const AddressRange pages = range.pages(_page_size);
-  const bool should_unmap = _mode == Mode::unmap || mapping.backing == Backing::private_file;
+  const bool should_unmap = mapping.backing == Backing::private_file ? pages.size() >= least_replaced : _mode == Mode::unmap;
   // Locked memory and parts of explicit huge pages cannot be unmapped.
   if (should_unmap && !pages.is_empty() && unmap(pages, mapping)) {
     _count += pages.size();

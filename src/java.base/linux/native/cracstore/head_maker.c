@@ -13,6 +13,7 @@
 #include "head.h"
 #include "head_format.h"
 #include "image/download.h"
+#include "image/first_pages.h"
 #include "image/image_layout.h"
 #include "image/keys.h"
 #include "image/manifest.h"
@@ -100,7 +101,7 @@ static bool touch_memory(Image* image, const char* key_file, Error* error) {
         return true;
     }
     SCOPED(WorkingSet) set = { 0 };
-    if (!working_set_read(&set, image, error)) {
+    if (!first_pages_read_rest(&set, image, error)) {
         return false;
     }
     const Manifest* manifest = image_manifest(image);

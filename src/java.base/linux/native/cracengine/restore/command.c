@@ -66,6 +66,7 @@ static void hear_caller(RestoreCommand* command) {
     pass_on(&command->message, &caller, CRAC_KEY_HELPER);
     pass_on(&command->message, &caller, CRAC_KEY_UNDO);
     pass_on(&command->message, &caller, CRAC_KEY_CONTINUES);
+    pass_on(&command->message, &caller, CRAC_KEY_BUILDING);
 }
 
 void command_read(RestoreCommand* command, int fd) {

@@ -71,6 +71,10 @@ int plan_open_part(const RestorePlan* plan, const char* name, Error* error) {
     return fd;
 }
 
+bool plan_has_substitute(const RestorePlan* plan, const char* path) {
+    return find_substitute(plan->files, plan->file_count, path) >= 0;
+}
+
 int plan_open_file(const RestorePlan* plan, const char* path, int flags, Error* error) {
     int substitute = find_substitute(plan->files, plan->file_count, path);
     int fd = substitute >= 0 ? dup(substitute) : open(path, flags | O_NOCTTY);

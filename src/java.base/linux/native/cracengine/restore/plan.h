@@ -48,7 +48,9 @@ typedef struct {
     FirstPages first_pages; /* if the image is not cached */
     int first_pages_file;
     CracAdvice* advice; /* loads the working set */
-    size_t advice_count;
+    size_t advice_count, advice_taken;
+    CracAdvice* late_advice; /* for when the helper has ended */
+    size_t late_count;
 } RestorePlan;
 
 RestorePlan plan_for(Image* image, Message* message);
@@ -59,6 +61,7 @@ RestorePlan plan_for(Image* image, Message* message);
 int plan_give(RestorePlan* plan, CracKey key, int fd, Error* error);
 int plan_substitute_part(RestorePlan* plan, const char* name, int fd, Error* error);
 int plan_substitute_file(RestorePlan* plan, const char* path, int fd, Error* error);
+bool plan_has_substitute(const RestorePlan* plan, const char* path);
 
 /* These open a part or a file, or what stands for it. They return -1 if they fail. */
 int plan_open_part(const RestorePlan* plan, const char* name, Error* error);

@@ -133,8 +133,11 @@ static bool check_memory(const RestorePlan* plan, const Options* options, Helper
 }
 
 static Laziness choose_laziness(const RestorePlan* plan, const CachedParts* cached, const Options* options) {
-    /* All cores unpack a local image as soon as faults would bring its working set. */
-    if (image_is_direct(plan->image) || !cached->lacks_memory || !options->lazy) {
+    if (!cached->lacks_memory || !options->lazy) {
+        return LAZY_NOTHING;
+    }
+    /* All cores unpack a local image as soon as faults would bring its working set, unless they wait for a disk. */
+    if (image_is_direct(plan->image) && !(first_pages_are_in(plan->image) && read_ahead_lacks_packed(plan->image))) {
         return LAZY_NOTHING;
     }
     /* Once the JVM runs, a failed download or an altered page can only end it. */
@@ -155,7 +158,7 @@ static void tell_download(const Download* download) {
 static bool provide_first_pages(Planner* planner, Error* error) {
     RestorePlan* plan = planner->plan;
     /* A check of the memory may have cached it meanwhile. */
-    if (!planner->is_cold || !plan->maps_memory || !first_pages_are_in(plan->image)
+    if (!planner->is_cold || !plan->maps_memory || !first_pages_stand_in(plan->image)
         || !read_ahead_is_needed(plan->image, &planner->cached, &planner->set)) {
         return true;
     }
@@ -170,9 +173,7 @@ static bool provide_memory(Planner* planner, Error* error) {
     if (is_training(planner->command)) {
         return parts_provide_uncached(plan, error);
     }
-    plan->laziness = choose_laziness(plan, &planner->cached, planner->options);
-    if (!parts_provide_memory(plan, &planner->cached, &planner->set, planner->helper, error)
-        || !provide_first_pages(planner, error)) {
+    if (!parts_provide_memory(plan, &planner->cached, planner->helper, error) || !provide_first_pages(planner, error)) {
         return false;
     }
     prefetch_plan(plan, &planner->set);
@@ -187,6 +188,7 @@ static bool begin_for_use(Planner* planner, Error* error) {
     }
     planner->cached = cached_parts_find(plan->image, planner->options, plan->floor);
     planner->is_cold = planner->set.count > 0 && read_ahead_is_needed(plan->image, &planner->cached, &planner->set);
+    plan->laziness = choose_laziness(plan, &planner->cached, planner->options);
     order_background_jobs(planner);
     if (!check_memory(plan, planner->options, planner->helper, error)) {
         return false;

@@ -27,6 +27,8 @@ typedef struct {
     const RestorePlan* plan;
     bool is_executable, maps_holes;
     size_t mapped_count;
+    size_t passed; /* the sections of the first pages that lie behind */
+    uint64_t passed_bytes;
 } Choice;
 
 static bool may_map(const Choice* choice, const PlannedMapping* mapping) {
@@ -58,9 +60,14 @@ static void add_start(Choice* choice, ImageExtent* rest, uint64_t length, uint64
 static void add(Choice* choice, const PlannedPiece* first, const PlannedPiece* last, ExtentKind kind) {
     ImageExtent rest = { first->address, last->address + last->length - first->address, first->offset, kind };
     const FirstPages* pages = &choice->plan->first_pages;
-    uint64_t stored = pages->start;
-    for (const Section* each = pages->sections; each < pages->sections + pages->count && rest.length > 0;
-         stored += each++->length) {
+    /* The pieces come in the order of the file. */
+    while (choice->passed < pages->count
+           && pages->sections[choice->passed].offset + pages->sections[choice->passed].length <= rest.offset) {
+        choice->passed_bytes += pages->sections[choice->passed++].length;
+    }
+    uint64_t stored = pages->start + choice->passed_bytes;
+    for (const Section* each = pages->sections + choice->passed;
+         each < pages->sections + pages->count && rest.length > 0; stored += each++->length) {
         if (each->offset > rest.offset) {
             add_start(choice, &rest, MIN(rest.length, each->offset - rest.offset), rest.offset, kind);
         }

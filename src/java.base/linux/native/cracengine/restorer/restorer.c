@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -56,6 +57,7 @@ struct Restorer {
     bool has_loader;
     pthread_t loader;
     Script loaded;
+    Script mapped; /* what the main thread has done at once */
     atomic_bool must_stop;
 };
 
@@ -70,6 +72,22 @@ static void* load(void* context) {
     return NULL;
 }
 
+/* If all cores are busy just now, the kernel may queue it behind this thread, and leave it there for milliseconds. */
+static bool start_loader(Restorer* restorer) {
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, LOADER_STACK_BYTES);
+    if (pthread_create(&restorer->loader, &small, load, restorer) != 0) {
+        return false;
+    }
+    cpu_set_t others;
+    if (sched_getaffinity(0, sizeof(others), &others) == 0) {
+        CPU_CLR(sched_getcpu(), &others);
+        pthread_setaffinity_np(restorer->loader, sizeof(others), &others);
+    }
+    return true;
+}
+
 static bool start_loading(Restorer* restorer, Error* error) {
     RestorePlan* plan = restorer->plan;
     AddressSpace* space = &restorer->space;
@@ -78,6 +96,7 @@ static bool start_loading(Restorer* restorer, Error* error) {
     if (space->memory_file < 0) {
         return false;
     }
+    prefetch_plan_single_faults(plan, &restorer->process);
     space->extents = extents_choose(&restorer->process, plan, space->memory_file);
     space->first_pages_file = plan->first_pages_file;
     space->faults = plan->page_server;
@@ -86,20 +105,55 @@ static bool start_loading(Restorer* restorer, Error* error) {
     }
     /* A page that is still missing would be loaded as zeros, until the script has registered it. */
     restorer->must_stop = plan->page_server >= 0;
-    pthread_attr_t small;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, LOADER_STACK_BYTES);
-    restorer->has_loader = pthread_create(&restorer->loader, &small, load, restorer) == 0;
+    restorer->has_loader = start_loader(restorer);
     if (!restorer->has_loader) {
         load(restorer);
     }
     return true;
 }
 
+static const char* path_of(const Restorer* restorer, const PlannedMapping* mapping) {
+    return restorer->process.bytes + mapping->path_at;
+}
+
+static bool is_carried(const Manifest* manifest, const char* path) {
+    for (size_t i = 0; i < manifest->carried_count; i++) {
+        if (strcmp(manifest->carried[i].path, path) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * No thread can map while another faults a range in, so this comes before the checks, which need no mappings.
+ * It is those that say what is wrong with a file.
+ */
+static void map_files_early(Restorer* restorer) {
+    SCOPED_FD fd = -1;
+    const char* opened = NULL;
+    for (size_t i = 0; i < restorer->process.mapping_count; i++) {
+        const PlannedMapping* mapping = &restorer->process.mappings[i];
+        if (mapping->source != MAPS_FILE || mapping->open_flags != O_RDONLY) {
+            continue;
+        }
+        if (opened != path_of(restorer, mapping)) {
+            opened = path_of(restorer, mapping);
+            descriptor_cleanup(&fd);
+            if (!is_carried(image_manifest(restorer->plan->image), opened)) {
+                fd = open(opened, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+            }
+        }
+        if (fd >= 0) {
+            address_space_try(&restorer->space, i, fd, &restorer->mapped);
+        }
+    }
+}
+
 Restorer* restorer_begin(RestorePlan* plan, Error* error) {
     OWNED Restorer* restorer = allocate(sizeof(*restorer));
     restorer->plan = plan;
-    restorer->loaded.is_at_once = true;
+    restorer->loaded.is_at_once = restorer->mapped.is_at_once = true;
     if (!process_plan_read(&restorer->process, plan->image, error) || !vdso_find(&restorer->vdso, error)) {
         return NULL;
     }
@@ -108,8 +162,11 @@ Restorer* restorer_begin(RestorePlan* plan, Error* error) {
         .memory_file = -1,
         .is_put = allocate(restorer->process.mapping_count * sizeof(bool)),
     };
-    if (plan->has_memory && !start_loading(restorer, error)) {
-        return NULL;
+    if (plan->has_memory) {
+        if (!start_loading(restorer, error)) {
+            return NULL;
+        }
+        map_files_early(restorer);
     }
     return TAKE(restorer);
 }
@@ -131,27 +188,30 @@ static int file_of(const Restorer* restorer, const PlannedMapping* mapping, Last
     if (last->fd < 0 || last->mapping->path_at != mapping->path_at
         || last->mapping->open_flags != mapping->open_flags) {
         LastFile_cleanup(last);
-        const char* path = restorer->process.bytes + mapping->path_at;
+        const char* path = path_of(restorer, mapping);
         *last = (LastFile){ mapping, plan_open_file(restorer->plan, path, (int) mapping->open_flags, error) };
     }
     return last->fd;
 }
 
 static bool map_files(Restorer* restorer, Error* error) {
-    Script at_once = { .is_at_once = true };
     SCOPED(LastFile) last = { .fd = -1 };
     for (size_t i = 0; i < restorer->process.mapping_count; i++) {
         const PlannedMapping* mapping = &restorer->process.mappings[i];
-        if (mapping->source == MAPS_NOTHING) {
+        if (mapping->source == MAPS_FILE && plan_has_substitute(restorer->plan, path_of(restorer, mapping))) {
+            /* The script replaces what was mapped early. */
+            restorer->space.is_put[i] = false;
+        }
+        if (mapping->source == MAPS_NOTHING || restorer->space.is_put[i]) {
             continue;
         }
         int fd = file_of(restorer, mapping, &last, error);
         if (fd < 0) {
             return false;
         }
-        address_space_try(&restorer->space, i, fd, &at_once);
+        address_space_try(&restorer->space, i, fd, &restorer->mapped);
     }
-    return script_check(&at_once, error);
+    return script_check(&restorer->mapped, error);
 }
 
 /* The JVM closes the files that these need. */
@@ -205,7 +265,8 @@ static size_t size_of_script(const Restorer* restorer) {
     const ProcessPlan* process = &restorer->process;
     size_t calls = VDSO_CALLS + PROCESS_STATE_CALLS + 2 * CPU_PROCESS_CALLS + process->mapping_count * CALLS_PER_MAPPING
                    + restorer->space.extents.count * CALLS_PER_EXTENT + process->guard_count + process->shared_count
-                   + process->action_count + process->timer_count + process->thread_count * (CALLS_PER_THREAD + 1)
+                   + process->action_count + process->timer_count
+                   + process->thread_count * (CALLS_PER_THREAD + ADVICE_PER_THREAD + 1)
                    + process->signal_count * CALLS_PER_SIGNAL;
     size_t data = SLACK_BYTES + STATE_BYTES + process->thread_count * (BYTES_PER_THREAD + SMALL_BYTES)
                   + process->signal_count * BYTES_PER_SIGNAL
@@ -241,7 +302,7 @@ static bool write_script(Restorer* restorer, Script* script, Error* error) {
     address_space_finish(&restorer->space, script);
     shared_memory_seal(process, restorer->shared, script);
     process_state_restore(process, !image_manifest(restorer->plan->image)->brk_unused, script);
-    threads_start(process, script);
+    threads_start(process, restorer->plan, script);
     return true;
 }
 

@@ -191,10 +191,11 @@ void saved_descriptors_close_others(const ProcessPlan* process, const RestorePla
     for (size_t i = 0; i < process->descriptor_count; i++) {
         is_kept[process->descriptors[i].fd] = true;
     }
-    for (int fd = STDERR_FILENO + 1; fd < end; fd++) {
-        if (!is_kept[fd]) {
-            close(fd);
+    for (int first = STDERR_FILENO + 1, next; first < end; first = next + 1) {
+        for (next = first; next < end && !is_kept[next];) {
+            next++;
         }
+        close_between(first, next);
     }
     close_from(end);
 }

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "image/process_plan.h"
+#include "restore/provide/prefetch.h"
 #include "restorer/cpu.h"
 #include "restorer/script.h"
 #include "restorer/threads.h"
@@ -53,13 +54,12 @@ static Call* try_call(Script* script, Call call) {
 }
 
 static void queue_signals(const ProcessPlan* process, int thread, Script* script) {
-    const uint64_t pid = (uint64_t) getpid();
     for (const PlannedSignal* signal = process->signals; signal < process->signals + process->signal_count; signal++) {
         if (signal->thread != thread) {
             continue;
         }
         const siginfo_t* info = script_keep(script, process->bytes + signal->info_at, sizeof(*info));
-        const uint64_t number = (uint64_t) info->si_signo;
+        const uint64_t pid = (uint64_t) getpid(), number = (uint64_t) info->si_signo;
         if (thread == WHOLE_PROCESS) {
             try_call(script, (Call){ .number = SYS_rt_sigqueueinfo, { pid, number, ADDRESS(info) } });
         } else {
@@ -113,14 +113,23 @@ static size_t count_signals(const ProcessPlan* process, size_t thread) {
     return count;
 }
 
-void threads_start(const ProcessPlan* process, Script* script) {
+/* The cores would be idle while the main thread creates the others. */
+static void load_some_pages(RestorePlan* plan, Script* script) {
+    CracAdvice each;
+    for (int i = 0; i < ADVICE_PER_THREAD && prefetch_take(plan, &each); i++) {
+        try_call(script, (Call){ .number = SYS_madvise, { each.start, each.length, each.advice } });
+    }
+}
+
+void threads_start(const ProcessPlan* process, RestorePlan* plan, Script* script) {
     int32_t* gate = script_keep(script, NULL, sizeof(*gate));
     cpu_prepare_process(script, process->bytes + process->threads[0].registers_at);
     for (size_t i = 1; i < process->thread_count; i++) {
         size_t signals = count_signals(process, i);
-        Script own = script_branch(script, CALLS_PER_THREAD + signals * CALLS_PER_SIGNAL,
+        Script own = script_branch(script, CALLS_PER_THREAD + ADVICE_PER_THREAD + signals * CALLS_PER_SIGNAL,
                                    BYTES_PER_THREAD + signals * BYTES_PER_SIGNAL);
         adopt_thread(process, i, &own);
+        load_some_pages(plan, &own);
         try_call(&own, (Call){ .number = SYS_futex, { ADDRESS(gate), FUTEX_WAIT_PRIVATE, 0 } });
         resume_thread(process, i, &own);
         /* Its id is in place before any thread can look for it. */

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "cracimage.h"
@@ -15,6 +17,7 @@
 #include "image/process_plan.h"
 #include "pages/packed_file.h"
 #include "pages/page_stream.h"
+#include "pages/unpacker.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
 
@@ -37,13 +40,20 @@ static uint64_t end_of(const PageRun* run) {
     return run->address + run->pages * (uint64_t) PAGE_BYTES;
 }
 
+static bool is_always_lazy(const Range* range) {
+    return range != NULL && pages_are_lazy(range, LAZY_USER_FAULTS);
+}
+
 /* The runs are by address, as the pieces are. */
-static void add_sections(FirstPages* pages, const ProcessPlan* plan, const Manifest* manifest, const PageRun* run,
-                         const PageRun* limit) {
+static void add_sections(FirstPages* pages, const ProcessPlan* plan, const Manifest* manifest, bool is_packed,
+                         const PageRun* run, const PageRun* limit) {
     for (const PlannedMapping* mapping = plan->mappings; mapping < plan->mappings + plan->mapping_count; mapping++) {
         const PlannedPiece* end = plan->pieces + mapping->first_piece + mapping->piece_count;
         for (const PlannedPiece* piece = end - mapping->piece_count; piece < end; piece++) {
             const Range* range = manifest_range_at(manifest, piece->address);
+            if (is_packed && !is_always_lazy(range)) {
+                continue;
+            }
             if (range == NULL || strcmp(range->policy, "map") != 0) {
                 *APPEND(pages->sections, pages->count) = (Section){ piece->offset, piece->length };
                 continue;
@@ -98,9 +108,15 @@ static bool gather(const FirstPages* pages, uint64_t bytes, int memory, int fd) 
 }
 
 static bool pack(const FirstPages* pages, uint64_t bytes, const Image* image, const ImageWriter* writer, Error* error) {
-    SCOPED_FD memory = openat(image_generation(image), image_manifest(image)->memory, O_RDONLY | O_CLOEXEC);
+    SCOPED_FD memory = memfd_create("memory", MFD_CLOEXEC);
+    SCOPED(Unpacker) unpacker = { 0 };
+    if (!unpacker_open(&unpacker, image_open_pages(image, manifest_memory_part(image_manifest(image)), error), memory,
+                       error)
+        || !unpacker_fill_parallel(&unpacker, pages->sections, pages->count, error)) {
+        return false;
+    }
     SCOPED_FD gathered = memfd_create(FIRST_PAGES_NAME, MFD_CLOEXEC);
-    if (memory < 0 || gathered < 0 || !gather(pages, bytes, memory, gathered)) {
+    if (gathered < 0 || !gather(pages, bytes, memory, gathered)) {
         return fail_system(error, "cannot gather " FIRST_PAGES_NAME);
     }
     SCOPED(PageSource)* source = plain_source(take_descriptor(&gathered), FIRST_PAGES_NAME, error);
@@ -111,13 +127,11 @@ static bool pack(const FirstPages* pages, uint64_t bytes, const Image* image, co
     return fd >= 0 && pages_copy(source, packed_sink(fd, source->size, &options), error);
 }
 
-static bool is_mapped_as_stored(const Image* image) {
-    return image_is_direct(image) && !manifest_is_packed(image_manifest(image)) && !image_manifest(image)->keep_pids;
-}
-
-bool first_pages_write(const Image* image, const WorkingSet* set, const ImageWriter* writer, Error* error) {
+bool first_pages_write(const Image* image, const WorkingSet* set, bool is_packed, const ImageWriter* writer,
+                       Error* error) {
     const Manifest* manifest = image_manifest(image);
-    if (!is_mapped_as_stored(image)) {
+    if (set->count == 0 || !image_is_direct(image) || manifest->keep_pids
+        || manifest_find_part(manifest, PLAN_NAME) == NULL) {
         return true;
     }
     ProcessPlan plan;
@@ -129,7 +143,7 @@ bool first_pages_write(const Image* image, const WorkingSet* set, const ImageWri
     OWNED PageRun* runs = memcpy(allocate(set->count * sizeof(PageRun)), set->runs, set->count * sizeof(PageRun));
     qsort(runs, set->count, sizeof(PageRun), by_address);
     FirstPages pages = { 0 };
-    add_sections(&pages, &plan, manifest, runs, runs + set->count);
+    add_sections(&pages, &plan, manifest, is_packed, runs, runs + set->count);
     OWNED Section* sections = pages.sections;
     qsort(sections, pages.count, sizeof(Section), by_offset);
     uint64_t bytes, gap = LEAST_GAP;
@@ -137,11 +151,15 @@ bool first_pages_write(const Image* image, const WorkingSet* set, const ImageWri
         bytes = join_sections(&pages, gap);
         gap *= 2;
     } while (pages.count > FIRST_PAGES_MOST_SECTIONS);
-    return bytes > MOST_BYTES || pack(&pages, bytes, image, writer, error);
+    return bytes == 0 || bytes > MOST_BYTES || pack(&pages, bytes, image, writer, error);
 }
 
 bool first_pages_are_in(const Image* image) {
-    return is_mapped_as_stored(image) && manifest_find_part(image_manifest(image), FIRST_PAGES_NAME) != NULL;
+    return manifest_find_part(image_manifest(image), FIRST_PAGES_NAME) != NULL;
+}
+
+bool first_pages_stand_in(const Image* image) {
+    return image_is_direct(image) && !manifest_is_packed(image_manifest(image)) && first_pages_are_in(image);
 }
 
 static bool read_sections(FirstPages* pages, int fd, uint64_t size) {
@@ -174,4 +192,45 @@ bool first_pages_unpack(FirstPages* pages, const Image* image, int fd, Error* er
     return read_sections(pages, fd, source->size)
            || fail_as(error, ERROR_DAMAGED,
                       "the image is damaged: " FIRST_PAGES_NAME " is not as it was written; train it again");
+}
+
+/* Pages of zeros are written too, or a fault would wait for their chunk. */
+static bool scatter(const FirstPages* pages, int fd, int memory_file) {
+    const uint64_t size = (uint64_t) lseek(memory_file, 0, SEEK_END);
+    off_t stored = (off_t) pages->start;
+    for (const Section* each = pages->sections; each < pages->sections + pages->count; each++) {
+        errno = EINVAL;
+        if (each->offset + each->length > size || lseek(memory_file, (off_t) each->offset, SEEK_SET) < 0
+            || sendfile(memory_file, fd, &stored, each->length) != (ssize_t) each->length) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool first_pages_put(const Image* image, int memory_file, Error* error) {
+    if (!first_pages_are_in(image)) {
+        return true;
+    }
+    SCOPED_FD fd = memfd_create(FIRST_PAGES_NAME, MFD_CLOEXEC);
+    FirstPages pages = { 0 };
+    bool is_unpacked = first_pages_unpack(&pages, image, fd, error);
+    OWNED Section* sections = pages.sections;
+    return is_unpacked && (scatter(&pages, fd, memory_file) || fail_system(error, "cannot unpack " FIRST_PAGES_NAME));
+}
+
+bool first_pages_read_rest(WorkingSet* set, const Image* image, Error* error) {
+    if (!working_set_read(set, image, error)) {
+        return false;
+    }
+    size_t count = 0;
+    for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
+        bool is_first = first_pages_are_in(image) && run->source == SOURCE_MEMORY
+                        && is_always_lazy(manifest_range_at(image_manifest(image), run->address));
+        if (!is_first) {
+            set->runs[count++] = *run;
+        }
+    }
+    set->count = count;
+    return true;
 }

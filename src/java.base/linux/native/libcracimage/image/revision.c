@@ -149,7 +149,7 @@ bool revision_write_working_set(const Image* image, const ImageWriter* writer, c
     if (!write_at(fd, set->runs, set->count * sizeof(PageRun), 0)) {
         return fail_system(error, "cannot write " WORKING_SET_NAME);
     }
-    return first_pages_write(image, set, writer, error);
+    return first_pages_write(image, set, manifest_is_packed(image_manifest(image)), writer, error);
 }
 
 bool revision_train(Image* image, const WorkingSet* set, Error* error) {

@@ -76,6 +76,14 @@ bool is_same_file(const char* first, const char* second) {
 }
 
 /* glibc has closefrom only since 2.34. Some sandboxes lack the system call. */
+void close_between(int first, int end) {
+    if (first < end && syscall(__NR_close_range, first, end - 1, 0) != 0) {
+        for (int fd = first; fd < end; fd++) {
+            close(fd);
+        }
+    }
+}
+
 void close_from(int lowest) {
     if (syscall(__NR_close_range, lowest, ~0u, 0) == 0) {
         return;

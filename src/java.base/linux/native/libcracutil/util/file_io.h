@@ -32,6 +32,9 @@ bool has_data(int fd, Section section);
 /* Whether both paths lead to one file. */
 bool is_same_file(const char* first, const char* second);
 
+/* Closes the descriptors from the first up to the end, which stays open. */
+void close_between(int first, int end);
+
 /* Closes that descriptor and all higher ones. */
 void close_from(int lowest);
 

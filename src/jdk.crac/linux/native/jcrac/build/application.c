@@ -94,11 +94,26 @@ bool application_give_input(Application* application, bool is_open, Error* error
     return true;
 }
 
+static Strings variables_of(pid_t pid) {
+    Strings variables = { 0 };
+    OWNED char* path = format_text("/proc/%d/environ", pid);
+    SCOPED(FILE)* in = fopen(path, "re");
+    OWNED char* variable = NULL;
+    for (size_t capacity = 0; in != NULL && getdelim(&variable, &capacity, '\0', in) > 0;) {
+        /* Under that one, java restores nothing. */
+        if (!starts_with(variable, CRAC_BUILD_VARIABLE "=")) {
+            strings_add(&variables, "%s", variable);
+        }
+    }
+    return variables;
+}
+
 bool application_find_jvm(Application* application, int port, Error* error) {
     application->jvm = server_jvm_find(port, error);
     if (application->jvm < 0) {
         return false;
     }
+    application->variables = variables_of(application->jvm);
     OWNED char* path = format_text("/proc/%d/fd/%d", application->jvm, STDIN_FILENO);
     struct stat its, ours;
     application->has_other_input = stat(path, &its) == 0 && fstat(application->open_input, &ours) == 0
@@ -112,26 +127,47 @@ bool application_end_copies(Application* application, Error* error) {
     return undo_end(application->stage, error);
 }
 
+static Strings restore_command(const Application* application) {
+    Strings command = { 0 };
+    *APPEND(command.items, command.count) = java_path();
+    strings_add(&command, "-XX:CRaCRestoreFrom=%s", application->stage);
+    strings_add(&command, "-XX:-CRaCIgnoreRestoreIfUnavailable");
+    strings_add(&command, "-XX:+CRaCExitOnRestoreFailure");
+    return command;
+}
+
+static bool start_restore(Application* application, Strings* command, char** variables, const Message* message,
+                          Error* error) {
+    application->status = -1;
+    application->began = now_millis();
+    application->child =
+        child_start_restore(strings_to_vector(command), variables, message, application->log, true, error);
+    return application->child > 0;
+}
+
+/* Its image records the variables that it has, so they are the original's, with those that a script has set. */
+bool application_start_successor(Application* application, Error* error) {
+    SCOPED(Message) message = { 0 };
+    message_add(&message, CRAC_KEY_BUILDING, "true");
+    SCOPED(Strings) command = restore_command(application);
+    bool is_started = start_restore(application, &command, strings_to_vector(&application->variables), &message, error);
+    application->jvm = application->child;
+    return is_started;
+}
+
 bool application_start_copy(Application* application, const char* moves, bool may_run, Error* error) {
     SCOPED(Message) message = { 0 };
     if (!undo_begin(application->stage, &message, error)) {
         return false;
     }
-    SCOPED(Strings) command = { 0 };
-    *APPEND(command.items, command.count) = java_path();
-    strings_add(&command, "-XX:CRaCRestoreFrom=%s", application->stage);
-    strings_add(&command, "-XX:-CRaCIgnoreRestoreIfUnavailable");
-    strings_add(&command, "-XX:+CRaCExitOnRestoreFailure");
+    SCOPED(Strings) command = restore_command(application);
     if (*moves != '\0') {
         strings_add(&command, CRAC_LISTEN_OPTION "%s", moves);
     }
     if (!may_run) {
         strings_add(&command, CRAC_ENGINE_OPTIONS "dry_run");
     }
-    application->status = -1;
-    application->began = now_millis();
-    application->child = child_start_restore(strings_to_vector(&command), &message, application->log, true, error);
-    return application->child > 0;
+    return start_restore(application, &command, NULL, &message, error);
 }
 
 static void pass_on(Application* application, FILE* out) {
@@ -167,6 +203,13 @@ void application_show_output(Application* application) {
     }
 }
 
+static void await_exit(Application* application) {
+    int64_t deadline = now_millis() + EXIT_PATIENCE_MS;
+    while (application_runs(application) && kill(application->jvm, 0) == 0 && now_millis() < deadline) {
+        usleep(2000);
+    }
+}
+
 bool application_take_checkpoint(Application* application, Error* error) {
     say("Taking the checkpoint");
     OWNED char* notes = attach_execute(application->jvm, "JDK.checkpoint", error);
@@ -179,9 +222,14 @@ bool application_take_checkpoint(Application* application, Error* error) {
     for (char *rest = notes, *line; *notes != '\0' && (line = strsep(&rest, "\n")) != NULL;) {
         say("  %s", line);
     }
-    int64_t deadline = now_millis() + EXIT_PATIENCE_MS;
-    while (application_runs(application) && kill(application->jvm, 0) == 0 && now_millis() < deadline) {
-        usleep(2000);
-    }
+    await_exit(application);
     return true;
+}
+
+bool application_repeat_checkpoint(Application* application, Error* error) {
+    OWNED char* notes = attach_execute(application->jvm, "JDK.checkpoint", error);
+    if (notes != NULL) {
+        await_exit(application);
+    }
+    return notes != NULL;
 }

@@ -10,6 +10,7 @@
 #include "build/build_options.h"
 #include "image/manifest.h"
 #include "util/error.h"
+#include "util/strings_list.h"
 
 /* The processes of a build: its command, and then each copy. */
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     pid_t jvm;             /* the one among the command's processes that serves */
     int open_input;        /* a pipe that never ends, or 0 before there is one */
     bool has_other_input;  /* whether that JVM's stdin is not that pipe */
+    Strings variables;     /* with which that JVM was started, if they can be read */
     const Manifest* image; /* of the image in the stage */
 } Application;
 
@@ -42,6 +44,9 @@ bool application_find_jvm(Application* application, int port, Error* error);
 /* The moves are those of CRaCListen. A copy that may not run is restored, and ends before its threads go on. */
 bool application_start_copy(Application* application, const char* moves, bool may_run, Error* error);
 
+/* Starts a copy that takes the place of the JVM that served. Its files stay as it leaves them. */
+bool application_start_successor(Application* application, Error* error);
+
 /* Ends all copies, and puts back the files that they have changed. */
 bool application_end_copies(Application* application, Error* error);
 
@@ -53,5 +58,8 @@ void application_show_output(Application* application);
 
 /* Of the JVM that serves. */
 bool application_take_checkpoint(Application* application, Error* error);
+
+/* The same for its successor. If that fails, the error has the JVM's answer, and the earlier image stays. */
+bool application_repeat_checkpoint(Application* application, Error* error);
 
 #endif

@@ -150,6 +150,37 @@ static bool save(Build* build, Error* error) {
     return true;
 }
 
+/*
+ * What a copy does first, such as to connect again, runs cold, and throws away code that was compiled without it.
+ * An image of a copy has all that behind it. A callback may leave what is meant for one copy alone, such as a secret.
+ */
+static bool may_rehearse(const Build* build) {
+    const BuildOptions* options = build->options;
+    if (options->warm_seconds < 2 || build->application.variables.count == 0
+        || image_manifest(build->image)->keep_pids) {
+        return false;
+    }
+    SCOPED(Inputs) inputs = { 0 };
+    return options->rehearse
+           || (inputs_read(&inputs, build->image, IGNORE_ERROR)
+               && inputs_find(&inputs, CRAC_INPUT_RESOURCES, NULL) == NULL);
+}
+
+static bool rehearse(Build* build, Error* error) {
+    say("Rehearsing a restore");
+    Application* application = &build->application;
+    if (!application_start_successor(application, error)
+        || !java_call(error, build->server, "rehearse", "(I)V", build->options->warm_seconds / 2)) {
+        return false;
+    }
+    SCOPED(Error) refusal = { 0 };
+    if (!application_repeat_checkpoint(application, &refusal)) {
+        say("The first image stays, since that copy took no checkpoint:\n%s", error_text(&refusal));
+    }
+    descendants_end();
+    return open_staged(build, error);
+}
+
 static bool start_exercise(void* server, Error* error) {
     return java_call(error, server, "startExercise", "()V");
 }
@@ -276,9 +307,14 @@ static bool run_steps(Build* build, Error* error) {
     if (!save(build, error)) {
         return false;
     }
+    const bool has_trials = !options->tool && !options->no_trial;
+    if (has_trials && guarded_file(image_manifest(build->image)) == NULL && may_rehearse(build)
+        && !rehearse(build, error)) {
+        return false;
+    }
     const char* data = guarded_file(image_manifest(build->image));
-    bool may_run = !options->tool && !options->no_trial && data == NULL;
-    if (!options->tool && !options->no_trial && data != NULL) {
+    bool may_run = has_trials && data == NULL;
+    if (has_trials && data != NULL) {
         say("Not training: a copy could change %s, and then no other would be restored", data);
     }
     if (options->tool && !finish_tool(build, error)) {
@@ -364,7 +400,7 @@ const Command BUILD_COMMAND = {
     .help = "  build IMAGE --url URL... [--requests FILE] [--pack] -- COMMAND [ARGUMENTS]\n"
             "      Start a server, warm it up, take its image, and prove that with three copies.\n"
             "      Also: --warm COMMAND, --warm-seconds 60, --timeout 300, --no-trial,\n"
-            "      --compression lz4|zstd, --verbose, --json.\n"
+            "      --rehearse, --compression lz4|zstd, --verbose, --json.\n"
             "  build IMAGE --tool [--runs 1] [--method CLASS.METHOD] [--pack] -- COMMAND [ARGUMENTS]\n"
             "      Run a command-line tool, take its image where it would exit, and prove that.\n"
             "      Also: --timeout 300, --no-trial, --compression lz4|zstd, --verbose, --json.\n",

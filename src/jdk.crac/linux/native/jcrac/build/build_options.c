@@ -28,6 +28,9 @@ static bool check(const BuildOptions* options, char** more, Error* error) {
     if (!options->tool && (options->runs != 1 || options->method != NULL)) {
         return fail_as(error, ERROR_USAGE, "%s needs --tool", options->runs != 1 ? "--runs" : "--method");
     }
+    if (options->rehearse && (options->tool || options->no_trial || options->warm_seconds < 2)) {
+        return fail_as(error, ERROR_USAGE, "--rehearse needs a server, no --no-trial, and --warm-seconds of 2 or more");
+    }
     for (char** word = options->command; options->tool && *word != NULL; word++) {
         if (starts_with(*word, "/dev/fd/")) {
             return fail_as(error, ERROR_USAGE, "the tool runs several times, so its sample must be a file, and not %s",
@@ -48,6 +51,7 @@ bool build_options_take(BuildOptions* options, Invocation* invocation, Error* er
         LIST_OPTION("url", &options->urls),
         PATH_OPTION("requests", &options->requests, "a file"),
         SWITCH_OPTION("no-trial", &options->no_trial),
+        SWITCH_OPTION("rehearse", &options->rehearse),
         TEXT_OPTION("warm", &options->warm),
         NUMBER_OPTION("warm-seconds", &options->warm_seconds, 0, MAX_SECONDS),
         NUMBER_OPTION("timeout", &options->timeout_seconds, 1, MAX_SECONDS),

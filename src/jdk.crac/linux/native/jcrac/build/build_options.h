@@ -21,7 +21,7 @@ typedef struct {
     const char* warm;     /* a shell command, or NULL */
     const char* method;   /* of a tool, or NULL */
     int warm_seconds, timeout_seconds, runs;
-    bool tool, no_trial, verbose;
+    bool tool, no_trial, rehearse, verbose;
     Packing packing; /* if it is chosen */
 } BuildOptions;
 

@@ -5,6 +5,7 @@
 
 #include "command_line.h"
 #include "cracimage.h"
+#include "image/first_pages.h"
 #include "image/image_layout.h"
 #include "image/image_verify.h"
 #include "image/image_writer.h"
@@ -65,7 +66,8 @@ static bool convert_part(const Image* image, const ImageWriter* writer, const Fi
     return is_written;
 }
 
-static bool convert_parts(const Image* image, const ImageWriter* writer, const void* packing, Error* error) {
+static bool convert_parts(const Image* image, const ImageWriter* writer, const void* context, Error* error) {
+    const Packing* packing = context;
     const Manifest* manifest = image_manifest(image);
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* part = &manifest->parts[i];
@@ -73,10 +75,11 @@ static bool convert_parts(const Image* image, const ImageWriter* writer, const v
             return false;
         }
     }
-    return true;
+    SCOPED(WorkingSet) set = { 0 };
+    return working_set_read(&set, image, error)
+           && first_pages_write(image, &set, packing->codec != CODEC_NONE, writer, error);
 }
 
-/* A packed image is small enough to be read whole. */
 static bool is_replaced(const char* part) {
     return holds_memory(part) || strcmp(part, FIRST_PAGES_NAME) == 0;
 }

@@ -52,7 +52,7 @@ static void close_later_sockets(void) {
 }
 
 /* If it fails, the cause goes to the pipe. */
-_Noreturn static void become_child(char** command, int output, int signal_of_orphan, int report) {
+_Noreturn static void become_child(char** command, char** variables, int output, int signal_of_orphan, int report) {
     prctl(PR_SET_PDEATHSIG, signal_of_orphan);
     signal(SIGXFSZ, SIG_DFL);
     if (output >= 0) {
@@ -62,12 +62,12 @@ _Noreturn static void become_child(char** command, int output, int signal_of_orp
     if (is_choosy) {
         close_later_sockets();
     }
-    execvp(command[0], command);
+    execvpe(command[0], command, variables);
     int cause = errno;
     _exit(write(report, &cause, sizeof(cause)) > 0);
 }
 
-static pid_t start(char** command, int output, int signal_of_orphan, Error* error) {
+static pid_t start(char** command, char** variables, int output, int signal_of_orphan, Error* error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         fail_system(error, "cannot run %s", command[0]);
@@ -76,7 +76,7 @@ static pid_t start(char** command, int output, int signal_of_orphan, Error* erro
     SCOPED_FD report = ends[0];
     pid_t pid = fork();
     if (pid == 0) {
-        become_child(command, output, signal_of_orphan, ends[1]);
+        become_child(command, variables, output, signal_of_orphan, ends[1]);
     }
     int cause = errno;
     close(ends[1]);
@@ -92,11 +92,11 @@ static pid_t start(char** command, int output, int signal_of_orphan, Error* erro
 }
 
 pid_t child_start(char** command, int output, Error* error) {
-    return start(command, output, SIGKILL, error);
+    return start(command, environ, output, SIGKILL, error);
 }
 
 pid_t child_start_kept(char** command, int output, Error* error) {
-    return start(command, output, 0, error);
+    return start(command, environ, output, 0, error);
 }
 
 bool become(char** command, Error* error) {
@@ -130,14 +130,17 @@ bool become_restore(const char* directory, char** options, const Message* messag
     return become(strings_to_vector(&command), error);
 }
 
-pid_t child_start_restore(char** command, const Message* message, int output, bool is_kept, Error* error) {
+pid_t child_start_restore(char** command, char** variables, const Message* message, int output, bool is_kept,
+                          Error* error) {
     SCOPED_FD fd = leave_message(message, error);
     if (fd < 0) {
         return -1;
     }
-    pid_t pid = start(command, output, is_kept ? 0 : SIGKILL, error);
+    SCOPED(Strings) all = { 0 };
+    strings_add(&all, CRAC_CALLER_VARIABLE "=%d", fd);
     unsetenv(CRAC_CALLER_VARIABLE);
-    return pid;
+    strings_add_all(&all, variables ?: environ);
+    return start(command, strings_to_vector(&all), output, is_kept ? 0 : SIGKILL, error);
 }
 
 int shell_status(int wait_status) {

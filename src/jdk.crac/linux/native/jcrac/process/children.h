@@ -25,8 +25,9 @@ bool become(char** command, Error* error);
 /* The options end with NULL. The message is for the engine, and may be NULL. */
 bool become_restore(const char* directory, char** options, const Message* message, Error* error);
 
-/* Starts a restore as a child. */
-pid_t child_start_restore(char** command, const Message* message, int output, bool is_kept, Error* error);
+/* Starts a restore as a child. It gets the variables of this process, unless others are given. */
+pid_t child_start_restore(char** command, char** variables, const Message* message, int output, bool is_kept,
+                          Error* error);
 
 int shell_status(int wait_status);
 

@@ -50,7 +50,7 @@ static pid_t start_jvm(const Image* image, const char* stage, char** java_option
     strings_add(&command, "-XX:CRaCRestoreFrom=%s", image_directory(image));
     strings_add(&command, "-XX:-CRaCIgnoreRestoreIfUnavailable");
     strings_add(&command, CRAC_ENGINE_OPTIONS "direct_map");
-    return child_start_restore(strings_to_vector(&command), &message, output, false, error);
+    return child_start_restore(strings_to_vector(&command), NULL, &message, output, false, error);
 }
 
 static bool watch_restore(Recorder* recorder, int ready, Error* error) {

@@ -74,7 +74,7 @@ static bool send_order(Helper* helper, const RestorePlan* plan, Order order, int
 }
 
 bool helper_order(Helper* helper, const RestorePlan* plan, HelperJob job) {
-    if (!send_order(helper, plan, (Order){ .job = job }, -1)) {
+    if (!send_order(helper, plan, (Order){ .job = job, .laziness = plan->laziness }, -1)) {
         return false;
     }
     helper->owes_verdict |= job == JOB_CHECK_MEMORY;

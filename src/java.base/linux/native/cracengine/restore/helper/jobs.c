@@ -38,7 +38,7 @@ typedef struct {
     Image* image;
     const Options* options;
     pthread_t reader, server;
-    bool reads_ahead, serves_pages, fills_cache, checks_memory, records;
+    bool is_lazy, reads_ahead, serves_pages, fills_cache, checks_memory, records;
 } Jobs;
 
 static volatile pid_t downloader;
@@ -71,7 +71,7 @@ _Noreturn static void give_up(int socket, const char* cause) {
 
 static void* read_ahead(void* context) {
     const Jobs* jobs = context;
-    read_ahead_image(jobs->image, jobs->options);
+    read_ahead_image(jobs->image, jobs->options, jobs->is_lazy);
     return NULL;
 }
 
@@ -94,6 +94,7 @@ static bool take_order(Jobs* jobs) {
     SCOPED(Error) error = { 0 };
     switch (order.job) {
         case JOB_READ_AHEAD:
+            jobs->is_lazy = order.laziness != LAZY_NOTHING;
             jobs->reads_ahead = pthread_create(&jobs->reader, NULL, read_ahead, jobs) == 0;
             return true;
         case JOB_SERVE_PAGES:

@@ -15,6 +15,7 @@
 
 #include "crac_protocol.h"
 #include "cracimage.h"
+#include "image/first_pages.h"
 #include "image/manifest.h"
 #include "image/working_set.h"
 #include "pages/fault_server.h"
@@ -150,7 +151,7 @@ static bool prepare(PageServer* server, Error* error) {
     const Manifest* manifest = image_manifest(setup->image);
     PageSource* source = image_open_pages(setup->image, manifest_memory_part(manifest), error);
     if (!unpacker_open(&server->unpacker, source, setup->memory_file, error)
-        || !working_set_read(&server->set, setup->image, error)) {
+        || !first_pages_read_rest(&server->set, setup->image, error)) {
         return false;
     }
     size_t count;

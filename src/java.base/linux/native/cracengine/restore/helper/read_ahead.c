@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -57,16 +59,33 @@ static void read_runs(int fd, const PageRun* run, const PageRun* limit, uint64_t
     read_ahead(fd, start, end);
 }
 
-static bool read_byte(int fd, const PageRun* run, int flags) {
+static bool read_byte(int fd, uint64_t offset, int flags) {
     char byte;
-    return preadv2(fd, &(struct iovec){ &byte, 1 }, 1, (off_t) run->offset, flags) >= 0;
+    return preadv2(fd, &(struct iovec){ &byte, 1 }, 1, (off_t) offset, flags) >= 0;
+}
+
+static long blocks_read(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_inblock;
+}
+
+static bool has_page(int fd, uint64_t offset) {
+    errno = 0;
+    if (read_byte(fd, offset, RWF_NOWAIT) || errno != EOPNOTSUPP) {
+        return errno == 0;
+    }
+    /* overlayfs and tmpfs turn that flag down. */
+    const long before = blocks_read();
+    read_ahead(fd, offset, offset + 1);
+    return blocks_read() == before;
 }
 
 /* Asking for pages that are there would take a core from the restorer. */
 static bool is_in_cache(int fd, const PageRun* runs, size_t count) {
     bool cached = true;
     for (size_t i = 0; cached && i < count; i += howmany(count, SAMPLES)) {
-        cached = read_byte(fd, &runs[i], RWF_NOWAIT);
+        cached = has_page(fd, runs[i].offset);
     }
     return cached;
 }
@@ -103,7 +122,7 @@ static void read_working_set(int memory, const Manifest* manifest, const Working
             cold_end = end;
         }
     }
-    if (cold != NULL && read_byte(memory, cold_end - 1, 0)) {
+    if (cold != NULL && read_byte(memory, cold_end[-1].offset, 0)) {
         usleep((has_first_pages ? FIRST_PAGES_PAUSE_MS : NEAR_PAUSE_MS) * 1000);
         read_runs(memory, cold, cold_end, NEAR_GAP);
     }
@@ -117,19 +136,37 @@ bool read_ahead_is_needed(const Image* image, const CachedParts* cached, const W
     int entry = cached->entries[manifest_memory_part(manifest) - manifest->parts];
     SCOPED_FD memory = entry >= 0 ? dup(entry) : openat(image_generation(image), manifest->memory, O_RDONLY);
     for (size_t i = 0; i < set->count; i += howmany(set->count, SAMPLES)) {
-        if (set->runs[i].source == SOURCE_MEMORY && !read_byte(memory, &set->runs[i], RWF_NOWAIT)) {
+        if (set->runs[i].source == SOURCE_MEMORY && !has_page(memory, set->runs[i].offset)) {
             return true;
         }
     }
     return false;
 }
 
+bool read_ahead_lacks_packed(const Image* image) {
+    const FileRecord* part = manifest_memory_part(image_manifest(image));
+    SCOPED_FD fd = openat(image_generation(image), part->path, O_RDONLY);
+    for (uint64_t offset = 0; offset < part->size; offset += howmany(part->size, SAMPLES)) {
+        if (!has_page(fd, offset)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_read_whole(const FileRecord* part, const FileRecord* memory_part, bool is_lazy, bool has_first_pages) {
+    if (part == memory_part) {
+        return !is_lazy;
+    }
+    return is_lazy || has_first_pages || strcmp(part->path, FIRST_PAGES_NAME) != 0;
+}
+
 /* First what the back end reads, and then what the JVM touches. */
-void read_ahead_image(const Image* image, const Options* options) {
+void read_ahead_image(const Image* image, const Options* options, bool is_lazy) {
     const Manifest* manifest = image_manifest(image);
     const FileRecord* memory_part = manifest_memory_part(manifest);
     CachedParts cached = cached_parts_find(image, options, 0);
-    const bool has_first_pages = options->direct_map && first_pages_are_in(image);
+    const bool has_first_pages = options->direct_map && first_pages_stand_in(image);
     SCOPED_FD memory = -1;
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* part = &manifest->parts[i];
@@ -137,7 +174,7 @@ void read_ahead_image(const Image* image, const Options* options) {
         SCOPED_FD fd = is_cached ? cached.entries[i] : openat(image_generation(image), part->path, O_RDONLY);
         if (part == memory_part && (is_cached || !is_packed_name(part->path))) {
             memory = take_descriptor(&fd);
-        } else if (fd >= 0 && (has_first_pages || strcmp(part->path, FIRST_PAGES_NAME) != 0)) {
+        } else if (fd >= 0 && is_read_whole(part, memory_part, is_lazy, has_first_pages)) {
             read_ahead(fd, 0, (uint64_t) lseek(fd, 0, SEEK_END));
         }
     }

@@ -6,6 +6,7 @@
 
 #include "crac_protocol.h"
 #include "cracimage.h"
+#include "image/first_pages.h"
 #include "image/image_layout.h"
 #include "image/image_verify.h"
 #include "image/manifest.h"
@@ -75,17 +76,21 @@ static int substitute_main_file(RestorePlan* plan, const char* name, uint64_t si
     return in_memory;
 }
 
-static bool unpack_lazily(RestorePlan* plan, Unpacker* unpacker, const WorkingSet* set, Helper* helper, Error* error) {
+static bool unpack_lazily(RestorePlan* plan, Unpacker* unpacker, Helper* helper, Error* error) {
+    SCOPED(WorkingSet) set = { 0 };
+    if (!first_pages_read_rest(&set, plan->image, error) || !first_pages_put(plan->image, unpacker->target, error)) {
+        return false;
+    }
     size_t count;
-    OWNED Section* eager = working_set_eager(set, image_manifest(plan->image), plan->laziness, &count);
+    OWNED Section* eager = working_set_eager(&set, image_manifest(plan->image), plan->laziness, &count);
     if (!unpacker_fill_parallel(unpacker, eager, count, error)) {
         return false;
     }
     return helper_serve_pages(helper, plan, unpacker->target, error);
 }
 
-static bool unpack_part(RestorePlan* plan, const FileRecord* part, const CachedParts* cached, const WorkingSet* set,
-                        Helper* helper, Error* error) {
+static bool unpack_part(RestorePlan* plan, const FileRecord* part, const CachedParts* cached, Helper* helper,
+                        Error* error) {
     SCOPED(PageSource)* source = image_open_pages(plan->image, part, error);
     if (source == NULL) {
         return false;
@@ -104,13 +109,12 @@ static bool unpack_part(RestorePlan* plan, const FileRecord* part, const CachedP
         return false;
     }
     if (is_main && plan->laziness != LAZY_NOTHING) {
-        return unpack_lazily(plan, &unpacker, set, helper, error);
+        return unpack_lazily(plan, &unpacker, helper, error);
     }
     return unpacker_fill_parallel(&unpacker, &all, 1, error);
 }
 
-bool parts_provide_memory(RestorePlan* plan, const CachedParts* cached, const WorkingSet* set, Helper* helper,
-                          Error* error) {
+bool parts_provide_memory(RestorePlan* plan, const CachedParts* cached, Helper* helper, Error* error) {
     const Manifest* manifest = image_manifest(plan->image);
     for (size_t i = 0; i < manifest->part_count; i++) {
         const FileRecord* part = &manifest->parts[i];
@@ -119,7 +123,7 @@ bool parts_provide_memory(RestorePlan* plan, const CachedParts* cached, const Wo
             if (plan_substitute_part(plan, name, cached->entries[i], error) < 0) {
                 return false;
             }
-        } else if (needs_unpacking(plan->image, part) && !unpack_part(plan, part, cached, set, helper, error)) {
+        } else if (needs_unpacking(plan->image, part) && !unpack_part(plan, part, cached, helper, error)) {
             return false;
         }
     }

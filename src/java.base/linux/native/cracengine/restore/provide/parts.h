@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 
-#include "image/working_set.h"
 #include "restore/helper/helper.h"
 #include "restore/plan.h"
 #include "restore/provide/cached_parts.h"
@@ -20,8 +19,7 @@ bool parts_provide_small(RestorePlan* plan, Error* error);
  * Takes those that hold memory from the cache, or else unpacks them, and leaves what is lazy to the helper.
  * Nothing is lazy, and the plan says so, if they go to a disk.
  */
-bool parts_provide_memory(RestorePlan* plan, const CachedParts* cached, const WorkingSet* set, Helper* helper,
-                          Error* error);
+bool parts_provide_memory(RestorePlan* plan, const CachedParts* cached, Helper* helper, Error* error);
 
 /*
  * The same for training. The kernel maps the cached neighbours of each page that faults,

@@ -30,7 +30,8 @@ static bool pass_advice(RestorePlan* plan, const CracAdvice* list, size_t count,
     if (fd < 0) {
         return false;
     }
-    if (!write_at(fd, list, count * sizeof(*list), 0)) {
+    const size_t size = count * sizeof(*list);
+    if (!write_at(fd, list, size, 0) || !write_at(fd, plan->late_advice, plan->late_count * sizeof(*list), size)) {
         return fail_system(error, "cannot pass the working set");
     }
     return true;
@@ -57,6 +58,22 @@ void prefetch_plan(RestorePlan* plan, const WorkingSet* set) {
     plan->advice_count = count;
 }
 
+void prefetch_plan_single_faults(RestorePlan* plan, ProcessPlan* process) {
+    const uint64_t own_choice = 1 << MADV_RANDOM | 1 << MADV_SEQUENTIAL;
+    if (plan->first_pages.count == 0 || message_last(plan->message, CRAC_KEY_HELPER, NULL) == NULL) {
+        return;
+    }
+    for (PlannedMapping* each = process->mappings; each < process->mappings + process->mapping_count; each++) {
+        const Range* range = manifest_range_at(image_manifest(plan->image), each->start);
+        bool may_fault = each->source == MAPS_FILE
+                         || (each->piece_count > 0 && range != NULL && strcmp(range->policy, "map") == 0);
+        if (may_fault && !(each->advice & own_choice)) {
+            each->advice |= 1 << MADV_RANDOM;
+            *APPEND(plan->late_advice, plan->late_count) = (CracAdvice){ each->start, each->end - each->start, MADV_NORMAL };
+        }
+    }
+}
+
 void prefetch_here(RestorePlan* plan, const atomic_bool* must_stop) {
     for (size_t i = 0; i < plan->advice_count && !*must_stop; i++) {
         CracAdvice* each = &plan->advice[i];
@@ -64,6 +81,19 @@ void prefetch_here(RestorePlan* plan, const atomic_bool* must_stop) {
             each->length = 0;
         }
     }
+}
+
+bool prefetch_take(RestorePlan* plan, CracAdvice* taken) {
+    /* A page that is missing would hold a thread up for long. */
+    while (plan->laziness == LAZY_NOTHING && plan->advice_taken < plan->advice_count) {
+        CracAdvice* each = &plan->advice[plan->advice_taken++];
+        if (each->length > 0) {
+            *taken = *each;
+            each->length = 0;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool prefetch_into_jvm(RestorePlan* plan, Error* error) {

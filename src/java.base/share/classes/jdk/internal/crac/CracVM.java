@@ -112,6 +112,13 @@ public final class CracVM {
      */
     public static native Class<?>[] callers();
 
+    /** The name of the last of those. A hidden class, such as that of a method reference, loses the suffix that varies. */
+    public static String nameOfLast(Class<?>[] callers) {
+        String name = callers[callers.length - 1].getName();
+        int suffix = name.indexOf('/');
+        return suffix < 0 ? name : name.substring(0, suffix);
+    }
+
     /** Ends the restore of a copy whose inputs differ. If any is unread, the copy is refused, and this does not return. */
     public static void settleDifferences(Message unread) {
         settleDifferences(unread.encoded());

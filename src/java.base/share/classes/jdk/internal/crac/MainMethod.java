@@ -16,22 +16,20 @@ import jdk.internal.misc.MethodFinder;
 
 /** Calls a class's main method as the launcher would. */
 final class MainMethod {
+    private final Class<?> mainClass;
     private final Method method;
     private final Constructor<?> constructor;
 
     MainMethod(Class<?> mainClass) throws NoSuchMethodException {
+        this.mainClass = mainClass;
         method = MethodFinder.findMainMethod(mainClass);
         if (method == null) {
             throw new NoSuchMethodException(mainClass.getName() + " has no main method");
         }
-        method.setAccessible(true);
         constructor = Modifier.isStatic(method.getModifiers()) ? null : mainClass.getDeclaredConstructor();
-        if (constructor != null) {
-            constructor.setAccessible(true);
-        }
     }
 
-    /** Spins the classes of such a call, so that no copy has to. */
+    /** Links what such a call needs, so that no copy has to. */
     static void warmUp() throws ReflectiveOperationException {
         new MainMethod(Idle.class).invoke(List.of());
     }
@@ -58,17 +56,17 @@ final class MainMethod {
     }
 
     /** The threads that it starts are no daemons, whichever thread calls this. */
-    void invoke(List<String> args) throws ReflectiveOperationException {
+    void invoke(List<String> args) throws InvocationTargetException {
         boolean daemon = RestoreCommand.processAccess().passOnDaemon(false);
         try {
-            Object receiver = constructor == null ? null : constructor.newInstance();
-            if (method.getParameterCount() == 0) {
-                method.invoke(receiver);
-            } else {
-                method.invoke(receiver, (Object) args.toArray(new String[0]));
-            }
+            call(mainClass, constructor, method, args.toArray(new String[0]));
+        } catch (Throwable thrown) {
+            throw new InvocationTargetException(thrown);
         } finally {
             RestoreCommand.processAccess().passOnDaemon(daemon);
         }
     }
+
+    /** Reflection would spin classes in each copy. The constructor is null for a static method. */
+    private static native void call(Class<?> mainClass, Constructor<?> constructor, Method method, String[] args);
 }

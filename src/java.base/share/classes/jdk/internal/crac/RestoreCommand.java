@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import jdk.internal.crac.files.OwnFiles;
 import jdk.internal.crac.inputs.FileInputs;
 import jdk.internal.crac.inputs.StartCommand;
+import jdk.internal.crac.random.Draws;
 import jdk.internal.module.Modules;
 
 /** What the command that restored this JVM asks of the class library. The VM has applied the rest. */
@@ -115,6 +116,7 @@ public final class RestoreCommand {
     }
 
     private void applyToProcess(Attempt attempt) {
+        Draws.inCopy(!message.get(Key.BUILDING).isEmpty());
         processAccess.refresh();
         OwnFiles.follow();
         if (!message.get(Key.NEW_DIRECTORY).isEmpty()) {

@@ -135,7 +135,6 @@ public final class Tool {
         }
         RestoreCommand.prepare();
         MainMethod main = new MainMethod(mainClass);
-        // A copy finds the reflective call ready.
         MainMethod.warmUp();
         while (++runs < CracVM.toolRuns()) {
             run(main, arguments, ready());

@@ -27,8 +27,7 @@ final class ToolExit {
     private List<String> filesToDelete = List.of();
 
     synchronized void adding(Thread hook) {
-        Class<?>[] callers = CracVM.callers();
-        String adder = callers[callers.length - 1].getName() + (CracVM.isInitializing() ? "." + INITIALIZERS : "");
+        String adder = CracVM.nameOfLast(CracVM.callers()) + (CracVM.isInitializing() ? "." + INITIALIZERS : "");
         if (Epoch.isCopy()) {
             addersOfThisRun.add(adder);
         } else {

@@ -25,10 +25,7 @@ final class Reader {
 
     /** The nearest class outside the JDK, unless one of the JDK's is reading for its own initialization. */
     String name() {
-        String name = callers[callers.length - 1].getName();
-        // A hidden class, such as that of a method reference, has another suffix each time that it is defined.
-        int suffix = name.indexOf('/');
-        return suffix < 0 ? name : name.substring(0, suffix);
+        return CracVM.nameOfLast(callers);
     }
 
     boolean isJdk() {

@@ -22,6 +22,8 @@ import jdk.internal.vm.annotation.ForceInline;
 public final class Draws {
     // To find the caller takes a hundred times as long as a draw from a generator that is not secure.
     private static final int MAX_WATCHED = 50_000;
+    // What is new in the copy that rehearses a restore comes at its start.
+    private static final int WATCHED_IN_REHEARSAL = 1000;
     private static final int REMEMBERED_WORDS = 512;
 
     // How the names of the JDK's classes start that hand out what they draw. Others use it up, as for a handshake.
@@ -33,20 +35,25 @@ public final class Draws {
     private static final Set<String> DRAWERS = Owners.ENABLED ? ConcurrentHashMap.newKeySet() : null;
     // These two are racy. What a race loses is one draw of many.
     private static final int[] WORDS = Owners.ENABLED ? new int[REMEMBERED_WORDS] : null;
-    private static int watched;
+    private static int leftToWatch = MAX_WATCHED;
 
     private Draws() { }
 
-    /** Whether draws that cost little are recorded. It is false in a copy, which must not be slowed down. */
+    /** Whether draws that cost little are recorded. It soon is false, so that a JVM is not slowed down. */
     @ForceInline
     public static boolean areWatched() {
-        return Owners.ENABLED && !Epoch.isCopy() && watched < MAX_WATCHED;
+        return Owners.ENABLED && leftToWatch > 0;
+    }
+
+    /** Runs in a copy. What it draws is its own, unless {@code jcrac build} is going to take its image. */
+    public static void inCopy(boolean rehearses) {
+        leftToWatch = rehearses ? WATCHED_IN_REHEARSAL : 0;
     }
 
     /** For the result of a generator that is not secure, if those are watched. */
     public static void drawn(long value) {
         remember((int) value);
-        watched++;
+        leftToWatch--;
         recordCaller();
     }
 
@@ -62,6 +69,9 @@ public final class Draws {
             remember(ByteBuffer.wrap(bytes).getInt());
         }
         if (!Epoch.isCopy()) {
+            recordCaller();
+        } else if (areWatched()) {
+            leftToWatch--;
             recordCaller();
         }
     }

@@ -28,8 +28,19 @@ final class ServerBuild {
     }
 
     void warmUp(int seconds) throws Failure {
-        new WarmUp(client).run(Duration.ofSeconds(seconds));
+        Application.findJvm(client.firstOrigin().port());
+        new WarmUp(client, Request::record, "the warm-up").run(Duration.ofSeconds(seconds));
         client.reportTurnedDown();
+    }
+
+    /** Warms a copy up, which has to answer as the original did. */
+    void rehearse(int seconds) throws Failure {
+        try {
+            client.askCopy(Map.of(), Application::runs);
+        } catch (Failure e) {
+            throw new Failure("in the copy for the rehearsal, " + e);
+        }
+        new WarmUp(client, Request::check, "the rehearsal").run(Duration.ofSeconds(seconds));
     }
 
     /** For a copy in training. The caller watches its pages meanwhile. */

@@ -18,6 +18,8 @@ final class WarmUp {
     private static final Duration CONNECTION_PAUSE = Duration.ofMillis(10);
 
     private final Client client;
+    private final Client.Judge judge;
+    private final String name;
     private final Stopwatch interval = new Stopwatch();
     private final Stopwatch sinceReport = new Stopwatch();
     private long compilerMillis;
@@ -25,12 +27,13 @@ final class WarmUp {
     private long requests;
     private int calmIntervals;
 
-    WarmUp(Client client) {
+    WarmUp(Client client, Client.Judge judge, String name) {
         this.client = client;
+        this.judge = judge;
+        this.name = name;
     }
 
     void run(Duration limit) throws Failure {
-        Application.findJvm(client.firstOrigin().port());
         compilerMillis = Application.compilerMillis();
         interval.reset();
         Stopwatch all = new Stopwatch();
@@ -53,10 +56,10 @@ final class WarmUp {
     private void runRound() throws Failure {
         rounds++;
         try {
-            requests += client.runRound(rounds, Map.of(), Request::record);
+            requests += client.runRound(rounds, Map.of(), judge);
             client.runWarmCommand();
         } catch (Failure e) {
-            throw new Failure("in round " + rounds + " of the warm-up, " + e);
+            throw new Failure("in round " + rounds + " of " + name + ", " + e);
         }
         if (!client.firstOrigin().isHttp()) {
             Stopwatch.pause(CONNECTION_PAUSE);
