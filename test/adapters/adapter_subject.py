@@ -68,8 +68,8 @@ class Subject:
         assert web.request(original.port, "/").body == "ready"
         return jcmd.output()
 
-    def copy(self, *options):
-        port = web.free_port()
+    def copy(self, *options, port=None):
+        port = port or web.free_port()
         options = [
             f"-XX:CRaCRestoreFrom={self.image}",
             f"-XX:CRaCListen={self.port}={port}",
@@ -91,10 +91,15 @@ class Subject:
         return answers
 
     def repeats(self, *words, arguments=(), options=()):
-        """How many values the original and three copies have in common."""
+        """How many values the original, three copies, and the copies of a copy have in common."""
         original = self.start(*arguments, options=options)
         values = original.ask(*words)
         self.save(original)
+        values += [value for answer in self.ask_copies(*words) for value in answer]
+        # jcrac build ships such an image.
+        rehearsal = self.copy(f"-XX:CRaCCheckpointTo={self.image}", port=self.port)
+        values += rehearsal.ask(*words)
+        self.save(rehearsal)
         values += [value for answer in self.ask_copies(*words) for value in answer]
         return len(values) - len(set(values))
 

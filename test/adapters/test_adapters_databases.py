@@ -3,6 +3,8 @@
 
 import uuid
 
+import time
+
 import pytest
 from adapter_subject import Subject, off
 
@@ -88,6 +90,21 @@ def test_hikari_lends_no_broken_connection(lab, postgres, version):
     subject = Subject(lab, "HikariPool JdbcPool", f"com.zaxxer:HikariCP:{version}", POSTGRES)
     assert subject.repeats("count", arguments=[f"{postgres}?user=test"]) == 0
     assert subject.inspect()["adapters"] == ["hikari"]
+
+
+@pytest.mark.parametrize("version", ["2.7.9", "7.1.0"])
+def test_hikari_takes_the_time_in_the_image_for_no_leap_of_the_clock(lab, version):
+    logging = "org.slf4j:slf4j-simple:" + ("1.7.36" if version < "5" else "2.0.17")
+    subject = Subject(lab, "HikariPool JdbcPool", f"com.zaxxer:HikariCP:{version}", logging, H2)
+    options = [
+        "-Dcom.zaxxer.hikari.housekeeping.periodMs=1000",
+        "-Dorg.slf4j.simpleLogger.defaultLogLevel=debug",
+    ]
+    subject.save(subject.start("jdbc:h2:mem:test", options=options))
+    time.sleep(2)
+    copy = subject.copy().process
+    copy.wait_for_output("housekeeper] ")
+    assert "WARN" not in copy.output()
 
 
 @pytest.mark.parametrize("version", ["5.13.1.Final", "7.3.4.Final"])

@@ -84,6 +84,21 @@ def test_map_spans_short_holes_and_leaves_long_ones_anonymous(user):
     assert all(copy.holds(part, 1) for part in [*scattered, solid])
 
 
+@pytest.mark.parametrize("policy", ["map", "written"])
+def test_one_mapping_spans_pages_that_were_never_touched(user, policy):
+    process = user.start()
+    region = process.map(PAGES)
+    scattered = [region[page : page + 1] for page in range(0, PAGES, 3)]
+    for part in scattered:
+        process.fill(part, 1)
+    image = user.dump(process, "--skip-zero", user.ranges({region: policy}))
+
+    copy = user.restore(image, user.ranges({region: "map"}))
+
+    assert copy.pages_from_image(region) == PAGES
+    assert copy.holds(region[1:3], ZEROS) and all(copy.holds(part, 1) for part in scattered)
+
+
 def delete(lab, image):
     shutil.rmtree(image.folder)
 

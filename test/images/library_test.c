@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "pages/packed_file.h"
+#include "pages/unpacker.h"
 #include "util/allocation.h"
 #include "util/file_io.h"
 
@@ -116,12 +117,35 @@ static void try_case(size_t size) {
     free(data);
 }
 
+/* It maps its target for a while, which must hit no other memory. */
+static void try_unpacker(void) {
+    const size_t size = 3 * HUGE_PAGE_BYTES;
+    char *data = allocate(size), *unpacked = allocate(size), line[512];
+    memset(data, 1, size);
+    int plain = memfd_create("source", 0), target = memfd_create("unpacked", 0);
+    Unpacker unpacker;
+    CHECK(write_at(plain, data, size, 0));
+    CHECK(unpacker_open(&unpacker, plain_source(plain, "plain", &error), target, &error));
+    CHECK(unpacker_fill_parallel(&unpacker, &(Section){ 0, size }, 1, &error));
+    CHECK(read_at(target, unpacked, size, 0) && memcmp(unpacked, data, size) == 0);
+    FILE* maps = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof(line), maps) != NULL) {
+        CHECK(strstr(line, "memfd:unpacked") == NULL);
+    }
+    fclose(maps);
+    Unpacker_cleanup(&unpacker);
+    close(target);
+    free(unpacked);
+    free(data);
+}
+
 int main(int argc, char** argv) {
     CHECK(argc == 2);
     srandom((unsigned) atoi(argv[1]));
     for (size_t i = 0; i < CASES; i++) {
         try_case(i < 4 ? i * PAGE_BYTES : i == 4 ? MANY_GROUPS + below(1 << 20) : below(1 << 20));
     }
+    try_unpacker();
     printf("%d cases\n", CASES);
     return 0;
 }

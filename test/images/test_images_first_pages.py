@@ -2,8 +2,12 @@
 """The working set in one piece, for an image that is not cached."""
 
 import os
+import re
+from pathlib import Path
 
 import pytest
+
+NAME = "crac-first-pages"
 
 
 @pytest.fixture
@@ -12,38 +16,67 @@ def trained(image):
     return image
 
 
-def restore_cold(image):
-    """Returns the ended process, whose output has the files in memory that it has made."""
+def evict(image):
     with image.memory.open("rb") as memory:
         os.fdatasync(memory.fileno())
         os.posix_fadvise(memory.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    return restore(image)
 
 
 def restore(image):
+    """Returns the ended process, whose output has the files in memory that it has made."""
     process = image.restore(under=["strace", "-e", "trace=memfd_create"])
     process.wait()
     return process
 
 
-def test_only_an_image_that_is_not_cached_is_restored_from_them(trained):
-    cold = restore_cold(trained)
-    assert (cold.wait(), "CHECKED" in cold.output(), "crac-first-pages" in cold.output()) == (
-        0,
-        True,
-        True,
-    )
+@pytest.mark.parametrize("compression", [None, "lz4", "zstd"])
+def test_only_an_image_that_is_not_cached_is_restored_from_them(trained, compression):
+    if compression:
+        trained.jcrac("pack", f"--compression={compression}")
+    evict(trained)
+    cold = restore(trained)
+    assert (cold.wait(), "CHECKED" in cold.output(), NAME in cold.output()) == (0, True, True)
     trained.memory.read_bytes()
-    assert "crac-first-pages" not in restore(trained).output()
+    assert NAME not in restore(trained).output()
 
 
-def test_damage_in_them_is_named_and_packing_drops_them(trained):
-    part = trained.generation / "crac-first-pages"
+def test_an_overlay_tells_whether_it_is_cached(lab, trained):
+    """Containers have their images there, and it turns down reads that must not wait."""
+    layers = f"lowerdir={trained.folder}:{lab.new_folder('empty')}"
+    script = f'mount -t overlay -o {layers} overlay {trained.folder} && exec "$@"'
+    user = [f"--re{kind}id={lab.folder.stat().st_uid}" for kind in "ug"]
+    inside = ["unshare", "--mount", "sh", "-c", script, "sh", "setpriv", *user, "--clear-groups"]
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+
+    def output():
+        java = [lab.tool("java"), f"-XX:CRaCRestoreFrom={trained.folder}"]
+        return lab.run([*inside, "strace", "-e", "trace=memfd_create", *java], privileged=True)
+
+    evict(trained)
+    assert NAME in output()
+    trained.memory.read_bytes()
+    assert NAME not in output()
+
+
+def test_faults_read_ahead_again_once_the_start_is_over(trained):
+    def reads_single_pages():
+        return re.search(r"VmFlags:.* rr ", Path(f"/proc/{copy.pid}/smaps").read_text())
+
+    evict(trained)
+    copy = trained.restore("-Dthen=wait")
+    copy.wait_for("reading single pages", reads_single_pages)
+    copy.wait_for("reading ahead", lambda: not reads_single_pages())
+
+
+def test_damage_in_them_is_named_and_packing_writes_them_anew(trained):
+    part = trained.generation / NAME
     content = bytearray(part.read_bytes())
     content[len(content) // 2] ^= 1
     part.write_bytes(content)
-    refused = restore_cold(trained)
-    assert refused.wait() == 1 and "crac-first-pages" in refused.output().partition("Error: ")[2]
+    evict(trained)
+    refused = restore(trained)
+    assert refused.wait() == 1 and NAME in refused.output().partition("Error: ")[2]
     trained.jcrac("pack")
-    assert not (trained.generation / part.name).exists()
+    evict(trained)
     trained.assert_restores()

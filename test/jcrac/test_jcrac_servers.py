@@ -13,8 +13,9 @@ from thawlab.unchanged import SERVERS
 def test_two_copies_at_once_and_a_third_without_temporary_files(lab, name):
     image = lab.new_path("image")
     with SERVERS[name](lab) as server:
-        options = ["--url", server.url, "--warm-seconds=1"]
+        options = ["--url", server.url, "--warm-seconds=2"]
         output = lab.run([lab.tool("jcrac"), "build", image, *options, "--", *server.command])
+        assert "Rehearsing" in output and "The first image stays" not in output
         assert re.findall(r"(\S+) drew a random value", output) == []
 
         def serve(port):

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define PAGE_BYTES      ((uint32_t) getpagesize())
-#define HUGE_PAGE_BYTES ((uint32_t) 2 << 20)
+#define HUGE_PAGE_BYTES ((uint64_t) 2 << 20) /* with 32 bits, roundup would cut an address short */
 
 /* A part of a file, in bytes. */
 typedef struct {

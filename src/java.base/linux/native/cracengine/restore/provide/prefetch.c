@@ -65,11 +65,12 @@ void prefetch_plan_single_faults(RestorePlan* plan, ProcessPlan* process) {
     }
     for (PlannedMapping* each = process->mappings; each < process->mappings + process->mapping_count; each++) {
         const Range* range = manifest_range_at(image_manifest(plan->image), each->start);
-        bool may_fault = each->source == MAPS_FILE
-                         || (each->piece_count > 0 && range != NULL && strcmp(range->policy, "map") == 0);
+        bool may_fault =
+            each->source == MAPS_FILE || (each->piece_count > 0 && range != NULL && strcmp(range->policy, "map") == 0);
         if (may_fault && !(each->advice & own_choice)) {
             each->advice |= 1 << MADV_RANDOM;
-            *APPEND(plan->late_advice, plan->late_count) = (CracAdvice){ each->start, each->end - each->start, MADV_NORMAL };
+            *APPEND(plan->late_advice, plan->late_count) =
+                (CracAdvice){ each->start, each->end - each->start, MADV_NORMAL };
         }
     }
 }
