@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Drivers, pools and Hibernate in their oldest and newest versions, against real servers."""
 
-import uuid
-
 import time
+import uuid
 
 import pytest
 from adapter_subject import Subject, off

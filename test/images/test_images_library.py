@@ -40,7 +40,7 @@ def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
 def properties(tmp_path_factory):
     # None of these knows a manifest.
     parts = ["packed_source", "packed_index", "packed_sink", "plain_file", "page_stream"]
-    parts += ["codec", "parallel", "progress", "checksum"]
+    parts += ["codec", "parallel", "progress", "checksum", "unpacker"]
     return build("gcc", tmp_path_factory.mktemp("library"), "library_test.c", *parts)
 
 
