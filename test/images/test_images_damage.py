@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from thawlab import procfs
+
 DAY = 86400
 
 
@@ -42,7 +44,7 @@ def entries(cache):
 
 def fill(image, cache):
     copy = image.restore(using(cache), "-Dthen=wait")
-    copy.wait_for("filling the cache", lambda: entries(cache) and len(list(cache.iterdir())) > 2)
+    copy.wait_for("filling the cache", lambda: entries(cache) and not procfs.descendants(copy.pid))
     copy.kill()
 
 

@@ -25,6 +25,7 @@ def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
     strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
     folders = [*LIBRARIES, STORE, JCRAC, SOURCES / "hotspot/share/include"]
+    folders.append(SOURCES / "hotspot/os/posix/include")
     headers = [f"-I{folder}" for folder in folders]
     # Only GCC has names for all of the CPU's features.
     platform = [PARTS["platform_x86_64"], "-c", "-o", folder / "platform.o"]
