@@ -25,13 +25,27 @@ def test_mongodb_stores_each_document(lab, mongodb, version, retries):
     subject = documents(lab, version)
     arguments = [f"{mongodb}&retryWrites={retries}", uuid.uuid4().hex]
     assert subject.repeats("insert", "x", arguments=arguments) == 0
-    assert subject.copy().ask("count") == ["4"]
+    assert subject.copy().ask("count") == ["8"]
     assert len({answer[0] for answer in subject.ask_copies("process")}) == 3
+
+
+@pytest.mark.parametrize("version", MONGODB)
+def test_mongodb_lets_no_command_choose_a_server_from_the_image(lab, mongodb, version):
+    subject = documents(lab, version)
+    original = subject.start(f"{mongodb}&retryWrites=false", uuid.uuid4().hex, "restless")
+    subject.save(original)
+    for _ in range(10):
+        copy = subject.copy()
+        assert copy.ask("first") == ["inserted"]
+        copy.process.kill()
 
 
 def test_mongodb_drops_documents_without_the_adapter(lab, mongodb):
     subject = documents(lab, MONGODB[-1])
-    subject.repeats("insert", "x", arguments=[mongodb, "lost"], options=[off("mongodb")])
+    original = subject.start(mongodb, "lost", options=[off("mongodb")])
+    original.ask("insert", "x")
+    subject.save(original)
+    subject.ask_copies("insert", "x")
     assert subject.copy().ask("count") == ["2"]
 
 

@@ -18,7 +18,7 @@ def test_bouncycastle_makes_other_secrets_in_each_copy(lab, artifact):
     assert subject.repeats("secrets") == 0
     assert "Ciphers" in subject.inspect()["sharedDraws"]
     # Only the three generators that builders have made need the adapter.
-    assert subject.repeats("secrets", options=[off("bouncycastle")]) == 6
+    assert subject.repeats("secrets", options=[off("bouncycastle")]) == 15
 
 
 def sessions(lab, version):

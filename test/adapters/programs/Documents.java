@@ -3,6 +3,9 @@
 import org.bson.Document;
 import org.bson.types.ObjectId;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
 
@@ -16,10 +19,25 @@ public final class Documents {
         for (int i = 0; i < 200_000; i++) {
             process();
         }
+        CompletableFuture<String> first = args.length > 2 ? insertOnceRestored(collection) : null;
         Desk.serve(words -> switch (words[0]) {
             case "insert" -> collection.insertOne(new Document("name", words[1])).getInsertedId().asObjectId().getValue();
+            case "first" -> first.get();
             case "process" -> process();
             default -> collection.countDocuments();
+        });
+    }
+
+    /** It races with the driver's own threads. */
+    private static CompletableFuture<String> insertOnceRestored(MongoCollection<Document> collection) {
+        long original = ProcessHandle.current().pid();
+        collection.insertOne(new Document());
+        return CompletableFuture.supplyAsync(() -> {
+            while (ProcessHandle.current().pid() == original) {
+                LockSupport.parkNanos(100_000);
+            }
+            collection.insertOne(new Document());
+            return "inserted";
         });
     }
 
