@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from thawbench import criu, page_cache, report, slow_disk, workload
+from thawbench import criu, kernel_share, page_cache, report, slow_disk, workload
 from thawbench.plan import Plan, interleave
 from thawbench.report import Target
 from thawbench.workload import ALL_REQUESTS, Workload
@@ -19,7 +19,7 @@ from thawlab.unchanged import SERVERS
 
 _SETTLING_REQUESTS = 20_000
 _STOCK_REQUESTS = 3000
-_THAW, _PACKED, _FLOOR = "Thaw", "Thaw, packed with zstd", "Reading the first pages alone"
+_THAW, _PACKED = "Thaw", "Thaw, packed with zstd"
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ def _settled(plan: Plan, load: Workload, crac: Crac, image: Image) -> Target:
             load.time(jvm, _SETTLING_REQUESTS)
             settled += [requests() for _ in range(3)]
         jvm.kill()
+    load.time(jvm := crac.restore(image))
+    share = kernel_share.of_copy(load.lab, image, jvm)
+    floor = report.duration([share.time() for _ in range(plan.rounds)])
+    report.paragraph(f"After {ALL_REQUESTS} requests: {share} {kernel_share.NAME}: {floor}.")
     rows = [
         ["The first", report.duration(first)],
         [f"After {_SETTLING_REQUESTS}", report.duration(settled)],
@@ -58,22 +62,14 @@ def _cold(plan: Plan, load: Workload, sides: dict[str, _Side]) -> list[Target]:
     lab, times, reads = load.lab, defaultdict(list), defaultdict(list)
     plain = sides[_THAW].image.folder
     with slow_disk.slow_disk(lab) as disk:
-        for name in interleave(plan.rounds if disk else 0, [*sides, _FLOOR]):
+        for name in interleave(plan.rounds if disk else 0, list(sides)):
             assert disk
-            side = sides.get(name)
-            page_cache.evict(side.image.folder if side else plain, lab.jdk, Path(load.command[-1]))
+            page_cache.evict(sides[name].image.folder, lab.jdk, Path(load.command[-1]))
             page_cache.touch_free_memory()
             before = disk.bytes_read()
             with disk.limiting():
-                if side:
-                    process = side.restore()
-                else:
-                    process = lab.start(["cksum", *plain.glob("*/crac-first-pages")])
-            if side:
-                load.first_response(process)
-            else:
-                process.expect_exit()
-            times[name].append(process.elapsed())
+                process = sides[name].restore()
+            times[name].append(load.first_response(process))
             reads[name].append(disk.bytes_read() - before)
             process.kill()
     working_set = [

@@ -25,6 +25,7 @@ def run(lab: Lab, plan: Plan) -> None:
     rehearsed = crac.build(*requests, "--rehearse", "--", *load.command)
     sides = {"Untrained": untrained, "Trained": trained, "Rehearsed": rehearsed, "LZ4": packed}
     load.await_free_port()
+    page_cache.load(trained.folder)
     load.first_response(jvm := crac.restore(trained))
     share = kernel_share.of_copy(lab, trained, jvm)
     millis: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Servers from trained and packed images, beside stock CRIU."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -57,6 +58,12 @@ class _Measurement:
         return timings
 
 
+def _kinds(lab: Lab, image: Image) -> str:
+    table = lab.run([lab.tool("jcrac"), "inspect", image.folder])
+    rows = re.findall(r"^(heap|metaspace|code|malloc) .* (\S+)$", table, re.MULTILINE)
+    return ", ".join(f"{kind} {mib} MiB" for kind, mib in rows)
+
+
 def _compare(load: Workload, plan: Plan) -> None:
     report.progress(f"{load.name}: checkpointing, training and packing")
     measurement = _Measurement(load)
@@ -89,6 +96,9 @@ def _compare(load: Workload, plan: Plan) -> None:
     report.paragraph(
         f"{load.name}, trained on its mix of {len(load.requests)} requests. A cold page cache has "
         "neither the image nor the JDK nor the application."
+    )
+    report.paragraph(
+        f"The untrained image has, without its zeros: {_kinds(load.lab, measurement.untrained)}."
     )
     header = [f"Slowest of the next {NEXT_REQUESTS}", f"Response {ALL_REQUESTS}", "Size"]
     report.table(

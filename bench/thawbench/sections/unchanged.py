@@ -54,6 +54,7 @@ def _prepare(lab: Lab, name: str, server: Server, stock: criu.Criu | None) -> _S
 def _measure(plan: Plan, subject: _Subject, stock: criu.Criu | None) -> _Result:
     load, crac, images = subject.load, subject.crac, subject.images
     load.await_free_port()
+    page_cache.load(images[crac].folder)
     load.first_response(jvm := crac.restore(images[crac]))
     share, floor = kernel_share.of_copy(load.lab, images[crac], jvm), []
     times: dict[Method, list[float]] = defaultdict(list)
