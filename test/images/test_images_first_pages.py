@@ -40,6 +40,20 @@ def test_only_an_image_that_is_not_cached_is_restored_from_them(trained, compres
     assert NAME not in restore(trained).output()
 
 
+@pytest.mark.parametrize("packing", ["--compression=lz4", "--compression=zstd", "--chunk-size=256"])
+def test_packed_memory_has_them_once_and_loses_none(image, packing):
+    memory, untrained = image.memory.read_bytes(), image.copy()
+    untrained.jcrac("pack", packing)
+    image.jcrac("pack", packing)
+    for _ in range(2):
+        image.train("sleep", "0.3")
+    size = image.memory.stat().st_size + (image.generation / NAME).stat().st_size
+    assert image.memory.stat().st_size < untrained.memory.stat().st_size > size / 1.03
+    image.jcrac("verify")
+    image.jcrac("unpack")
+    assert image.memory.read_bytes() == memory
+
+
 def test_an_overlay_tells_whether_it_is_cached(lab, trained):
     """Containers have their images there, and it turns down reads that must not wait."""
     layers = f"lowerdir={trained.folder}:{lab.new_folder('empty')}"

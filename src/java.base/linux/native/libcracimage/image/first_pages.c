@@ -12,7 +12,6 @@
 #include "cracimage.h"
 #include "image/first_pages.h"
 #include "image/image_layout.h"
-#include "image/image_verify.h"
 #include "image/manifest.h"
 #include "image/process_plan.h"
 #include "pages/packed_file.h"
@@ -107,7 +106,8 @@ static bool gather(const FirstPages* pages, uint64_t bytes, int memory, int fd) 
     return true;
 }
 
-static bool pack(const FirstPages* pages, uint64_t bytes, const Image* image, const ImageWriter* writer, Error* error) {
+static bool pack(const FirstPages* pages, uint64_t bytes, const Image* image, PackedOptions options,
+                 const ImageWriter* writer, Error* error) {
     SCOPED_FD memory = memfd_create("memory", MFD_CLOEXEC);
     SCOPED(Unpacker) unpacker = { 0 };
     if (!unpacker_open(&unpacker, image_open_pages(image, manifest_memory_part(image_manifest(image)), error), memory,
@@ -121,22 +121,19 @@ static bool pack(const FirstPages* pages, uint64_t bytes, const Image* image, co
     }
     SCOPED(PageSource)* source = plain_source(take_descriptor(&gathered), FIRST_PAGES_NAME, error);
     int fd = source != NULL ? image_create_part(writer, FIRST_PAGES_NAME, error) : -1;
-    PackedOptions options = { .codec = CODEC_ZSTD,
-                              .chunk_size = PACKED_MAX_CHUNK,
-                              .raw_above = PACKED_DEFAULT_RAW_ABOVE };
     return fd >= 0 && pages_copy(source, packed_sink(fd, source->size, &options), error);
 }
 
-bool first_pages_write(const Image* image, const WorkingSet* set, bool is_packed, const ImageWriter* writer,
-                       Error* error) {
+bool first_pages_write(FirstPages* chosen, const Image* image, const WorkingSet* set, Codec codec, uint32_t chunk_size,
+                       const ImageWriter* writer, Error* error) {
+    const bool is_packed = codec != CODEC_NONE;
     const Manifest* manifest = image_manifest(image);
     if (set->count == 0 || !image_is_direct(image) || manifest->keep_pids
         || manifest_find_part(manifest, PLAN_NAME) == NULL) {
         return true;
     }
     ProcessPlan plan;
-    /* A new checksum must not cover up damage. */
-    if (!image_verify_part(image, manifest_memory_part(manifest), error) || !process_plan_read(&plan, image, error)) {
+    if (!process_plan_read(&plan, image, error)) {
         return false;
     }
     OWNED void* tables = (void*) plan.process;
@@ -151,7 +148,15 @@ bool first_pages_write(const Image* image, const WorkingSet* set, bool is_packed
         bytes = join_sections(&pages, gap);
         gap *= 2;
     } while (pages.count > FIRST_PAGES_MOST_SECTIONS);
-    return bytes == 0 || bytes > MOST_BYTES || pack(&pages, bytes, image, writer, error);
+    if (bytes == 0 || bytes > MOST_BYTES) {
+        return true;
+    }
+    *chosen = (FirstPages){ TAKE(sections), pages.count, 0 };
+    PackedOptions options = { .codec = is_packed ? codec : CODEC_ZSTD,
+                              .chunk_size =
+                                  is_packed ? chunk_size ?: packed_default_chunk_size(codec) : PACKED_MAX_CHUNK,
+                              .raw_above = PACKED_DEFAULT_RAW_ABOVE };
+    return pack(&pages, bytes, image, options, writer, error);
 }
 
 bool first_pages_are_in(const Image* image) {
@@ -162,17 +167,9 @@ bool first_pages_stand_in(const Image* image) {
     return image_is_direct(image) && !manifest_is_packed(image_manifest(image)) && first_pages_are_in(image);
 }
 
-static bool read_sections(FirstPages* pages, int fd, uint64_t size) {
-    uint64_t count;
-    if (!read_at(fd, &count, sizeof(count), 0) || count > FIRST_PAGES_MOST_SECTIONS) {
-        return false;
-    }
-    *pages = (FirstPages){ allocate(count * sizeof(Section)), count, start_of_bytes(count) };
-    if (!read_at(fd, pages->sections, count * sizeof(Section), sizeof(count))) {
-        return false;
-    }
+static bool is_sound(const FirstPages* pages, uint64_t size) {
     uint64_t end = 0, bytes = pages->start;
-    for (const Section* each = pages->sections; each < pages->sections + count; each++) {
+    for (const Section* each = pages->sections; each < pages->sections + pages->count; each++) {
         if (each->offset < end || each->offset > INT64_MAX || each->length > MOST_BYTES
             || (each->offset | each->length) % PAGE_BYTES != 0) {
             return false;
@@ -183,15 +180,40 @@ static bool read_sections(FirstPages* pages, int fd, uint64_t size) {
     return bytes == size;
 }
 
-bool first_pages_unpack(FirstPages* pages, const Image* image, int fd, Error* error) {
+static PageSource* open_with_table(FirstPages* pages, const Image* image, Error* error) {
     const FileRecord* part = manifest_find_part(image_manifest(image), FIRST_PAGES_NAME);
     SCOPED(PageSource)* source = packed_source(image_open_part(image, part, error), error);
-    if (source == NULL || !pages_copy_to_file(source, dup(fd), FIRST_PAGES_NAME, error)) {
-        return false;
+    if (source == NULL || !packed_load_index(source, error)) {
+        return NULL;
     }
-    return read_sections(pages, fd, source->size)
-           || fail_as(error, ERROR_DAMAGED,
-                      "the image is damaged: " FIRST_PAGES_NAME " is not as it was written; train it again");
+    const uint64_t length = MIN(roundup(start_of_bytes(FIRST_PAGES_MOST_SECTIONS), source->unit), source->size);
+    OWNED uint64_t* table = allocate(MAX(length, sizeof(*table)));
+    if (!pages_read(source, (Section){ 0, length }, (char*) table, error)) {
+        return NULL;
+    }
+    const FirstPages stored = { (Section*) (table + 1), *table, start_of_bytes(*table) };
+    if (stored.count > FIRST_PAGES_MOST_SECTIONS || stored.start > length || !is_sound(&stored, source->size)) {
+        fail_as(error, ERROR_DAMAGED, "the image is damaged: " FIRST_PAGES_NAME " is not as it was written");
+        return NULL;
+    }
+    const size_t size = stored.count * sizeof(Section);
+    *pages = (FirstPages){ memcpy(allocate(size), stored.sections, size), stored.count, stored.start };
+    return TAKE(source);
+}
+
+PageSource* first_pages_lay_over(PageSource* memory, const Image* image, Error* error) {
+    FirstPages pages;
+    PageSource* top = open_with_table(&pages, image, error);
+    if (top == NULL) {
+        PageSource_cleanup(&memory);
+        return NULL;
+    }
+    return overlaid_source(memory, top, pages);
+}
+
+bool first_pages_unpack(FirstPages* pages, const Image* image, int fd, Error* error) {
+    SCOPED(PageSource)* source = open_with_table(pages, image, error);
+    return source != NULL && pages_copy_to_file(source, dup(fd), FIRST_PAGES_NAME, error);
 }
 
 /* Pages of zeros are written too, or a fault would wait for their chunk. */

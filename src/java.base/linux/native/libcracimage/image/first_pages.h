@@ -9,27 +9,28 @@
 #include "cracimage.h"
 #include "image/image_writer.h"
 #include "image/working_set.h"
+#include "pages/overlay.h"
 #include "util/error.h"
 #include "util/file_io.h"
 
 /*
- * All that a restore and its first request read of an image's memory, once more: in one piece, and compressed.
- * A disk delivers that far sooner than thousands of scattered pages. A packed image has there only what would
- * otherwise be unpacked on demand. doc/image-format.md describes the part.
+ * All that a restore and its first request read of an image's memory, in one piece, and compressed. A disk delivers
+ * that far sooner than thousands of scattered pages. A plain image has those pages twice. A packed one has only those
+ * there that would be unpacked on demand, and zeros in their places. doc/image-format.md describes the part.
  */
 
 /* Each costs a restore two mappings. */
 #define FIRST_PAGES_MOST_SECTIONS 4096
 
-typedef struct {
-    Section* sections; /* of the memory part, by offset */
-    size_t count;
-    uint64_t start; /* where their bytes follow each other in the file that has them */
-} FirstPages;
+/* Their sections are those of the memory part. */
+typedef Overlay FirstPages;
 
-/* For a revision of the image, which may differ in being packed. Writes nothing if that would not gain from it. */
-bool first_pages_write(const Image* image, const WorkingSet* set, bool is_packed, const ImageWriter* writer,
-                       Error* error);
+/* For a revision of the image that has this codec and chunk size. Chooses none if that would not gain from them. */
+bool first_pages_write(FirstPages* chosen, const Image* image, const WorkingSet* set, Codec codec, uint32_t chunk_size,
+                       const ImageWriter* writer, Error* error);
+
+/* Takes the source of a packed memory part, and returns one that has them too. */
+PageSource* first_pages_lay_over(PageSource* memory, const Image* image, Error* error);
 
 bool first_pages_are_in(const Image* image);
 

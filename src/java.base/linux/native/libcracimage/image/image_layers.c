@@ -9,6 +9,7 @@
 
 #include "cracimage.h"
 #include "image/download.h"
+#include "image/first_pages.h"
 #include "image/image_layout.h"
 #include "image/image_state.h"
 #include "image/keys.h"
@@ -126,6 +127,9 @@ PageSource* image_open_pages(const Image* image, const FileRecord* part, Error* 
     SCOPED(PageSource)* source = packed_source(stored, error);
     if (source == NULL || !packed_load_index(source, error)) {
         return NULL;
+    }
+    if (part == manifest_memory_part(image->manifest) && first_pages_are_in(image)) {
+        return first_pages_lay_over(TAKE(source), image, error);
     }
     return TAKE(source);
 }

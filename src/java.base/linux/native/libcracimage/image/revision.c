@@ -10,8 +10,11 @@
 #include "image/download.h"
 #include "image/first_pages.h"
 #include "image/image_layout.h"
+#include "image/image_verify.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
+#include "image/page_names.h"
+#include "image/repacking.h"
 #include "image/revision.h"
 #include "image/signature.h"
 #include "image/working_set.h"
@@ -136,20 +139,38 @@ bool revision_sign(Image* image, const SecretKey* key, Error* error) {
     return revision_publish(image, &revision, &allocated, error);
 }
 
+/* Packed memory lacks the first pages, so it changes with them. */
 bool revision_is_of_training(const char* part) {
-    return strcmp(part, WORKING_SET_NAME) == 0 || strcmp(part, FIRST_PAGES_NAME) == 0;
+    return strcmp(part, WORKING_SET_NAME) == 0 || strcmp(part, FIRST_PAGES_NAME) == 0
+           || (holds_memory(part) && is_packed_name(part));
+}
+
+static bool write_first_pages(const Image* image, const WorkingSet* set, const ImageWriter* writer, Error* error) {
+    const FileRecord* part = manifest_memory_part(image_manifest(image));
+    if (is_packed_name(part->path)) {
+        SCOPED(PageSource)* source = image_open_pages(image, part, error);
+        return source != NULL && repacking_write(image, set, source->codec, source->unit, writer, error);
+    }
+    FirstPages first = { 0 };
+    /* A new checksum must not cover up damage. */
+    bool is_written =
+        image_verify_part(image, part, error) && first_pages_write(&first, image, set, CODEC_NONE, 0, writer, error);
+    free(first.sections);
+    return is_written;
 }
 
 bool revision_write_working_set(const Image* image, const ImageWriter* writer, const void* context, Error* error) {
     const WorkingSet* set = context;
-    SCOPED_FD fd = image_create_part(writer, WORKING_SET_NAME, error);
-    if (fd < 0) {
-        return false;
+    if (set->count > 0) {
+        SCOPED_FD fd = image_create_part(writer, WORKING_SET_NAME, error);
+        if (fd < 0) {
+            return false;
+        }
+        if (!write_at(fd, set->runs, set->count * sizeof(PageRun), 0)) {
+            return fail_system(error, "cannot write " WORKING_SET_NAME);
+        }
     }
-    if (!write_at(fd, set->runs, set->count * sizeof(PageRun), 0)) {
-        return fail_system(error, "cannot write " WORKING_SET_NAME);
-    }
-    return first_pages_write(image, set, manifest_is_packed(image_manifest(image)), writer, error);
+    return write_first_pages(image, set, writer, error);
 }
 
 bool revision_train(Image* image, const WorkingSet* set, Error* error) {

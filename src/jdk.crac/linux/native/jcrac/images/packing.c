@@ -5,12 +5,11 @@
 
 #include "command_line.h"
 #include "cracimage.h"
-#include "image/first_pages.h"
 #include "image/image_layout.h"
-#include "image/image_verify.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
 #include "image/page_names.h"
+#include "image/repacking.h"
 #include "image/revision.h"
 #include "images/packing.h"
 #include "pages/codec.h"
@@ -18,7 +17,6 @@
 #include "pages/page_stream.h"
 #include "util/cleanup.h"
 #include "util/error.h"
-#include "util/progress.h"
 
 bool parse_compression(const Option* option, const char* text, Error* error) {
     Packing* packing = option->target;
@@ -42,42 +40,11 @@ bool parse_chunk_size(const Option* option, const char* text, Error* error) {
     return true;
 }
 
-static bool is_whole(const Image* image, const FileRecord* part, Error* error) {
-    progress_begin("Checking", part->size);
-    bool whole = image_verify_part(image, part, error);
-    progress_end();
-    return whole;
-}
-
-static bool convert_part(const Image* image, const ImageWriter* writer, const FileRecord* part, const Packing* packing,
-                         Error* error) {
-    /* New checksums must not cover up damage. A packed source checks what it reads. */
-    if (!is_packed_name(part->path) && !is_whole(image, part, error)) {
-        return false;
-    }
-    SCOPED(PageSource)* source = image_open_pages(image, part, error);
-    if (source == NULL) {
-        return false;
-    }
-    OWNED char* name = unpacked_name(part->path);
-    progress_begin(packing->codec == CODEC_NONE ? "Unpacking" : "Packing", source->size);
-    bool is_written = image_write_pages(writer, name, source, packing->codec, packing->chunk_size, error);
-    progress_end();
-    return is_written;
-}
-
 static bool convert_parts(const Image* image, const ImageWriter* writer, const void* context, Error* error) {
     const Packing* packing = context;
-    const Manifest* manifest = image_manifest(image);
-    for (size_t i = 0; i < manifest->part_count; i++) {
-        const FileRecord* part = &manifest->parts[i];
-        if (holds_memory(part->path) && !convert_part(image, writer, part, packing, error)) {
-            return false;
-        }
-    }
     SCOPED(WorkingSet) set = { 0 };
     return working_set_read(&set, image, error)
-           && first_pages_write(image, &set, packing->codec != CODEC_NONE, writer, error);
+           && repacking_write(image, &set, packing->codec, packing->chunk_size, writer, error);
 }
 
 static bool is_replaced(const char* part) {

@@ -173,8 +173,7 @@ static bool write_findings(const Image* image, const ImageWriter* writer, const 
     Findings* findings = (Findings*) context;
     SCOPED_FD fd = image_create_part(writer, INPUTS_NAME, error);
     return fd >= 0 && inputs_write(&findings->inputs, fd, error)
-           && (findings->working_set.count == 0
-               || revision_write_working_set(image, writer, &findings->working_set, error));
+           && revision_write_working_set(image, writer, &findings->working_set, error);
 }
 
 /* A tool that has kept a file of the warm-up may agree only because another one has the same content for now. */
