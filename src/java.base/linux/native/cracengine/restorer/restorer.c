@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -72,22 +71,6 @@ static void* load(void* context) {
     return NULL;
 }
 
-/* If all cores are busy just now, the kernel may queue it behind this thread, and leave it there for milliseconds. */
-static bool start_loader(Restorer* restorer) {
-    pthread_attr_t small;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, LOADER_STACK_BYTES);
-    if (pthread_create(&restorer->loader, &small, load, restorer) != 0) {
-        return false;
-    }
-    cpu_set_t others;
-    if (sched_getaffinity(0, sizeof(others), &others) == 0) {
-        CPU_CLR(sched_getcpu(), &others);
-        pthread_setaffinity_np(restorer->loader, sizeof(others), &others);
-    }
-    return true;
-}
-
 static bool start_loading(Restorer* restorer, Error* error) {
     RestorePlan* plan = restorer->plan;
     AddressSpace* space = &restorer->space;
@@ -105,7 +88,10 @@ static bool start_loading(Restorer* restorer, Error* error) {
     }
     /* A page that is still missing would be loaded as zeros, until the script has registered it. */
     restorer->must_stop = plan->page_server >= 0;
-    restorer->has_loader = start_loader(restorer);
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, LOADER_STACK_BYTES);
+    restorer->has_loader = pthread_create(&restorer->loader, &small, load, restorer) == 0;
     if (!restorer->has_loader) {
         load(restorer);
     }
