@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A C program that does only the kernel's share of a restore, which no restore can beat."""
+"""A C program that does only the kernel's share of a restore: the floor for its time."""
 
 import os
 import re
