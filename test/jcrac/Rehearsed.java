@@ -16,12 +16,12 @@ import jdk.crac.Context;
 import jdk.crac.Core;
 import jdk.crac.Resource;
 
-/** Answers with the number of processes that have served, the restores that its callback has seen, and a variable. */
+/** Answers with the number of processes that have served, the earlier ones that have run its callback, and a variable. */
 public final class Rehearsed implements Resource {
     private static final Set<Long> PROCESSES = ConcurrentHashMap.newKeySet();
+    private static final Set<Long> CALLED_BACK = ConcurrentHashMap.newKeySet();
     private static final List<Object> HELD = new ArrayList<>();
     private static final String SETTING = System.getenv("SETTING");
-    private static volatile int restores;
 
     private Rehearsed() { }
 
@@ -37,6 +37,7 @@ public final class Rehearsed implements Resource {
                 if (PROCESSES.add(ProcessHandle.current().pid()) && PROCESSES.size() == 2) {
                     HELD.add(habit.equals("child") ? new ProcessBuilder("cat").start() : UUID.randomUUID());
                 }
+                long restores = CALLED_BACK.stream().filter(pid -> pid != ProcessHandle.current().pid()).count();
                 exchange.sendResponseHeaders(200, 0);
                 exchange.getResponseBody().write((PROCESSES.size() + "|" + restores + "|" + SETTING).getBytes(StandardCharsets.UTF_8));
             }
@@ -49,6 +50,6 @@ public final class Rehearsed implements Resource {
 
     @Override
     public void afterRestore(Context<? extends Resource> context) {
-        restores++;
+        CALLED_BACK.add(ProcessHandle.current().pid());
     }
 }

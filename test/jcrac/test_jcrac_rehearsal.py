@@ -33,7 +33,7 @@ def test_the_image_is_that_of_a_copy_and_knows_the_variables_of_its_script(lab, 
     assert other.wait() == 1 and "SETTING" in other.output()
 
 
-@pytest.mark.parametrize(("options", "answer"), [([], "2|1"), (["--rehearse"], "3|2")])
+@pytest.mark.parametrize(("options", "answer"), [([], "2|0"), (["--rehearse"], "3|1")])
 def test_a_callback_leaves_nothing_in_the_image_unless_that_is_allowed(site, options, answer):
     site.build(server(site, "callback"), ENOUGH, *options)
     assert "|".join(site.answer()[:2]) == answer
