@@ -245,11 +245,12 @@ bool first_pages_read_rest(WorkingSet* set, const Image* image, Error* error) {
     if (!working_set_read(set, image, error)) {
         return false;
     }
+    if (!first_pages_are_in(image)) {
+        return true;
+    }
     size_t count = 0;
     for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
-        bool is_first = first_pages_are_in(image) && run->source == SOURCE_MEMORY
-                        && is_always_lazy(manifest_range_at(image_manifest(image), run->address));
-        if (!is_first) {
+        if (run->source != SOURCE_MEMORY || !is_always_lazy(manifest_range_at(image_manifest(image), run->address))) {
             set->runs[count++] = *run;
         }
     }

@@ -75,7 +75,6 @@ bool is_same_file(const char* first, const char* second) {
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-/* glibc has closefrom only since 2.34. Some sandboxes lack the system call. */
 void close_between(int first, int end) {
     if (first < end && syscall(__NR_close_range, first, end - 1, 0) != 0) {
         for (int fd = first; fd < end; fd++) {
@@ -84,6 +83,7 @@ void close_between(int first, int end) {
     }
 }
 
+/* glibc has closefrom only since 2.34. Some sandboxes lack the system call. */
 void close_from(int lowest) {
     if (syscall(__NR_close_range, lowest, ~0u, 0) == 0) {
         return;
