@@ -50,10 +50,22 @@ def test_later_copies_map_what_the_first_has_unpacked(original, packed, cache):
     assert entry.read_bytes() == original.memory.read_bytes()
     assert (cache.folder.stat().st_mode | entry.stat().st_mode) & 0o077 == 0
     assert cache.serve(packed) == cache.serve(packed.copy()) == {entry}
-    packed.train()
-    assert cache.serve(packed) == {entry}
     assert cache.serve(packed, cache.flag("verify")) == set()
     assert cache.serve(packed, cache.flag("cache_limit=0")) == set()
+
+
+def test_training_gives_a_packed_image_a_new_entry_in_place_of_its_old_one(original, packed):
+    base = packed.lab.new_folder("base")
+    cache = Cache(packed.lab, base / "thaw-jdk")
+    cache.serve(packed)
+    (old,) = cache.entries()
+    train = [packed.lab.tool("jcrac"), "train", packed.folder, "-Dthen=check,wait", "--", "true"]
+    packed.lab.run(["env", f"XDG_CACHE_HOME={base}", *train])
+    assert cache.entries() == set()
+    assert cache.serve(packed) == set()
+    (new,) = cache.serve(packed)
+    assert new != old
+    assert new.read_bytes() == original.memory.read_bytes()
 
 
 def test_the_cache_is_filled_after_a_short_copy_has_ended(packed, cache):

@@ -13,6 +13,7 @@
 
 #include "cracimage.h"
 #include "image/cache_notes.h"
+#include "image/image_layout.h"
 #include "image/image_verify.h"
 #include "image/manifest.h"
 #include "image/page_names.h"
@@ -134,8 +135,19 @@ int cache_open_entry(const UnpackedCache* cache, const char* name, uint64_t size
     return take_descriptor(&fd);
 }
 
+/* The part that has the rest of a packed part's pages, or NULL. */
+static const FileRecord* first_pages_of(const Manifest* manifest, const FileRecord* part) {
+    bool may_lack_some = is_packed_name(part->path) && part == manifest_memory_part(manifest);
+    return may_lack_some ? manifest_find_part(manifest, FIRST_PAGES_NAME) : NULL;
+}
+
+char* cache_entry_name(const Manifest* manifest, const FileRecord* part) {
+    const FileRecord* first = first_pages_of(manifest, part);
+    return cached_name(part->checksum ^ (first != NULL ? first->checksum : 0), part->size);
+}
+
 int cache_find(const UnpackedCache* cache, const Image* image, const FileRecord* part) {
-    OWNED char* name = cached_name(part->checksum, part->size);
+    OWNED char* name = cache_entry_name(image_manifest(image), part);
     if (faccessat(cache->directory, name, F_OK, 0) != 0) {
         return -1;
     }
@@ -190,15 +202,12 @@ bool cache_remove(const UnpackedCache* cache, const char* name, Error* error) {
     return true;
 }
 
-static bool has_part_like(const Manifest* manifest, const FileRecord* part) {
-    const FileRecord* other = manifest_find_part(manifest, part->path);
-    return other != NULL && other->size == part->size && other->checksum == part->checksum;
-}
-
 void cache_forget_replaced(const UnpackedCache* cache, const Manifest* old, const Manifest* successor) {
     for (const FileRecord* part = old->parts; part < old->parts + old->part_count; part++) {
-        if (holds_memory(part->path) && !has_part_like(successor, part)) {
-            OWNED char* name = cached_name(part->checksum, part->size);
+        const FileRecord* next = manifest_find_part(successor, part->path);
+        OWNED char* name = cache_entry_name(old, part);
+        OWNED char* kept = next != NULL ? cache_entry_name(successor, next) : copy_text("");
+        if (holds_memory(part->path) && strcmp(name, kept) != 0) {
             cache_remove(cache, name, IGNORE_ERROR);
         }
     }
@@ -272,11 +281,13 @@ static bool add_locked(const UnpackedCache* cache, const Image* image, const Fil
     if (found >= 0) {
         return true;
     }
-    OWNED char* name = cached_name(part->checksum, part->size);
+    OWNED char* name = cache_entry_name(image_manifest(image), part);
+    const FileRecord* first = first_pages_of(image_manifest(image), part);
     unlinkat(cache->directory, name, 0);
     SCOPED(PageSource)* source = image_open_pages(image, part, error);
     /* Other images trust the entry, so its name must be true. */
-    if (source == NULL || !image_verify_part(image, part, error)) {
+    if (source == NULL || !image_verify_part(image, part, error)
+        || (first != NULL && !image_verify_part(image, first, error))) {
         return false;
     }
     SCOPED_FD fd = cache_begin_entry(cache, source->size, limit, error);

@@ -63,6 +63,9 @@ void CacheEntries_cleanup(CacheEntries* entries);
 /* Copies that map the entry go on. */
 bool cache_remove(const UnpackedCache* cache, const char* name, Error* error);
 
+/* The name of the entry for a part of that image. It changes with any of the bytes that are unpacked into it. */
+char* cache_entry_name(const Manifest* manifest, const FileRecord* part);
+
 /* Removes the entries for those parts of an image that its successor lacks. */
 void cache_forget_replaced(const UnpackedCache* cache, const Manifest* old, const Manifest* successor);
 

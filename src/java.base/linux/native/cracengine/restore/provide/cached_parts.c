@@ -80,7 +80,7 @@ void cached_parts_follow_store(const char* url, const char* download, const Mani
     OWNED char* names = copy_text(download);
     for (const FileRecord* part = manifest->parts; part < manifest->parts + manifest->part_count; part++) {
         if (holds_memory(part->path)) {
-            OWNED char* name = cached_name(part->checksum, part->size);
+            OWNED char* name = cache_entry_name(manifest, part);
             append_text(&names, " %s", name);
         }
     }
