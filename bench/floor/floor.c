@@ -2,7 +2,8 @@
 
 /*
  * Does only the kernel's share of a restore: floor FILE MAPPINGS THREADS PAGES.
- * It makes that many mappings of the file and threads, and has two threads write to that many pages. Then it prints.
+ * It makes that many mappings of the file and threads, and has two threads write to that many pages. Then it prints and
+ * exits.
  */
 
 #define _GNU_SOURCE
@@ -53,6 +54,5 @@ int main(int argc, char** argv) {
     }
     pthread_join(loader, NULL);
     puts("RESTORED");
-    fflush(stdout);
-    pause();
+    return 0;
 }

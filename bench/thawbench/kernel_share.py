@@ -13,6 +13,7 @@ from thawlab.method import Image
 from thawlab.process import Process
 
 NAME = "The kernel's share alone"
+REQUEST = "The request alone"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class KernelShare:
         own = f"{self.private_bytes >> 20} MiB of its own"
         return f"A copy has {self.mappings} mappings, {self.threads} threads and {own}."
 
-    def time(self) -> float:
+    def time(self, with_exit: bool = False) -> float:
         program = self.lab.folder / "floor"
         if not program.exists():
             source = self.lab.copy_in(products.CHECKOUT / "bench/floor/floor.c")
@@ -38,7 +39,10 @@ class KernelShare:
         page_cache.load(memory)
         page_cache.touch_free_memory()
         process = self.lab.start([program, memory, *map(str, counts)])
-        process.wait_for_output("RESTORED")
+        if with_exit:
+            process.expect_exit()
+        else:
+            process.wait_for_output("RESTORED")
         seconds = process.elapsed()
         process.kill()
         return seconds

@@ -19,6 +19,7 @@ from thawlab.unchanged import SERVERS, Server
 
 NEXT_REQUESTS = 20
 ALL_REQUESTS = 1000
+_REST_SECONDS = 0.3
 
 _TOMCAT_MIX = (
     "/sample/hello",
@@ -79,6 +80,13 @@ class Workload:
     def first_response(self, jvm: Process) -> float:
         web.first_response(jvm, self.port, self.requests[0].split()[1])
         return jvm.elapsed()
+
+    def next_response(self, jvm: Process) -> float:
+        """Of the same request on a new connection, once the server has come to rest."""
+        time.sleep(_REST_SECONDS)
+        start = time.perf_counter()
+        web.first_response(jvm, self.port, self.requests[0].split()[1])
+        return time.perf_counter() - start
 
     def time(self, jvm: Process, requests: int = ALL_REQUESTS) -> Timing:
         first, times = self.first_response(jvm), []

@@ -28,6 +28,9 @@ def run(lab: Lab, plan: Plan) -> None:
     page_cache.load(trained.folder)
     load.first_response(jvm := crac.restore(trained))
     share = kernel_share.of_copy(lab, trained, jvm)
+    load.first_response(jvm := crac.restore(trained))
+    request = report.duration([load.next_response(jvm) for _ in range(plan.rounds)])
+    jvm.kill()
     millis: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for side in interleave(plan.rounds, list(sides)):
         image = sides[side]
@@ -42,6 +45,7 @@ def run(lab: Lab, plan: Plan) -> None:
 
     floor = report.duration([share.time() for _ in range(plan.rounds)])
     report.paragraph(f"The example, in milliseconds. {share} {kernel_share.NAME}: {floor}.")
+    report.paragraph(f"{kernel_share.REQUEST}: {request}.")
     report.table(
         ["Phase", *sides],
         (

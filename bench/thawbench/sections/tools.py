@@ -103,8 +103,8 @@ def _floor(lab: Lab, plan: Plan) -> None:
     copy = lab.start(["bash", "-c", 'exec "$0" run "$1" < <(sleep 60)', jcrac, image.folder])
     copy.wait_for_output("hello")
     share = kernel_share.of_copy(lab, image, copy)
-    floor = report.duration([share.time() for _ in range(plan.rounds)])
-    report.paragraph(f"One line: {share} {kernel_share.NAME}, without an exit: {floor}.")
+    floor = report.duration([share.time(with_exit=True) for _ in range(plan.rounds)])
+    report.paragraph(f"One line: {share} {kernel_share.NAME}, until its exit: {floor}.")
 
 
 def _look_up(lab: Lab, plan: Plan, tool: _Tool, folder: Path) -> None:

@@ -56,23 +56,26 @@ def _measure(plan: Plan, subject: _Subject, stock: criu.Criu | None) -> _Result:
     load.await_free_port()
     page_cache.load(images[crac].folder)
     load.first_response(jvm := crac.restore(images[crac]))
-    share, floor = kernel_share.of_copy(load.lab, images[crac], jvm), []
+    share, shares, requests = kernel_share.of_copy(load.lab, images[crac], jvm), [], []
     times: dict[Method, list[float]] = defaultdict(list)
     for method in interleave(plan.rounds, list(images)):
         page_cache.load(images[method].folder, load.lab.jdk)
         page_cache.touch_free_memory()
         jvm = method.restore(images[method])
         times[method].append(load.first_response(jvm))
+        if method is crac:
+            requests.append(load.next_response(jvm))
         jvm.kill()
         if method is crac:
-            floor.append(share.time())
+            shares.append(share.time())
+    floor = [sum(pair) for pair in zip(shares, requests, strict=True)]
     sizes = [report.size([procfs.allocated_size(image.folder)]) for image in images.values()]
     baseline = times[stock] if stock else []
-    durations = map(report.duration, (times[crac], floor, baseline, [subject.normal]))
+    durations = map(report.duration, (times[crac], shares, requests, baseline, [subject.normal]))
     limit = 0.1 if load.name == "Spring Boot" else 0.12
     targets = [
         Target(f"{load.name}: {what} to stock CRIU's time", report.ratio(each, baseline), limit)
-        for what, each in (("time", times[crac]), ("the kernel's share", floor))
+        for what, each in (("time", times[crac]), ("the floor", floor))
     ]
     sides = {"Thaw": times[crac], criu.STOCK: baseline}
     medians = {side: median(each) for side, each in sides.items() if each}
@@ -90,7 +93,7 @@ def run_servers(lab: Lab, plan: Plan) -> None:
         f"`jcrac build` warms for at most {_WARM_SECONDS} s, and stock CRIU's JVM gets "
         f"{_STOCK_REQUESTS} requests. The times are to the first response."
     )
-    times = ["Thaw", kernel_share.NAME, criu.STOCK, "A normal start"]
+    times = ["Thaw", kernel_share.NAME, kernel_share.REQUEST, criu.STOCK, "A normal start"]
     header = ["Server", *times, "Thaw's image", "Stock CRIU's image"]
     report.table(header, (each.row for each in results.values()))
     report.targets(target for each in results.values() for target in each.targets)
