@@ -77,7 +77,7 @@ Strings criu_command(const char* action, const Options* options, const Manifest*
 
 static const char* policy_of(const Range* range, bool direct_map, bool malloc_is_written) {
     /* CRIU puts memory back into huge pages by itself, as long as it copies it. */
-    if (strcmp(range->policy, "huge") == 0 || (strcmp(range->policy, "map") == 0 && !direct_map)) {
+    if (strcmp(range->policy, "huge") == 0 || (range_is_mapped(range) && !direct_map)) {
         return "copy";
     }
     if (malloc_is_written && strcmp(range->kind, "malloc") == 0) {

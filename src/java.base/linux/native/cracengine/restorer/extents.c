@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <linux/magic.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
@@ -86,7 +85,7 @@ static const PlannedPiece* add_next(Choice* choice, const PlannedMapping* mappin
                                     const PlannedPiece* end) {
     const Range* range = manifest_range_at(image_manifest(choice->plan->image), first->address);
     const PlannedPiece* last = first;
-    if (range != NULL && strcmp(range->policy, "map") == 0 && may_map(choice, mapping) && !first->is_hole) {
+    if (range_is_mapped(range) && may_map(choice, mapping) && !first->is_hole) {
         while (last + 1 < end && can_join(choice, last, last + 1, range)) {
             last++;
         }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -57,16 +58,23 @@ struct Restorer {
     pthread_t loader;
     Script loaded;
     Script mapped; /* what the main thread has done at once */
+    sem_t has_mapped;
     atomic_bool must_stop;
 };
 
-static void* load(void* context) {
-    Restorer* restorer = context;
+static void map_anonymous(Restorer* restorer) {
     for (size_t i = 0; i < restorer->process.mapping_count; i++) {
         if (restorer->process.mappings[i].source == MAPS_NOTHING) {
             address_space_try(&restorer->space, i, -1, &restorer->loaded);
         }
     }
+}
+
+static void* load(void* context) {
+    Restorer* restorer = context;
+    map_anonymous(restorer);
+    /* No thread can map while another faults a range in. */
+    TEMP_FAILURE_RETRY(sem_wait(&restorer->has_mapped));
     prefetch_here(restorer->plan, &restorer->must_stop);
     return NULL;
 }
@@ -93,7 +101,7 @@ static bool start_loading(Restorer* restorer, Error* error) {
     pthread_attr_setstacksize(&small, LOADER_STACK_BYTES);
     restorer->has_loader = pthread_create(&restorer->loader, &small, load, restorer) == 0;
     if (!restorer->has_loader) {
-        load(restorer);
+        map_anonymous(restorer);
     }
     return true;
 }
@@ -111,10 +119,7 @@ static bool is_carried(const Manifest* manifest, const char* path) {
     return false;
 }
 
-/*
- * No thread can map while another faults a range in, so this comes before the checks, which need no mappings.
- * It is those that say what is wrong with a file.
- */
+/* It comes before the checks, which say what is wrong with a file, so that the loader can work beside those. */
 static void map_files_early(Restorer* restorer) {
     SCOPED_FD fd = -1;
     const char* opened = NULL;
@@ -139,6 +144,7 @@ static void map_files_early(Restorer* restorer) {
 Restorer* restorer_begin(RestorePlan* plan, Error* error) {
     OWNED Restorer* restorer = allocate(sizeof(*restorer));
     restorer->plan = plan;
+    sem_init(&restorer->has_mapped, 0, 0);
     restorer->loaded.is_at_once = restorer->mapped.is_at_once = true;
     if (!process_plan_read(&restorer->process, plan->image, error) || !vdso_find(&restorer->vdso, error)) {
         return NULL;
@@ -154,6 +160,7 @@ Restorer* restorer_begin(RestorePlan* plan, Error* error) {
         }
         map_files_early(restorer);
     }
+    sem_post(&restorer->has_mapped);
     return TAKE(restorer);
 }
 

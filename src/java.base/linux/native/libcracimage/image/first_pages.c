@@ -53,7 +53,7 @@ static void add_sections(FirstPages* pages, const ProcessPlan* plan, const Manif
             if (is_packed && !is_always_lazy(range)) {
                 continue;
             }
-            if (range == NULL || strcmp(range->policy, "map") != 0) {
+            if (!range_is_mapped(range)) {
                 *APPEND(pages->sections, pages->count) = (Section){ piece->offset, piece->length };
                 continue;
             }

@@ -274,6 +274,10 @@ const Range* manifest_range_at(const Manifest* manifest, uint64_t address) {
     return bsearch(&address, manifest->ranges, manifest->range_count, sizeof(Range), compare_with_range);
 }
 
+bool range_is_mapped(const Range* range) {
+    return range != NULL && strcmp(range->policy, "map") == 0;
+}
+
 const FileRecord* manifest_find_part(const Manifest* manifest, const char* name) {
     for (size_t i = 0; i < manifest->part_count; i++) {
         if (strcmp(manifest->parts[i].path, name) == 0) {

@@ -210,6 +210,9 @@ bool manifest_add_range(Manifest* manifest, const char* text);
 /* The range that has an address, or NULL. */
 const Range* manifest_range_at(const Manifest* manifest, uint64_t address);
 
+/* Whether a restore may map it from the image. False for NULL. */
+bool range_is_mapped(const Range* range);
+
 /* The part of that name, or NULL. */
 const FileRecord* manifest_find_part(const Manifest* manifest, const char* name);
 

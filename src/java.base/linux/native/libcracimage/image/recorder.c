@@ -30,11 +30,6 @@ typedef struct {
     uint16_t source;
 } Mapping;
 
-static bool is_mapped_range(const Manifest* manifest, uint64_t address) {
-    const Range* range = manifest_range_at(manifest, address);
-    return range != NULL && strcmp(range->policy, "map") == 0;
-}
-
 /* Whether a line of /proc/PID/maps is one whose pages come by faults, at the same address in every copy. */
 static bool parse_mapping(const Manifest* manifest, char* line, Mapping* mapping) {
     char mode[5];
@@ -52,7 +47,8 @@ static bool parse_mapping(const Manifest* manifest, char* line, Mapping* mapping
             return true;
         }
     }
-    return is_mapped_range(manifest, mapping->start) && (path == NULL || strstr(path, manifest->memory) != NULL);
+    return range_is_mapped(manifest_range_at(manifest, mapping->start))
+           && (path == NULL || strstr(path, manifest->memory) != NULL);
 }
 
 typedef struct {

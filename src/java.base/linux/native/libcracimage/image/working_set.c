@@ -65,7 +65,7 @@ uint64_t working_set_bytes(const WorkingSet* set) {
 bool pages_are_lazy(const Range* range, Laziness laziness) {
     /* Native code hands Java arrays to system calls. The thread that watches the server needs malloc. */
     bool is_internal = strcmp(range->kind, "metaspace") == 0 || strcmp(range->kind, "code") == 0;
-    return laziness != LAZY_NOTHING && strcmp(range->policy, "map") == 0
+    return laziness != LAZY_NOTHING && range_is_mapped(range)
            && (is_internal || (laziness == LAZY_ALL_FAULTS && strcmp(range->kind, "heap") == 0));
 }
 

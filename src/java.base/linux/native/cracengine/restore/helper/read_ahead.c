@@ -179,7 +179,7 @@ void read_ahead_image(const Image* image, const Options* options, bool is_lazy) 
         }
     }
     for (size_t i = 0; memory >= 0 && !has_first_pages && i < manifest->span_count; i++) {
-        if (strcmp(manifest->spans[i].policy, "map") != 0) {
+        if (!range_is_mapped(&manifest->spans[i])) {
             read_ahead(memory, manifest->spans[i].start, manifest->spans[i].end);
         }
     }

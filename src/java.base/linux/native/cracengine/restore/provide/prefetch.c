@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/uio.h>
@@ -20,10 +19,7 @@
 #include "util/message.h"
 
 /* The kernel maps this much around a page that is read. */
-#define FAULT_AROUND (64 << 10)
-
-/* While the kernel populates a range, no thread of the JVM can map memory. */
-#define POPULATE_LIMIT (512 << 10)
+#define FAULT_AROUND (UINT64_C(64) << 10)
 
 static bool pass_advice(RestorePlan* plan, const CracAdvice* list, size_t count, Error* error) {
     int fd = plan_give(plan, CRAC_KEY_ADVICE, memfd_create("advice", 0), error);
@@ -37,25 +33,41 @@ static bool pass_advice(RestorePlan* plan, const CracAdvice* list, size_t count,
     return true;
 }
 
-static bool can_join(const PageRun* first, const PageRun* second) {
-    uint64_t distance = second->address - first->address;
-    return !first->written && !second->written && first->source == second->source
-           && distance == second->offset - first->offset
-           && distance - first->pages * (uint64_t) PAGE_BYTES <= FAULT_AROUND;
+static void add_advice(RestorePlan* plan, uint64_t start, uint64_t length, uint64_t advice) {
+    *APPEND(plan->advice, plan->advice_count) = (CracAdvice){ start, length, advice };
+}
+
+/* Whether reading the first run's last page also maps the second's first. */
+static bool comes_along(const PageRun* first, const PageRun* second) {
+    const uint64_t last = first->address + (first->pages - 1) * (uint64_t) PAGE_BYTES;
+    return !first->written && first->source == second->source
+           && second->address - first->address == second->offset - first->offset
+           && last / FAULT_AROUND == second->address / FAULT_AROUND;
+}
+
+/*
+ * One cached page brings its neighbours. To ask for those too would make the kernel look at each, and keep the threads
+ * that want to map something waiting.
+ */
+static void add_samples(RestorePlan* plan, const PageRun* run, bool has_first) {
+    const uint64_t end = run->address + run->pages * (uint64_t) PAGE_BYTES;
+    for (uint64_t at = run->address; at < end; at = roundup(at + 1, MAX(FAULT_AROUND, (uint64_t) PAGE_BYTES))) {
+        if (at > run->address || !has_first) {
+            add_advice(plan, at, PAGE_BYTES, MADV_POPULATE_READ);
+        }
+    }
 }
 
 void prefetch_plan(RestorePlan* plan, const WorkingSet* set) {
     bool is_complete = plan->laziness == LAZY_NOTHING && plan->first_pages.count == 0;
-    CracAdvice* list = allocate(set->count * sizeof(*list));
-    size_t count = 0;
     for (const PageRun* run = set->runs; run < set->runs + set->count; run++) {
-        if (count == 0 || !is_complete || !can_join(run - 1, run) || list[count - 1].length >= POPULATE_LIMIT) {
-            list[count++] = (CracAdvice){ run->address, 0, run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ };
+        if (is_complete && !run->written) {
+            add_samples(plan, run, run > set->runs && comes_along(run - 1, run));
+        } else {
+            add_advice(plan, run->address, run->pages * (uint64_t) PAGE_BYTES,
+                       run->written ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
         }
-        list[count - 1].length = run->address + run->pages * (uint64_t) PAGE_BYTES - list[count - 1].start;
     }
-    plan->advice = list;
-    plan->advice_count = count;
 }
 
 void prefetch_plan_single_faults(RestorePlan* plan, ProcessPlan* process) {
@@ -65,8 +77,7 @@ void prefetch_plan_single_faults(RestorePlan* plan, ProcessPlan* process) {
     }
     for (PlannedMapping* each = process->mappings; each < process->mappings + process->mapping_count; each++) {
         const Range* range = manifest_range_at(image_manifest(plan->image), each->start);
-        bool may_fault =
-            each->source == MAPS_FILE || (each->piece_count > 0 && range != NULL && strcmp(range->policy, "map") == 0);
+        bool may_fault = each->source == MAPS_FILE || (each->piece_count > 0 && range_is_mapped(range));
         if (may_fault && !(each->advice & own_choice)) {
             each->advice |= 1 << MADV_RANDOM;
             *APPEND(plan->late_advice, plan->late_count) =
