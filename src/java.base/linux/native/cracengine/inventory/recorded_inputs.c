@@ -20,6 +20,7 @@
 #include "util/error.h"
 #include "util/message.h"
 #include "util/path_set.h"
+#include "util/proc_files.h"
 #include "util/strings_list.h"
 
 /* Variables as NAME=VALUE, to be found by their names. */
@@ -73,15 +74,14 @@ static const char* environment_find(const Environment* environment, const char* 
 
 static void read_environments(Recording* recording) {
     const char* builder = getenv(CRAC_BUILDER_VARIABLE);
-    OWNED char* path = format_text("/proc/%d/environ", builder != NULL ? atoi(builder) : 0);
-    SCOPED(FILE)* in = fopen(path, "re");
-    OWNED char* variable = NULL;
-    for (size_t capacity = 0; in != NULL && getdelim(&variable, &capacity, '\0', in) > 0;) {
-        environment_add(&recording->outer, variable);
+    SCOPED(Strings) builders = { 0 };
+    const bool has_builder = builder != NULL && proc_environment(atoi(builder), &builders);
+    for (size_t i = 0; i < builders.count; i++) {
+        environment_add(&recording->outer, builders.items[i]);
     }
     for (char** own = environ; *own != NULL; own++) {
         environment_add(&recording->own, *own);
-        if (in == NULL) {
+        if (!has_builder) {
             environment_add(&recording->outer, *own);
         }
     }

@@ -45,6 +45,16 @@ uint64_t proc_stat_field(pid_t pid, StatField field) {
     return rest != NULL ? strtoull(rest, NULL, 10) : 0;
 }
 
+bool proc_environment(pid_t pid, Strings* variables) {
+    OWNED char* path = format_text("/proc/%d/environ", pid);
+    SCOPED(FILE)* in = fopen(path, "re");
+    OWNED char* variable = NULL;
+    for (size_t capacity = 0; in != NULL && getdelim(&variable, &capacity, '\0', in) > 0;) {
+        strings_add(variables, "%s", variable);
+    }
+    return in != NULL;
+}
+
 char* descriptor_path(int fd) {
     return format_text("/proc/self/fd/%d", fd);
 }

@@ -3,8 +3,11 @@
 #ifndef CRAC_PROC_FILES_H
 #define CRAC_PROC_FILES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+
+#include "util/strings_list.h"
 
 /* The rest of a file's first line with that beginning, or an empty text. */
 char* read_line_after(const char* path, const char* beginning);
@@ -16,6 +19,9 @@ uint64_t proc_status_number(pid_t pid, const char* name, int base);
 typedef enum { STAT_PARENT = 4, STAT_FIRST_STACK = 28 } StatField;
 
 uint64_t proc_stat_field(pid_t pid, StatField field);
+
+/* Adds the variables that a process was started with. False if they cannot be read. */
+bool proc_environment(pid_t pid, Strings* variables);
 
 /* The path of a descriptor in /proc/self/fd. */
 char* descriptor_path(int fd);

@@ -96,13 +96,12 @@ bool application_give_input(Application* application, bool is_open, Error* error
 
 static Strings variables_of(pid_t pid) {
     Strings variables = { 0 };
-    OWNED char* path = format_text("/proc/%d/environ", pid);
-    SCOPED(FILE)* in = fopen(path, "re");
-    OWNED char* variable = NULL;
-    for (size_t capacity = 0; in != NULL && getdelim(&variable, &capacity, '\0', in) > 0;) {
+    SCOPED(Strings) all = { 0 };
+    proc_environment(pid, &all);
+    for (size_t i = 0; i < all.count; i++) {
         /* Under that one, java restores nothing. */
-        if (!starts_with(variable, CRAC_BUILD_VARIABLE "=")) {
-            strings_add(&variables, "%s", variable);
+        if (!starts_with(all.items[i], CRAC_BUILD_VARIABLE "=")) {
+            strings_add(&variables, "%s", all.items[i]);
         }
     }
     return variables;
