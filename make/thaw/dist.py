@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from thaw import archive, files, jdk, licences, overlay
+from thaw import archive, files, jdk, licences, overlay, sysroot
 from thaw import tree as trees
 from thaw.config import Config
 from thaw.report import say
@@ -24,6 +24,7 @@ checksums of the tarballs that it asks Debian's archive for.
 | Thaw JDK | {thaw} | `source/` | `source/LICENSE` |
 | OpenJDK | {java} | https://github.com/openjdk/jdk25u | `legal/`, by module |
 | CRIU, as `lib/criu` | {criu} | https://github.com/checkpoint-restore/criu | {notice} |
+| glibc, within `lib/cracengine` | {glibc} | https://sourceware.org/glibc | {notice} |
 
 These libraries are linked into its programs and libraries.
 Each is Debian's unchanged build or,
@@ -73,7 +74,9 @@ def _note(config: Config, java: str, libraries: list[licences.Library]) -> str:
     versions = (trees.criu(config).root / "Makefile.versions").read_text()
     numbers = re.findall(r"^CRIU_VERSION_(?:MAJOR|MINOR|SUBLEVEL) *:= *(\d+)", versions, re.M)
     notice = f"`legal/java.base/{Path(trees.BUNDLED_LICENCES).name}`"
-    note = _NOTE.format(thaw=jdk.VERSION, java=java, criu=".".join(numbers), notice=notice)
+    glibc = f"{sysroot.GLIBC}, as conda-forge has it" if config.portable else "The builder's"
+    criu = ".".join(numbers)
+    note = _NOTE.format(thaw=jdk.VERSION, java=java, criu=criu, glibc=glibc, notice=notice)
     for each in libraries:
         note += f"| {each.name} | {each.version} |\n"
     for part, given in (("OpenJDK", config.jdk_source), ("CRIU", config.criu_source)):

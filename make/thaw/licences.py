@@ -18,6 +18,8 @@ SYSROOT_LIBRARIES = "libraries.json"
 _OWN_LIBRARIES = ("expat", "jansson", "sodium")
 # Debian's copyright files point to these in place of quoting them.
 _COMMON_LICENCE = re.compile(rb"/usr/share/common-licenses/\w+(?:[-.]\w+)*")
+_GLIBC_NOTICE = b"""The GNU C Library. Copyright Free Software Foundation, Inc. and others.
+It is under the GNU Lesser General Public License, version 2.1 or later, which this file has too."""
 
 
 @dataclass(frozen=True, order=True)
@@ -51,6 +53,7 @@ def linked_libraries(config: Config) -> list[Library]:
 def bundle(config: Config) -> None:
     """Hands all the licences to the JDK's tree, as one file."""
     texts = {"CRIU, as lib/criu": (trees.criu(config).root / "COPYING").read_bytes()}
+    texts["glibc, within lib/cracengine"] = _GLIBC_NOTICE
     try:
         libraries = linked_libraries(config)
     except BuildError as error:

@@ -9,12 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "crac_protocol.h"
 #include "cracimage.h"
 #include "criu/compile.h"
 #include "criu/dumped_memory.h"
+#include "host/host_libc.h"
 #include "image/image_layout.h"
 #include "pages/checksum.h"
 #include "restore/plan.h"
@@ -49,6 +51,14 @@ static Manifest describe(char** words) {
     return manifest;
 }
 
+/* The process that was dumped has the same C library as this one. */
+static HostLibc own_libc(void) {
+    char* id = NULL;
+    check(prctl(PR_GET_TID_ADDRESS, &id) == 0);
+    return (HostLibc){ .thread_id = THREAD_ID_AT_OFFSET,
+                       .thread_id_offset = (int32_t) (id - (char*) __builtin_thread_pointer()) };
+}
+
 int main(int argc, char** argv) {
     if (strcmp(argv[1], CRAC_COMMAND_RESTORE_FAILED) == 0) {
         check(script_explain(argv[2], &error));
@@ -57,7 +67,8 @@ int main(int argc, char** argv) {
     ImageWriter writer = { .generation = fcntl(open(argv[1], O_RDONLY), F_DUPFD, CHANNEL + 1) };
     DumpedMemory memory;
     check(dumped_memory_open(&memory, &manifest, writer.generation, &error));
-    check(compile_dump(&writer, &manifest, &memory, &error));
+    const HostLibc libc = own_libc();
+    check(compile_dump(&writer, &manifest, &memory, &libc, &error));
     dumped_memory_close(&memory);
 
     FileRecord* part = APPEND(manifest.parts, manifest.part_count);

@@ -2,6 +2,7 @@
 """The archive of the real JDK, unpacked by an ordinary user into a folder with a space."""
 
 import filecmp
+import platform
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from thawlab import products
 from thawlab.crac import CHECKPOINTED, Crac
 from thawlab.lab import Lab
 from thawlab.method import Image
+from thawlab.process import Command
 
 LIBRARIES = ("protobuf-c", "libnl3", "libnet", "util-linux", "xxhash", "lz4", "libzstd")
 LIBRARIES += ("expat", "jansson", "libsodium")
@@ -55,6 +57,7 @@ def assert_has_every_licence(home: Path) -> None:
     assert "GNU GENERAL PUBLIC LICENSE" in texts["CRIU"]
     for name in LIBRARIES:
         assert "Copyright" in texts[name]
+    assert "Lesser" in texts["glibc"]
     assert "LESSER" in texts["/usr/share/common-licenses/LGPL-2.1"]
 
 
@@ -82,6 +85,28 @@ def test_holds_the_whole_image(home: Path) -> None:
     names = list(files.walk(products.jdk()))
     assert "lib/criu" in names
     assert filecmp.cmpfiles(products.jdk(), home, names, shallow=False)[0] == names
+
+
+def test_a_runtime_that_cannot_ask_about_the_c_library_refuses_by_name(lab: Lab) -> None:
+    classes = lab.compile(Path(__file__).with_name("Greeter.java"))
+    lab.run(["cp", "--archive", lab.jdk, runtime := lab.new_path("runtime")])
+    lab.jdk, image = runtime, lab.new_path("image")
+    command: Command = [lab.tool("java"), *Crac(lab).flags(image), "-cp", classes, "Greeter"]
+    lab.start(command).expect_exit(CHECKPOINTED)
+    (helper := runtime / "lib/craclibc").unlink()
+
+    restore: Command = [lab.tool("java"), f"-XX:CRaCRestoreFrom={image}"]
+    assert "after " in lab.run(restore)
+    for words in (["env", "LC_ALL=POSIX", *restore], command):
+        refused = lab.start(words)
+        refused.expect_exit(1)
+        assert f"cannot run {helper}" in refused.output()
+
+
+def test_the_engine_is_static_and_keeps_its_random_address(lab: Lab) -> None:
+    headers = lab.run(["readelf", "--program-headers", lab.jdk / "lib/cracengine"])
+    assert "type is DYN" in headers
+    assert "INTERP" not in headers or platform.machine() != "x86_64"
 
 
 def test_holds_every_licence(home: Path) -> None:

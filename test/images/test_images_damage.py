@@ -2,6 +2,7 @@
 """Memory that has changed on a disk is not run on without a word."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -106,12 +107,10 @@ def test_an_entry_expires_when_it_is_not_used(packed, original, cache):
 
 
 def test_an_image_on_a_file_server_is_not_mapped(image):
-    lab = image.lab
-    library = lab.new_path("nfs").with_suffix(".so")
-    source = lab.copy_in(Path(__file__).with_name("as_if_nfs.c"))
-    lab.run(["gcc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library, source])
-    for under, is_mapped in (([], True), (["env", f"LD_PRELOAD={library}"], False)):
-        copy = image.restore("-XX:CRaCMayChange=LD_PRELOAD", "-Dthen=check,wait", under=under)
+    nfs = (0x6969).to_bytes(8, sys.byteorder).hex()
+    as_if_nfs = ["strace", "-D", "-o", "/dev/null", "-e", f"inject=fstatfs:poke_exit=@arg2={nfs}"]
+    for under, is_mapped in (([], True), (as_if_nfs, False)):
+        copy = image.restore("-Dthen=check,wait", under=under)
         copy.wait_for_output("CHECKED\nWAITING")
         assert (str(image.memory) in Path(f"/proc/{copy.pid}/maps").read_text()) == is_mapped
         copy.kill()

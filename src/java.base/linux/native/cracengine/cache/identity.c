@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <gnu/libc-version.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "cache/identity.h"
 #include "crac_cpu_features.h"
 #include "crac_protocol.h"
+#include "host/host_libc.h"
 #include "image/manifest.h"
 #include "inputs/platform_names.h"
 #include "pages/checksum.h"
@@ -113,6 +113,7 @@ char* identity_in_store(const Message* command) {
     mix_owned(&digest, identity_of_options(command));
     mix_owned(&digest, identity_of_code(command));
     mix_owned(&digest, platform_cpu_features(message_last_option(command, "-XX:CPUFeatures=", "native")));
-    mix(&digest, gnu_get_libc_version());
+    HostLibc libc;
+    mix(&digest, host_libc_ask(&libc, IGNORE_ERROR) ? libc.version : "");
     return in_hex(digest);
 }

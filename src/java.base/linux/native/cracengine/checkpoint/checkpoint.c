@@ -25,6 +25,7 @@
 #include "criu/criu_dump.h"
 #include "criu/dump_obstacles.h"
 #include "criu/dumped_memory.h"
+#include "host/host_libc.h"
 #include "image/image_layout.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
@@ -122,6 +123,11 @@ static bool publish(Checkpoint* job, Error* error) {
     return image_publish(&job->writer, &job->manifest, error);
 }
 
+static bool compile(const Checkpoint* job, Error* error) {
+    HostLibc libc;
+    return host_libc_ask(&libc, error) && compile_dump(&job->writer, &job->manifest, &job->memory, &libc, error);
+}
+
 /* CRIU holds the JVM, which cannot object. */
 static bool publish_unasked(void* context, Error* error) {
     Checkpoint* job = context;
@@ -179,7 +185,7 @@ static bool dump_and_publish(Checkpoint* job, const Message* request, int channe
     if (!holds_no_mutex(job, error) || !dump_has_no_tied_timer(&job->manifest, error)) {
         return false;
     }
-    if (!job->options.keep_pids && !compile_dump(&job->writer, &job->manifest, &job->memory, error)) {
+    if (!job->options.keep_pids && !compile(job, error)) {
         return false;
     }
     if (!jvm_approves(channel, error)) {

@@ -9,6 +9,7 @@
 
 #include "criu/dumped_memory.h"
 #include "dump.pb-c.h"
+#include "host/host_libc.h"
 #include "image/manifest.h"
 #include "image/process_plan.h"
 #include "util/error.h"
@@ -19,6 +20,7 @@ typedef struct {
     int generation;
     const Manifest* manifest;
     const DumpedMemory* memory;
+    const HostLibc* libc;
     DumpedFile** files; /* by their ids */
     size_t file_count;
     uint64_t* memfd_ids; /* for the first entries of the plan's shared memory */

@@ -70,8 +70,9 @@ static bool compile_place(Compilation* job, Error* error) {
     return true;
 }
 
-bool compile_dump(const ImageWriter* writer, const Manifest* manifest, const DumpedMemory* memory, Error* error) {
-    Compilation job = { .generation = writer->generation, .manifest = manifest, .memory = memory };
+bool compile_dump(const ImageWriter* writer, const Manifest* manifest, const DumpedMemory* memory, const HostLibc* libc,
+                  Error* error) {
+    Compilation job = { .generation = writer->generation, .manifest = manifest, .memory = memory, .libc = libc };
     *APPEND(job.plan.process, job.plan.process_count) = (PlannedProcess){ 0 };
     /* So the offset 0 means no text. */
     process_plan_add_text(&job.plan, "");

@@ -6,11 +6,13 @@
 #include <stdbool.h>
 
 #include "criu/dumped_memory.h"
+#include "host/host_libc.h"
 #include "image/image_writer.h"
 #include "image/manifest.h"
 #include "util/error.h"
 
 /* Replaces CRIU's files, but for the pages, by a ProcessPlan. It fails if they hold what no plan can express. */
-bool compile_dump(const ImageWriter* writer, const Manifest* manifest, const DumpedMemory* memory, Error* error);
+bool compile_dump(const ImageWriter* writer, const Manifest* manifest, const DumpedMemory* memory, const HostLibc* libc,
+                  Error* error);
 
 #endif

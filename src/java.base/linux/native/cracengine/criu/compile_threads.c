@@ -9,8 +9,8 @@
 #include "criu/compilation.h"
 #include "criu/dump_file.h"
 #include "criu/dumped_memory.h"
-#include "criu/libc_layout.h"
 #include "dump.pb-c.h"
+#include "host/host_libc.h"
 #include "image/process_plan.h"
 #include "util/allocation.h"
 #include "util/error.h"
@@ -72,8 +72,10 @@ static void add_task(ProcessPlan* plan, const DumpedTask* task) {
 }
 
 /* Returns 0 for a thread that the C library does not know. */
-static uint64_t find_id(const Compilation* job, const CompiledCpu* cpu, const LibcLayout* libc, uint32_t id) {
-    uint64_t address = libc->has_id_offset ? cpu->thread_pointer + (uint64_t) libc->id_offset : cpu->clear_address;
+static uint64_t find_id(const Compilation* job, const CompiledCpu* cpu, uint32_t id) {
+    const HostLibc* libc = job->libc;
+    uint64_t address = libc->thread_id == THREAD_ID_AT_OFFSET ? cpu->thread_pointer + (uint64_t) libc->thread_id_offset
+                                                              : cpu->clear_address;
     Section word = dumped_memory_at(job->memory, address);
     bool has_id = word.length >= sizeof(id) && memcmp(job->memory->bytes + word.offset, &id, sizeof(id)) == 0;
     return has_id ? address : 0;
@@ -84,7 +86,7 @@ static bool is_in_restorer(const Manifest* manifest, uint64_t address) {
     return range != NULL && strcmp(range->kind, CRAC_RESTORER_KIND) == 0;
 }
 
-static bool add_thread(Compilation* job, uint32_t id, const LibcLayout* libc, Error* error) {
+static bool add_thread(Compilation* job, uint32_t id, Error* error) {
     ProcessPlan* plan = &job->plan;
     const DumpedCore* core =
         dump_file_only(dump_file_open(job->generation, "core-%" PRIu32 ".img", id), &dumped_core__descriptor, error);
@@ -104,7 +106,7 @@ static bool add_thread(Compilation* job, uint32_t id, const LibcLayout* libc, Er
     if (is_in_restorer(job->manifest, cpu.instruction)) {
         return fail_as(error, ERROR_BUSY, "the thread %" PRIu32 " has not run since the last restore", id);
     }
-    uint64_t id_address = find_id(job, &cpu, libc, id);
+    uint64_t id_address = find_id(job, &cpu, id);
     if (is_main && id_address == 0) {
         return fail(error,
                     "the JVM has another C library than this JDK's engine, so a copy would have stale thread ids");
@@ -135,14 +137,19 @@ static bool add_thread(Compilation* job, uint32_t id, const LibcLayout* libc, Er
 }
 
 bool compile_threads(Compilation* job, Error* error) {
-    LibcLayout libc;
     const DumpedTree* tree =
         dump_file_only(dump_file_open(job->generation, "pstree.img"), &dumped_tree__descriptor, error);
-    if (tree == NULL || !libc_find_layout(&libc, error)) {
+    if (tree == NULL) {
         return false;
     }
+    if (job->libc->thread_id == THREAD_ID_UNKNOWN) {
+        return fail(error,
+                    "this JDK cannot find where the C library (glibc %s) keeps the ids of threads, so a copy "
+                    "would have stale ones",
+                    job->libc->version);
+    }
     for (size_t i = 0; i < tree->n_threads; i++) {
-        if (!add_thread(job, tree->threads[i], &libc, error)) {
+        if (!add_thread(job, tree->threads[i], error)) {
             return false;
         }
     }

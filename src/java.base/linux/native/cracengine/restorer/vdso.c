@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
-#include <dlfcn.h>
+#include <elf.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,11 +41,29 @@ bool vdso_find(Vdso* vdso, Error* error) {
     return true;
 }
 
+/* The kernel maps the whole file, with its section headers. */
+static uint32_t offset_of(const char* name) {
+    const char* file = (const char*) getauxval(AT_SYSINFO_EHDR);
+    if (file == NULL) {
+        return 0;
+    }
+    const Elf64_Ehdr* header = (const Elf64_Ehdr*) file;
+    const Elf64_Shdr* sections = (const Elf64_Shdr*) (file + header->e_shoff);
+    for (const Elf64_Shdr* table = sections; table < sections + header->e_shnum; table++) {
+        const Elf64_Sym* symbols = (const Elf64_Sym*) (file + table->sh_offset);
+        for (size_t i = 0; table->sh_type == SHT_DYNSYM && i < table->sh_size / sizeof(*symbols); i++) {
+            if (strcmp(file + sections[table->sh_link].sh_offset + symbols[i].st_name, name) == 0) {
+                const Elf64_Shdr* code = &sections[symbols[i].st_shndx];
+                return (uint32_t) (symbols[i].st_value - code->sh_addr + code->sh_offset);
+            }
+        }
+    }
+    return 0;
+}
+
 void vdso_find_functions(uint32_t offsets[VDSO_FUNCTION_LIMIT]) {
-    void* library = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
     for (size_t i = 0; CPU_VDSO_FUNCTIONS[i] != NULL; i++) {
-        void* function = library != NULL ? dlsym(library, CPU_VDSO_FUNCTIONS[i]) : NULL;
-        offsets[i] = function != NULL ? (uint32_t) (ADDRESS(function) - getauxval(AT_SYSINFO_EHDR)) : 0;
+        offsets[i] = offset_of(CPU_VDSO_FUNCTIONS[i]);
     }
 }
 

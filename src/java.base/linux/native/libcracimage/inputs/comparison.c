@@ -17,7 +17,6 @@
 #include "util/strings_list.h"
 
 #define ZONE_OPTION "-D" CRAC_ZONE_PROPERTY
-#define ASCII       "ANSI_X3.4-1968"
 
 /* The values that the image and the command have for a flag. */
 static Strings values_of(const char* flag, const Manifest* manifest, const Message* command) {
@@ -61,15 +60,21 @@ static void compare_locale(const Comparison* comparison) {
     if (encoding == NULL || encoding->alternative == locale_source_digest(inputs)) {
         return;
     }
-    OWNED char* charset = encoding_of_process();
+    HostLibc libc;
+    SCOPED(Error) error = { 0 };
+    if (!locale_of_process(&libc, inputs, &error)) {
+        OWNED char* sentence = format_text("LANG or an LC_ variable has changed, and %s", error_text(&error));
+        add_setting(comparison, encoding, sentence);
+        return;
+    }
     /* Where no locale is set, as for a service, UTF-8 does all that a normal start could do. */
-    bool is_good_enough = comparison->manifest->tool == NULL && strcmp(charset, ASCII) == 0
+    bool is_good_enough = comparison->manifest->tool == NULL && strcmp(libc.encoding, ASCII_ENCODING) == 0
                           && encoding->digest == inputs_digest(inputs, "UTF-8");
-    if (encoding->digest != inputs_digest(inputs, charset) && !is_good_enough) {
+    if (encoding->digest != inputs_digest(inputs, libc.encoding) && !is_good_enough) {
         add_setting(comparison, encoding, "LANG or an LC_ variable gives another encoding");
     }
     const Input* locale = inputs_find(inputs, CRAC_INPUT_LOCALE, NULL);
-    OWNED char* locales = locale_of_process();
+    OWNED char* locales = format_text("%s %s", libc.display_locale, libc.format_locale);
     if (locale != NULL && locale->digest != locale_digest(inputs, locales)) {
         add_setting(comparison, locale, "LANG or an LC_ variable gives another locale");
     }

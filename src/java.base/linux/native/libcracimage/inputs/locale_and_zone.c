@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0 */
 
 #include <inttypes.h>
-#include <langinfo.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,35 +16,24 @@
 #define ZONE_FILE   "/etc/localtime"
 #define ZONE_FOLDER "zoneinfo/"
 
-uint64_t locale_source_digest(const Inputs* inputs) {
+static uint64_t sum_of_variables(const Inputs* inputs) {
     uint64_t sum = 0;
     for (char** variable = environ; *variable != NULL; variable++) {
         if (starts_with(*variable, "LC_") || starts_with(*variable, "LANG=")) {
             sum += inputs_digest(inputs, *variable);
         }
     }
+    return sum;
+}
+
+uint64_t locale_source_digest(const Inputs* inputs) {
+    const uint64_t sum = sum_of_variables(inputs);
     return inputs_digest_bytes(inputs, &sum, sizeof(sum));
 }
 
-/* As with setlocale, one category that is not installed leaves all as they were. */
-static char* ask_locale(nl_item item) {
-    locale_t locale = newlocale(LC_ALL_MASK, "", NULL);
-    if (locale == NULL) {
-        locale = allocated(newlocale(LC_ALL_MASK, "C", NULL));
-    }
-    char* answer = copy_text(nl_langinfo_l(item, locale));
-    freelocale(locale);
-    return answer;
-}
-
-char* locale_of_process(void) {
-    OWNED char* display = ask_locale(NL_LOCALE_NAME(LC_MESSAGES));
-    OWNED char* format = ask_locale(NL_LOCALE_NAME(LC_CTYPE));
-    return format_text("%s %s", display, format);
-}
-
-char* encoding_of_process(void) {
-    return ask_locale(CODESET);
+bool locale_of_process(HostLibc* libc, const Inputs* inputs, Error* error) {
+    *libc = (HostLibc){ .encoding = ASCII_ENCODING, .display_locale = "C", .format_locale = "C" };
+    return sum_of_variables(inputs) == 0 || host_libc_ask(libc, error);
 }
 
 static bool is_among(const char* word, const char* words) {

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 final class RuntimeFiles {
     /** No program needs the rest of a JDK's directory, where a user may also keep private files. */
     private static final List<String> PARTS = List.of("bin", "conf", "legal", "lib", "release");
-    private static final List<String> PROGRAMS = List.of("bin/java", "lib/cracengine", "lib/criu", "lib/server/libjvm.so");
+    private static final List<String> PROGRAMS = List.of("bin/java", "lib/craclibc", "lib/criu", "lib/server/libjvm.so");
     /** Before 2.34, glibc loads these from beside itself when it first looks a name up. */
     private static final List<String> NAME_SERVICES = List.of("libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2");
     private static final List<String> CDS_ARCHIVES = List.of("classes.jsa", "classes_nocoops.jsa", "classes_coh.jsa", "classes_nocoops_coh.jsa");
