@@ -13,7 +13,7 @@ static bool is_limited() {
 
 bool CracCpu::check_libc(outputStream* error) {
   const char* const obeyed = ::getenv(CRAC_CPU_VARIABLE);
-  if (!is_limited() || !CRAC_LIBC_TAKES_LIMITS || (obeyed != nullptr && strcmp(obeyed, CPUFeatures) == 0)) {
+  if (!is_limited() || !CRAC_LIBC_TAKES_LIMITS(gnu_get_libc_version()) || (obeyed != nullptr && strcmp(obeyed, CPUFeatures) == 0)) {
     return true;
   }
   error->print("-XX:CPUFeatures=%s needs the java launcher, which limits the C library before it is loaded", CPUFeatures);

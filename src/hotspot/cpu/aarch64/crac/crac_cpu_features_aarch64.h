@@ -16,7 +16,7 @@
 #define CRAC_SVE_LENGTH_PREFIX "sve-"
 
 /* No tunable hides a feature from glibc, libgcc or the code that a compiler adds to each function. */
-#define CRAC_LIBC_TAKES_LIMITS false
+#define CRAC_LIBC_TAKES_LIMITS(version) false
 #define CRAC_LIBC_PREFERENCES(f)
 
 /*

@@ -14,7 +14,7 @@
 #define CRAC_CPU_ADVICE       ", or with -XX:CPUFeatures=x86-64-v2 or another level that both have"
 
 /* Before this version the tunable has other names, and cannot hide XSAVE. */
-#define CRAC_LIBC_TAKES_LIMITS (strverscmp(gnu_get_libc_version(), "2.33") >= 0)
+#define CRAC_LIBC_TAKES_LIMITS(version) (strverscmp(version, "2.33") >= 0)
 
 /* By these, glibc would still choose a function that needs a higher level. */
 #define CRAC_LIBC_PREFERENCES(f) f(3, "AVX_Fast_Unaligned_Load") f(2, "Fast_Copy_Backward")

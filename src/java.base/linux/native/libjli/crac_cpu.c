@@ -25,7 +25,7 @@
 static const char* hidden_features(const char* flag) {
     static char hidden[sizeof(CRAC_LIBC_PREFERENCES(LISTED) CRAC_CPU_FEATURES(FEATURE_LISTED))];
     int highest = flag != NULL ? crac_cpu_level(flag) : CRAC_NATIVE_LEVEL;
-    if (highest < 1 || highest >= CRAC_NATIVE_LEVEL || !CRAC_LIBC_TAKES_LIMITS) {
+    if (highest < 1 || highest >= CRAC_NATIVE_LEVEL || !CRAC_LIBC_TAKES_LIMITS(gnu_get_libc_version())) {
         return NULL;
     }
     *hidden = '\0';
