@@ -60,11 +60,15 @@ static void compare_locale(const Comparison* comparison) {
     if (encoding == NULL || encoding->alternative == locale_source_digest(inputs)) {
         return;
     }
+    const Input* locale = inputs_find(inputs, CRAC_INPUT_LOCALE, NULL);
     HostLibc libc;
     SCOPED(Error) error = { 0 };
     if (!locale_of_process(&libc, inputs, &error)) {
         OWNED char* sentence = format_text("LANG or an LC_ variable has changed, and %s", error_text(&error));
         add_setting(comparison, encoding, sentence);
+        if (locale != NULL) {
+            add_setting(comparison, locale, sentence);
+        }
         return;
     }
     /* Where no locale is set, as for a service, UTF-8 does all that a normal start could do. */
@@ -73,7 +77,6 @@ static void compare_locale(const Comparison* comparison) {
     if (encoding->digest != inputs_digest(inputs, libc.encoding) && !is_good_enough) {
         add_setting(comparison, encoding, "LANG or an LC_ variable gives another encoding");
     }
-    const Input* locale = inputs_find(inputs, CRAC_INPUT_LOCALE, NULL);
     OWNED char* locales = format_text("%s %s", libc.display_locale, libc.format_locale);
     if (locale != NULL && locale->digest != locale_digest(inputs, locales)) {
         add_setting(comparison, locale, "LANG or an LC_ variable gives another locale");
