@@ -2,9 +2,12 @@
 """What the engine's plan carries of a process, and what it refuses."""
 
 import errno
+import fcntl
 import os
 import resource
 import signal
+import time
+from pathlib import Path
 
 import pytest
 from criu_lab import Failed
@@ -43,6 +46,39 @@ def test_counters_keep_their_counts_flags_and_epoll_set(user):
     assert copy.await_readable() == event
     assert [copy.read_count(event), copy.read_count(event)] == [3, -errno.EAGAIN]
     assert copy.read_count(timer) == 1
+
+
+def test_an_eventfd_stays_a_semaphore(user):
+    process = user.start()
+    event = process.make_eventfd(2, os.EFD_SEMAPHORE)
+    if "semaphore" not in Path(f"/proc/{process.pid}/fdinfo/{event}").read_text():
+        pytest.skip("the kernel does not show an eventfd's mode")
+
+    copy = user.restore(user.dump(process, "--leave-running"))
+
+    assert [copy.read_count(event) for _ in range(3)] == [1, 1, -errno.EAGAIN]
+
+
+def test_timers_that_were_stopped_stay_stopped(user):
+    process = user.start()
+    timer = process.make_dated_timerfd(0, 1)
+    process.stop_profiling()
+
+    copy = user.cycle(process)
+
+    time.sleep(0.05)
+    assert copy.read_count(timer) == -errno.EAGAIN
+    assert not copy.is_profiling()
+
+
+def test_a_memfd_that_is_sealed_and_mapped_stays_both(user):
+    process = user.start()
+    address = process.map_sealed_memfd(7)
+
+    copy = user.cycle(process)
+
+    assert [copy.peek(address), copy.peek_memfd(0)] == [7, 7]
+    assert copy.memfd_seals() == fcntl.F_SEAL_WRITE
 
 
 def test_duplicates_share_one_offset(user):

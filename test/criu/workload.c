@@ -22,6 +22,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -102,6 +103,20 @@ static long map_memfd(void) {
     memfd = memfd_create("workload", 0);
     CHECK(ftruncate(memfd, arg[0] * PAGE) == 0);
     return map(MAP_SHARED, memfd);
+}
+
+/* One page that begins with arg[0], and can never change. */
+static long map_sealed_memfd(void) {
+    char name[32], byte = arg[0];
+
+    memfd = memfd_create("workload", MFD_ALLOW_SEALING);
+    CHECK(write(memfd, &byte, 1) == 1 && ftruncate(memfd, PAGE) == 0 && fcntl(memfd, F_ADD_SEALS, F_SEAL_WRITE) == 0);
+    snprintf(name, sizeof(name), "/proc/self/fd/%d", memfd);
+    return (long) mmap(NULL, PAGE, PROT_READ, MAP_SHARED, open(name, O_RDONLY), 0);
+}
+
+static long memfd_seals(void) {
+    return fcntl(memfd, F_GET_SEALS);
 }
 
 static long peek_memfd(void) {
@@ -256,6 +271,18 @@ static long timers_left(void) {
     return left.it_value.tv_sec < of_alarm ? left.it_value.tv_sec : of_alarm;
 }
 
+/* The kernel keeps its interval. */
+static long stop_profiling(void) {
+    return setitimer(ITIMER_PROF, &(struct itimerval){ .it_interval.tv_sec = 1000 }, NULL);
+}
+
+static long is_profiling(void) {
+    struct itimerval left;
+
+    CHECK(getitimer(ITIMER_PROF, &left) == 0);
+    return timerisset(&left.it_value);
+}
+
 /* One signal for this thread and one for the process, which stay pending. */
 static long queue_signals(void) {
     sigset_t both;
@@ -396,7 +423,7 @@ static long make_pipe(void) {
 }
 
 static long make_eventfd(void) {
-    return eventfd(arg[0], EFD_NONBLOCK);
+    return eventfd(arg[0], EFD_NONBLOCK | arg[1]);
 }
 
 /* One that has expired once. */
@@ -405,6 +432,16 @@ static long make_timerfd(void) {
 
     CHECK(timerfd_settime(fd, 0, &(struct itimerspec){ .it_value.tv_nsec = 1 }, NULL) == 0);
     CHECK(poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, -1) == 1);
+    return fd;
+}
+
+/* It is due in arg[0] seconds by the wall clock, or never for 0, and repeats every arg[1] milliseconds. */
+static long make_dated_timerfd(void) {
+    int fd = timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK);
+    struct itimerspec setting = { .it_interval.tv_nsec = arg[1] * 1000000,
+                                  .it_value.tv_sec = arg[0] ? time(NULL) + arg[0] : 0 };
+
+    CHECK(timerfd_settime(fd, TFD_TIMER_ABSTIME, &setting, NULL) == 0);
     return fd;
 }
 
@@ -480,28 +517,55 @@ static const struct {
     const char* name;
     long (*run)(void);
 } commands[] = {
-    COMMAND(fill),           COMMAND(holds),
-    COMMAND(poke),           COMMAND(peek),
-    COMMAND(map_private),    COMMAND(map_shared),
-    COMMAND(map_memfd),      COMMAND(peek_memfd),
-    COMMAND(map_file),       COMMAND(protect),
-    COMMAND(advise),         COMMAND(resident),
-    COMMAND(reallocate),     COMMAND(start_thread),
-    COMMAND(join_thread),    COMMAND(own_tid),
-    COMMAND(thread_id),      COMMAND(signal_thread),
-    COMMAND(create_timer),   COMMAND(timers_left),
-    COMMAND(dirty_arena),    COMMAND(nonzero_after_trim),
-    COMMAND(listen_tcp),     COMMAND(accept_tcp),
-    COMMAND(read_byte),      COMMAND(watch),
-    COMMAND(await_readable), COMMAND(start_child),
-    COMMAND(quit),           COMMAND(map_droppable),
-    COMMAND(guard),          COMMAND(is_readable),
-    COMMAND(queue_signals),  COMMAND(read_signal),
-    COMMAND(start_counting), COMMAND(counts_right),
-    COMMAND(make_pipe),      COMMAND(make_eventfd),
-    COMMAND(make_timerfd),   COMMAND(read_count),
-    COMMAND(write_byte),     COMMAND(open_file),
-    COMMAND(duplicate),      COMMAND(close_from),
+    COMMAND(fill),
+    COMMAND(holds),
+    COMMAND(poke),
+    COMMAND(peek),
+    COMMAND(map_private),
+    COMMAND(map_shared),
+    COMMAND(map_memfd),
+    COMMAND(peek_memfd),
+    COMMAND(map_file),
+    COMMAND(protect),
+    COMMAND(advise),
+    COMMAND(resident),
+    COMMAND(reallocate),
+    COMMAND(start_thread),
+    COMMAND(join_thread),
+    COMMAND(own_tid),
+    COMMAND(thread_id),
+    COMMAND(signal_thread),
+    COMMAND(create_timer),
+    COMMAND(timers_left),
+    COMMAND(dirty_arena),
+    COMMAND(nonzero_after_trim),
+    COMMAND(listen_tcp),
+    COMMAND(accept_tcp),
+    COMMAND(read_byte),
+    COMMAND(watch),
+    COMMAND(await_readable),
+    COMMAND(start_child),
+    COMMAND(quit),
+    COMMAND(map_droppable),
+    COMMAND(guard),
+    COMMAND(is_readable),
+    COMMAND(queue_signals),
+    COMMAND(read_signal),
+    COMMAND(start_counting),
+    COMMAND(counts_right),
+    COMMAND(make_pipe),
+    COMMAND(make_eventfd),
+    COMMAND(make_timerfd),
+    COMMAND(read_count),
+    COMMAND(write_byte),
+    COMMAND(open_file),
+    COMMAND(duplicate),
+    COMMAND(close_from),
+    COMMAND(make_dated_timerfd),
+    COMMAND(stop_profiling),
+    COMMAND(is_profiling),
+    COMMAND(map_sealed_memfd),
+    COMMAND(memfd_seals),
 };
 
 static long obey(char* line) {

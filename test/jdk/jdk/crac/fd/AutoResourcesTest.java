@@ -43,6 +43,7 @@ public class AutoResourcesTest {
     public static void main(String[] args) throws Exception {
         connectionsLookReset();
         machineryGoesOn();
+        aTimerKeepsItsDate();
         files();
         refusals();
     }
@@ -142,6 +143,31 @@ public class AutoResourcesTest {
                 pipe.sink().write(ByteBuffer.allocate(1));
                 return (int) Fixtures.call("epoll_wait", epoll, buffer.address(), 2, -1) + " ready, "
                     + pipe.source().read(ByteBuffer.allocate(9)) + " bytes";
+            });
+        }
+    }
+
+    static void aTimerKeepsItsDate() throws Exception {
+        Launch.checkpointTo("alarm").options(AUTO, "--enable-native-access=ALL-UNNAMED").main(Alarm.class).checkpoint();
+        long[] dates = new long[2];
+        for (int i = 0; i < dates.length; i++) {
+            Thread.sleep(i * 4000);
+            try (Jvm copy = Launch.restoreFrom("alarm").start()) {
+                dates[i] = Long.parseLong(copy.ask("when"));
+            }
+        }
+        Check.equal(0L, (dates[1] - dates[0]) / 3);
+    }
+
+    static class Alarm {
+        public static void main(String[] args) throws Exception {
+            int wallClock = 0, absolute = 1;
+            int timer = (int) Fixtures.call("timerfd_create", wallClock, 0);
+            MemorySegment setting = Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 0, 0, System.currentTimeMillis() / 1000 + 1000, 0);
+            Fixtures.call("timerfd_settime", timer, absolute, setting.address(), 0);
+            Console.serve(_ -> {
+                Fixtures.call("timerfd_gettime", timer, setting.address());
+                return String.valueOf(System.currentTimeMillis() / 1000 + setting.getAtIndex(ValueLayout.JAVA_LONG, 2));
             });
         }
     }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
 #include "criu/compilation.h"
 #include "criu/dump_file.h"
@@ -11,6 +12,7 @@
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
+#include "util/proc_files.h"
 
 /* CRIU's ids for the entries of the plan's pipes. Named ones are counted apart. */
 typedef struct {
@@ -69,6 +71,20 @@ static void add_timerfd(PlannedDescriptor* planned, const DumpedTimerfd* timer) 
     planned->value = timer->count;
     planned->interval = (PlannedTime){ timer->interval_seconds, timer->interval_nanos };
     planned->remaining = (PlannedTime){ timer->remaining_seconds, timer->remaining_nanos };
+    /* One that repeats stands still from an expiry until it is read. One that was stopped has no count. */
+    if (planned_time_is_zero(planned->remaining) && timer->count != 0) {
+        planned->remaining = planned->interval;
+    }
+    if (planned_timer_has_date(planned)) {
+        planned->remaining = planned_time_from_now(planned->remaining, CLOCK_REALTIME);
+    }
+}
+
+/* CRIU does not save it, and Linux shows it only from 6.5 on. */
+static uint32_t mode_of_eventfd(const Compilation* job, int fd) {
+    OWNED char* path = format_text("/proc/%" PRIu64 "/fdinfo/%d", job->manifest->pid, fd);
+    OWNED char* value = read_line_after(path, "eventfd-semaphore:");
+    return atoi(value) != 0 ? EFD_SEMAPHORE : 0;
 }
 
 static void describe(PlannedDescriptor* planned, DescriptorKind kind, uint32_t flags, uint64_t value) {
@@ -106,6 +122,7 @@ static bool describe_file(Compilation* job, PlannedDescriptor* planned, const Du
         planned->link = compilation_memfd(job, file->memfd);
     } else if (file->eventfd != NULL) {
         describe(planned, OPENS_EVENTFD, file->eventfd->flags, file->eventfd->count);
+        planned->link = mode_of_eventfd(job, planned->fd);
     } else if (file->signalfd != NULL) {
         describe(planned, OPENS_SIGNALFD, file->signalfd->flags, file->signalfd->mask);
     } else if (file->inotify != NULL && file->inotify->n_watches == 0) {

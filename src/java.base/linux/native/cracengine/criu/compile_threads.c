@@ -26,12 +26,15 @@ static void add_pending(ProcessPlan* plan, const DumpedSignals* pending, int thr
 }
 
 static void add_interval_timer(ProcessPlan* plan, int id, const DumpedIntervalTimer* timer) {
-    if ((timer->remaining_seconds | timer->remaining_micros | timer->interval_seconds | timer->interval_micros) != 0) {
-        *APPEND(plan->timers, plan->timer_count) = (PlannedTimer){
-            .id = id,
-            .interval = { timer->interval_seconds, timer->interval_micros * NANOS_PER_MICRO },
-            .remaining = { timer->remaining_seconds, timer->remaining_micros * NANOS_PER_MICRO },
-        };
+    const PlannedTime interval = { timer->interval_seconds, timer->interval_micros * NANOS_PER_MICRO };
+    PlannedTime remaining = { timer->remaining_seconds, timer->remaining_micros * NANOS_PER_MICRO };
+    /* That one stands still while its signal is pending. The others keep their interval when they are stopped. */
+    if (planned_time_is_zero(remaining) && id == ITIMER_REAL) {
+        remaining = interval;
+    }
+    if (!planned_time_is_zero(remaining)) {
+        *APPEND(plan->timers, plan->timer_count) =
+            (PlannedTimer){ .id = id, .interval = interval, .remaining = remaining };
     }
 }
 

@@ -69,7 +69,7 @@ static int open_pipe(const Opener* opener, const PlannedDescriptor* planned) {
 }
 
 static int open_eventfd(const PlannedDescriptor* planned) {
-    SCOPED_FD fd = eventfd(0, 0);
+    SCOPED_FD fd = eventfd(0, (int) planned->link);
     if (fd >= 0 && planned->value != 0 && eventfd_write(fd, planned->value) != 0) {
         return -1;
     }
@@ -85,15 +85,11 @@ static int open_signalfd(const PlannedDescriptor* planned) {
 
 static int open_timerfd(const PlannedDescriptor* planned) {
     SCOPED_FD fd = timerfd_create((clockid_t) planned->clock, 0);
-    struct itimerspec setting = timer_setting(planned->interval, planned->remaining);
-    bool is_armed = setting.it_value.tv_sec != 0 || setting.it_value.tv_nsec != 0;
-    struct timespec now;
-    if (is_armed && (planned->timer_flags & TFD_TIMER_ABSTIME)
-        && clock_gettime((clockid_t) planned->clock, &now) == 0) {
-        long nanos = setting.it_value.tv_nsec + now.tv_nsec;
-        setting.it_value = (struct timespec){ setting.it_value.tv_sec + now.tv_sec + nanos / NANOS_PER_SECOND,
-                                              nanos % NANOS_PER_SECOND };
+    PlannedTime due = planned->remaining;
+    if ((planned->timer_flags & TFD_TIMER_ABSTIME) && !planned_timer_has_date(planned)) {
+        due = planned_time_from_now(due, (clockid_t) planned->clock);
     }
+    struct itimerspec setting = timer_setting(planned->interval, due);
     if (fd < 0 || timerfd_settime(fd, (int) planned->timer_flags, &setting, NULL) != 0) {
         return -1;
     }

@@ -15,6 +15,7 @@
 #include "util/error.h"
 #include "util/file_io.h"
 #include "util/parallel.h"
+#include "util/proc_files.h"
 
 typedef struct {
     const PlannedPiece* pieces;
@@ -53,13 +54,26 @@ static bool fill(const ProcessPlan* process, const PlannedShared* shared, int fd
     return is_filled;
 }
 
+static bool is_read_only(const PlannedShared* shared) {
+    return shared->seals & F_SEAL_WRITE;
+}
+
+/* That seal cannot be added later: a mapping from a descriptor that can write would prevent it. */
+static bool make_read_only(const PlannedShared* shared, int fd, Error* error) {
+    OWNED char* path = descriptor_path(fd);
+    SCOPED_FD reader = open(path, O_RDONLY);
+    return (reader >= 0 && fcntl(fd, F_ADD_SEALS, shared->seals) == 0 && dup2(reader, fd) == fd)
+           || fail_system(error, "cannot seal its shared memory");
+}
+
 int* shared_memory_open(const ProcessPlan* process, RestorePlan* plan, Error* error) {
     OWNED int* fds = allocate(process->shared_count * sizeof(int));
     for (size_t i = 0; i < process->shared_count; i++) {
         const PlannedShared* shared = &process->shared[i];
         int fd = memfd_create(process->bytes + shared->name_at, shared->flags | MFD_ALLOW_SEALING);
         fds[i] = plan_give(plan, CRAC_KEY_CLOSE, fd, error);
-        if (fds[i] < 0 || !fill(process, shared, fds[i], plan, error)) {
+        if (fds[i] < 0 || !fill(process, shared, fds[i], plan, error)
+            || (is_read_only(shared) && !make_read_only(shared, fds[i], error))) {
             return NULL;
         }
     }
@@ -68,7 +82,7 @@ int* shared_memory_open(const ProcessPlan* process, RestorePlan* plan, Error* er
 
 void shared_memory_seal(const ProcessPlan* process, const int* fds, Script* script) {
     for (size_t i = 0; i < process->shared_count; i++) {
-        if (process->shared[i].seals != 0) {
+        if (process->shared[i].seals != 0 && !is_read_only(&process->shared[i])) {
             script_call(
                 script,
                 (Call){ SYS_fcntl, { (uint64_t) fds[i], F_ADD_SEALS, process->shared[i].seals }, 0, NULL, FOR_STATE });

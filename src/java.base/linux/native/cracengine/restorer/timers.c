@@ -12,9 +12,6 @@
 #include "util/error.h"
 
 struct itimerspec timer_setting(PlannedTime interval, PlannedTime remaining) {
-    if (remaining.seconds == 0 && remaining.nanos == 0) {
-        remaining = interval;
-    }
     return (struct itimerspec){ { (time_t) interval.seconds, (long) interval.nanos },
                                 { (time_t) remaining.seconds, (long) remaining.nanos } };
 }

@@ -10,9 +10,6 @@
 #include "restorer/script.h"
 #include "util/error.h"
 
-#define NANOS_PER_SECOND 1000000000L
-
-/* One that repeats, and was just expiring, goes on after its interval. */
 struct itimerspec timer_setting(PlannedTime interval, PlannedTime remaining);
 
 /* Makes the POSIX timers, under their ids. */

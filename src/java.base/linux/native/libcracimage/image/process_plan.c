@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/timerfd.h>
+#include <time.h>
 
 #include "cracimage.h"
 #include "image/image_layout.h"
@@ -25,6 +27,26 @@ typedef struct {
     PLAN_TABLES(COUNT_MEMBER)
     char magic[sizeof(MAGIC) - 1];
 } Trailer;
+
+#define NANOS_PER_SECOND 1000000000
+
+bool planned_time_is_zero(PlannedTime time) {
+    return time.seconds == 0 && time.nanos == 0;
+}
+
+PlannedTime planned_time_from_now(PlannedTime time, clockid_t clock) {
+    struct timespec now;
+    if (planned_time_is_zero(time) || clock_gettime(clock, &now) != 0) {
+        return time;
+    }
+    const uint64_t nanos = time.nanos + (uint64_t) now.tv_nsec;
+    return (PlannedTime){ time.seconds + (uint64_t) now.tv_sec + nanos / NANOS_PER_SECOND, nanos % NANOS_PER_SECOND };
+}
+
+bool planned_timer_has_date(const PlannedDescriptor* timer) {
+    return (timer->timer_flags & TFD_TIMER_ABSTIME)
+           && (timer->clock == CLOCK_REALTIME || timer->clock == CLOCK_REALTIME_ALARM);
+}
 
 uint32_t process_plan_add_bytes(ProcessPlan* plan, const void* bytes, size_t length) {
     size_t offset = plan->byte_count;

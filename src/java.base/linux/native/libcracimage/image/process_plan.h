@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "cracimage.h"
 #include "util/error.h"
@@ -49,10 +50,10 @@ typedef struct {
 
 typedef enum {
     OPENS_PATH,
-    OPENS_SAME,  /* what an earlier descriptor, the link, has open */
-    OPENS_PIPE,  /* the link is an index of pipes */
-    OPENS_MEMFD, /* the link is an index of shared */
-    OPENS_EVENTFD,
+    OPENS_SAME,    /* what an earlier descriptor, the link, has open */
+    OPENS_PIPE,    /* the link is an index of pipes */
+    OPENS_MEMFD,   /* the link is an index of shared */
+    OPENS_EVENTFD, /* the link is its mode: 0 or EFD_SEMAPHORE */
     OPENS_EPOLL,
     OPENS_TIMERFD,
     OPENS_SIGNALFD,
@@ -157,6 +158,14 @@ typedef struct {
 typedef struct {
     PLAN_TABLES(PLAN_MEMBERS)
 } ProcessPlan;
+
+bool planned_time_is_zero(PlannedTime time);
+
+/* The time on that clock when so much more has passed. Zero, which stops a timer, stays zero. */
+PlannedTime planned_time_from_now(PlannedTime time, clockid_t clock);
+
+/* Whether a timerfd is set to a date, which the plan then has in the place of the remaining time. */
+bool planned_timer_has_date(const PlannedDescriptor* timer);
 
 /* These add to the table of bytes, and return the offset. */
 uint32_t process_plan_add_bytes(ProcessPlan* plan, const void* bytes, size_t length);
