@@ -20,7 +20,8 @@ FUZZ_SECONDS = 60
 
 
 def build(compiler, folder, source, *parts, sanitizers="address,undefined"):
-    parts = (*parts, "error", "allocation", "file_io", "strings_list")
+    utilities = ("error", "allocation", "file_io", "file_systems", "proc_files", "strings_list")
+    parts = dict.fromkeys([*parts, *utilities, "host_libc"])
     sources = [HERE / source, *(PARTS.get(part) or f"{part}.c" for part in parts)]
     strict = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-D_GNU_SOURCE"]
     checks = ["-O1", "-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
