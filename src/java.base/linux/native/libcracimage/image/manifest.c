@@ -355,7 +355,8 @@ static bool parse_line(Manifest* manifest, char* line, int number, Error* error)
 
 static bool is_consistent(const Manifest* manifest) {
     for (size_t i = 0; i < manifest->descriptor_count; i++) {
-        if ((uint64_t) manifest->descriptors[i].fd >= manifest->free_fd) {
+        /* The outer manifest of a sealed image is written without free_fd. */
+        if ((uint64_t) manifest->descriptors[i].fd >= manifest->free_fd || manifest->recipient_count > 0) {
             return false;
         }
     }
