@@ -43,6 +43,16 @@ def test_the_size_limit_removes_what_was_used_longest_ago(site):
     assert "no room" in site.miss("-XX:CRaCCacheSize=1m")
 
 
+def test_the_files_that_two_generations_share_count_once(lab, site):
+    def mib():
+        return float(site.jcrac("list").splitlines()[-1].split()[0])
+
+    site.miss()
+    before, (generation,) = mib(), site.images()[0].glob("crac-generation-*")
+    lab.run(["cp", "--archive", "--link", generation, generation.with_name("crac-generation-0")])
+    assert mib() == pytest.approx(before, abs=0.2)
+
+
 @pytest.mark.parametrize("part", ["crac-manifest", "*/crac-plan", "*/pages-1.img", "variant"])
 def test_a_damaged_image_is_replaced(site, part):
     site.miss()

@@ -23,6 +23,7 @@
 #include "util/error.h"
 #include "util/file_systems.h"
 #include "util/message.h"
+#include "util/path_set.h"
 #include "util/strings_list.h"
 
 #define RECORD_NAME    "variant"
@@ -177,9 +178,15 @@ Variants variants_of(const char* program) {
 }
 
 static uint64_t counted_bytes;
+static PathSet counted_files;
 
+/* Training leaves a second generation for a while, which links to the files of the first. */
 static int count_bytes(const char* path, const struct stat* status, int kind, struct FTW* place) {
-    counted_bytes += kind != FTW_NS ? (uint64_t) status->st_blocks * 512 : 0;
+    if (kind != FTW_NS) {
+        OWNED char* file = format_text("%ju", (uintmax_t) status->st_ino);
+        counted_bytes += path_set_find(&counted_files, file) < 0 ? (uint64_t) status->st_blocks * 512 : 0;
+        path_set_add(&counted_files, file, 0);
+    }
     return 0;
 }
 
@@ -193,6 +200,8 @@ Variants variants_of_all(const char* root) {
         counted_bytes = 0;
         nftw(variant->path, count_bytes, 4, FTW_PHYS);
         variant->bytes = counted_bytes;
+        PathSet_cleanup(&counted_files);
+        counted_files = (PathSet){ 0 };
     }
     return variants;
 }
