@@ -86,6 +86,24 @@ static void show_in_proc(const EnvironmentBlock& block) {
   ::prctl(PR_SET_MM, PR_SET_MM_MAP, &layout, sizeof(layout), 0);
 }
 
+// No block is ever unmapped. So they share mappings, or each copy of a copy would have one more.
+static char* allocate_block(size_t size) {
+  static char* next = nullptr;
+  static size_t left = 0;
+  size = align_up(size, os::vm_page_size());
+  if (size > left) {
+    left = MAX2(size, 1 * M);
+    next = (char*)::mmap(nullptr, left, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (next == MAP_FAILED) {
+      vm_exit_out_of_memory(left, OOM_MMAP_ERROR, "the environment");
+    }
+  }
+  char* const block = next;
+  next += size;
+  left -= size;
+  return block;
+}
+
 static void replace_environment(const CracMessage& message) {
   size_t text_size = 0, count = 0;
   for (CracKey key : { CRAC_KEY_TYPED_ARG, CRAC_KEY_ENV }) {
@@ -96,10 +114,7 @@ static void replace_environment(const CracMessage& message) {
   }
   EnvironmentBlock block;
   block.size = align_up(text_size, sizeof(char*)) + (count + 1) * sizeof(char*);
-  block.start = (char*)::mmap(nullptr, block.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block.start == MAP_FAILED) {
-    vm_exit_out_of_memory(block.size, OOM_MMAP_ERROR, "the environment");
-  }
+  block.start = allocate_block(block.size);
   block.end = block.start;
   for (const char* word = message.next(CRAC_KEY_TYPED_ARG); word != nullptr; word = message.next(CRAC_KEY_TYPED_ARG, word)) {
     block.end = stpcpy(block.end, word) + 1;
