@@ -317,6 +317,7 @@ def test_a_web_server_with_tls_and_without_a_head(remote, server, packed):
 def test_a_local_restore_loads_no_libcurl(lab):
     for program in ("bin/java", "bin/jcrac", "lib/craclibc", "lib/criu"):
         assert "curl" not in lab.run(["ldd", lab.jdk / program])
+    assert "curl" not in lab.run(["readelf", "--dynamic", lab.jdk / "lib/cracengine"])
     assert "libcurl" in lab.run(["ldd", lab.jdk / "lib/cracstore"])
 
 
