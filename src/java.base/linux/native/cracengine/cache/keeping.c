@@ -24,6 +24,7 @@
 #include "options.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/descriptor_passing.h"
 #include "util/error.h"
 #include "util/file_io.h"
@@ -40,8 +41,7 @@
 /* The clients wait meanwhile. */
 #define STORE_CLAIM_TIMEOUT "1"
 
-#define ANSWER_BYTES     1024
-#define NANOS_PER_SECOND 1000000000
+#define ANSWER_BYTES 1024
 
 static const char* field(const Message* miss, CracKey key) {
     return message_last(miss, key, "");

@@ -37,6 +37,7 @@
 #include "restore/check/known_memory.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file_io.h"
 #include "util/message.h"
@@ -221,9 +222,7 @@ static bool may_write_to(const char* directory, const Message* request, Error* e
 }
 
 static int64_t millis_since(int64_t nanos) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (now.tv_sec * INT64_C(1000000000) + now.tv_nsec - nanos) / 1000000;
+    return (now_nanos(CLOCK_REALTIME) - nanos) / NANOS_PER_MILLI;
 }
 
 static bool write_image(Checkpoint* job, const char* directory, const Message* request, int channel, Error* error) {

@@ -20,6 +20,7 @@
 #include "restore/provide/own_files.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file_io.h"
 #include "util/message.h"
@@ -98,7 +99,7 @@ static WalkStep gather(const char* path, const struct stat* status, int depth, v
     if (path_set_find(&inventory->carried, path) < 0) {
         Carried* file = add(inventory, kind_of(status), path, (Source){ copy_text(path), status->st_ino });
         file->mode = status->st_mode & 07777;
-        file->modified = (uint64_t) status->st_mtim.tv_sec * 1000000000 + (uint64_t) status->st_mtim.tv_nsec;
+        file->modified = (uint64_t) nanos_of(status->st_mtim);
         file->size = S_ISDIR(status->st_mode) ? 0 : (uint64_t) status->st_size;
         path_set_add(&inventory->carried, file->path, 0);
         gathering->bytes += file->size;

@@ -20,6 +20,7 @@
 #include "image/image_layout.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file_systems.h"
 #include "util/message.h"
@@ -149,7 +150,7 @@ static Variant read_variant(const char* path) {
     OWNED char* hits = format_text("%s/" HITS_NAME, path);
     bool has_hits = stat(hits, &status) == 0;
     if (has_hits || fstat(record, &status) == 0) {
-        variant.used_nanos = status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
+        variant.used_nanos = nanos_of(status.st_mtim);
         variant.used = status.st_mtim.tv_sec;
     }
     variant.hits = has_hits ? (uint64_t) status.st_size : 0;

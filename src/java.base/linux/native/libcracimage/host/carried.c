@@ -22,14 +22,13 @@
 #include "pages/page_stream.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file_io.h"
 #include "util/file_systems.h"
 #include "util/path_set.h"
 #include "util/strings_list.h"
 #include "util/trusted_way.h"
-
-#define NANOS UINT64_C(1000000000)
 
 bool carried_is(const Carried* file, const char* kind) {
     return strcmp(file->kind, kind) == 0;
@@ -94,8 +93,7 @@ static bool has_kind(const Carried* file, const struct stat* status) {
 }
 
 bool carried_has_stamp(const Carried* file, const struct stat* status) {
-    return (uint64_t) status->st_size == file->size
-           && (uint64_t) status->st_mtim.tv_sec * NANOS + (uint64_t) status->st_mtim.tv_nsec == file->modified;
+    return (uint64_t) status->st_size == file->size && (uint64_t) nanos_of(status->st_mtim) == file->modified;
 }
 
 static bool has_changed(const Place* place, const Carried* file, const struct stat* status) {
@@ -236,7 +234,7 @@ static bool fill(const PageSource* content, const Carried* file, int fd) {
             return false;
         }
     }
-    struct timespec time = { (time_t) (file->modified / NANOS), (long) (file->modified % NANOS) };
+    struct timespec time = { (time_t) (file->modified / NANOS_PER_SECOND), (long) (file->modified % NANOS_PER_SECOND) };
     return futimens(fd, (struct timespec[]){ time, time }) == 0;
 }
 

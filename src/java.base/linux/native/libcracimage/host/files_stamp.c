@@ -9,17 +9,16 @@
 #include "image/manifest.h"
 #include "pages/checksum.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/path_set.h"
 #include "util/proc_files.h"
 
-#define NANOS_PER_SECOND INT64_C(1000000000)
 /* File systems take their times from a clock that ticks at least this often. */
 #define TICK_NANOS (NANOS_PER_SECOND / 50)
 
 static bool shows_changes(const struct stat* status, int64_t read_at) {
     /* File systems that are built as a whole give every file one time, in whole seconds. */
-    int64_t changed = status->st_ctim.tv_sec * NANOS_PER_SECOND + status->st_ctim.tv_nsec;
-    return status->st_ctim.tv_nsec != 0 && changed < read_at - TICK_NANOS;
+    return status->st_ctim.tv_nsec != 0 && nanos_of(status->st_ctim) < read_at - TICK_NANOS;
 }
 
 static void add_file(FilesStamp* stamp, const FileRecord* file, int64_t read_at) {

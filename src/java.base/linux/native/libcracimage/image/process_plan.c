@@ -14,6 +14,7 @@
 #include "pages/page_stream.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file_io.h"
 
@@ -27,8 +28,6 @@ typedef struct {
     PLAN_TABLES(COUNT_MEMBER)
     char magic[sizeof(MAGIC) - 1];
 } Trailer;
-
-#define NANOS_PER_SECOND 1000000000
 
 bool planned_time_is_zero(PlannedTime time) {
     return time.seconds == 0 && time.nanos == 0;

@@ -12,19 +12,14 @@
 #include "restore/check/known_host.h"
 #include "util/allocation.h"
 #include "util/cleanup.h"
-
-static int64_t wall_nanos(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
+#include "util/clock.h"
 
 bool known_host_check(const Image* image, const PathSet* absent, const Options* options, Error* error) {
     const Manifest* manifest = image_manifest(image);
     if (options->verify) {
         return host_check(manifest, absent, NULL, false, error);
     }
-    SCOPED(FilesStamp) stamp = files_stamp(manifest, wall_nanos());
+    SCOPED(FilesStamp) stamp = files_stamp(manifest, now_nanos(CLOCK_REALTIME));
     if (stamp.value == manifest->files_stamp) {
         return host_check(manifest, absent, &stamp.left_out, false, error);
     }
