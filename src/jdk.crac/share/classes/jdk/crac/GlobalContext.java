@@ -16,8 +16,10 @@ final class GlobalContext extends Context<Resource> {
     private final ResourceList<Resource> resources = new ResourceList<>() {
         @Override
         protected void notifyCheckpoint(Resource resource, Attempt attempt) throws Exception {
-            Logger logger = System.getLogger("jdk.crac");
-            debugLogger = logger.isLoggable(Level.DEBUG) ? logger : null;
+            if (logger == null) {
+                logger = System.getLogger("jdk.crac");
+            }
+            logsCallbacks = logger.isLoggable(Level.DEBUG);
             log("beforeCheckpoint", resource);
             try {
                 resource.beforeCheckpoint(GlobalContext.this);
@@ -37,8 +39,10 @@ final class GlobalContext extends Context<Resource> {
         }
     };
 
-    // Null unless it logs callbacks, so that a restore need not ask.
-    private Logger debugLogger;
+    // Until logging is set up, the JDK keeps each logger that it has handed out.
+    private Logger logger;
+    // So that a restore need not ask.
+    private boolean logsCallbacks;
 
     GlobalContext() {
         Checkpointer.registerApplication(resources);
@@ -61,8 +65,8 @@ final class GlobalContext extends Context<Resource> {
 
     // The toString of a proxy may throw.
     private void log(String callback, Resource resource) {
-        if (debugLogger != null) {
-            debugLogger.log(Level.DEBUG, callback + " " + Objects.toIdentityString(resource));
+        if (logsCallbacks) {
+            logger.log(Level.DEBUG, callback + " " + Objects.toIdentityString(resource));
         }
     }
 

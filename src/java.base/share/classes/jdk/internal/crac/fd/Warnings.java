@@ -12,6 +12,8 @@ import jdk.internal.crac.Attempt;
 final class Warnings {
     private static final Set<String> LOGGED = new HashSet<>();
     private static Attempt current;
+    // Until logging is set up, the JDK keeps each logger that it has handed out.
+    private static System.Logger logger;
 
     private Warnings() { }
 
@@ -32,6 +34,9 @@ final class Warnings {
     }
 
     static void log(String message) {
-        System.getLogger("jdk.crac").log(System.Logger.Level.WARNING, message);
+        if (logger == null) {
+            logger = System.getLogger("jdk.crac");
+        }
+        logger.log(System.Logger.Level.WARNING, message);
     }
 }
