@@ -7,7 +7,6 @@ import os
 import resource
 import signal
 import time
-from pathlib import Path
 
 import pytest
 from criu_lab import Failed
@@ -48,15 +47,20 @@ def test_counters_keep_their_counts_flags_and_epoll_set(user):
     assert copy.read_count(timer) == 1
 
 
-def test_an_eventfd_stays_a_semaphore(user):
-    process = user.start()
+def test_an_eventfd_stays_a_semaphore(lab):
+    process = lab.start()
     event = process.make_eventfd(2, os.EFD_SEMAPHORE)
-    if "semaphore" not in Path(f"/proc/{process.pid}/fdinfo/{event}").read_text():
-        pytest.skip("the kernel does not show an eventfd's mode")
 
-    copy = user.restore(user.dump(process, "--leave-running"))
+    copy = lab.cycle(process)
 
     assert [copy.read_count(event) for _ in range(3)] == [1, 1, -errno.EAGAIN]
+
+
+def test_an_eventfd_keeps_a_count_of_more_than_32_bits(lab):
+    process = lab.start()
+    event = process.make_eventfd(1 << 40)
+
+    assert lab.cycle(process).read_count(event) == 1 << 40
 
 
 def test_timers_that_were_stopped_stay_stopped(user):

@@ -423,7 +423,9 @@ static long make_pipe(void) {
 }
 
 static long make_eventfd(void) {
-    return eventfd(arg[0], EFD_NONBLOCK | arg[1]);
+    int fd = eventfd(0, EFD_NONBLOCK | arg[1]);
+
+    return eventfd_write(fd, arg[0]) == 0 ? fd : -errno;
 }
 
 /* One that has expired once. */

@@ -45,7 +45,10 @@ class Root:
 
 def make_tree(lab, glibc, runtime, bare=False):
     """Returns what goes on each disk."""
-    classes = lab.compile(Path(__file__).with_name("Copy.java"))
+    classes = lab.compile(
+        Path(__file__).with_name("Copy.java"),
+        lab.copy_in(Path(__file__).with_name("Counters.java")),
+    )
     parts = {
         "root": glibc.bare_root() if bare else glibc.root(),
         "root/usr/bin/busybox": host_debian.busybox(glibc.architecture),

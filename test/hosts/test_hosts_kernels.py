@@ -42,6 +42,18 @@ def test_a_checkpoint_and_three_copies(roots, file_system, packed):
     checkpoint_and_three_copies(root, packed)
 
 
+def test_eventfds_keep_their_modes_and_counts_in_the_original_and_a_copy(roots):
+    """Before 6.5 the kernel does not show the mode, and CRIU has to try each of them."""
+    root = roots["ext4"]
+    java, image = f"{root.jdk}/bin/java", f"{root.folder}/counters"
+    options = "-XX:CRaCResources=auto -XX:CRaCEngineOptions=keep_running -Xmx32m"
+    options += f" --enable-native-access=ALL-UNNAMED -XX:CRaCCheckpointTo={image}"
+    reads = str([[2], [3], [4], [1] * 2, [1] * 3, [1] * 4])
+
+    assert reads in root.run(f"{java} {options} -cp {root.classes} Counters")
+    assert reads in root.run(f"{java} -XX:CRaCRestoreFrom={image}")
+
+
 def test_the_doctor_finds_the_host_fit(roots):
     root = roots["overlay"]
     findings = root.run(f"{root.jdk}/bin/jcrac doctor {root.folder}").splitlines()

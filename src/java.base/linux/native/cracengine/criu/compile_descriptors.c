@@ -12,7 +12,6 @@
 #include "util/allocation.h"
 #include "util/cleanup.h"
 #include "util/error.h"
-#include "util/proc_files.h"
 
 /* CRIU's ids for the entries of the plan's pipes. Named ones are counted apart. */
 typedef struct {
@@ -80,13 +79,6 @@ static void add_timerfd(PlannedDescriptor* planned, const DumpedTimerfd* timer) 
     }
 }
 
-/* CRIU does not save it, and Linux shows it only from 6.5 on. */
-static uint32_t mode_of_eventfd(const Compilation* job, int fd) {
-    OWNED char* path = format_text("/proc/%" PRIu64 "/fdinfo/%d", job->manifest->pid, fd);
-    OWNED char* value = read_line_after(path, "eventfd-semaphore:");
-    return atoi(value) != 0 ? EFD_SEMAPHORE : 0;
-}
-
 static void describe(PlannedDescriptor* planned, DescriptorKind kind, uint32_t flags, uint64_t value) {
     planned->kind = kind;
     planned->flags = flags;
@@ -122,7 +114,7 @@ static bool describe_file(Compilation* job, PlannedDescriptor* planned, const Du
         planned->link = compilation_memfd(job, file->memfd);
     } else if (file->eventfd != NULL) {
         describe(planned, OPENS_EVENTFD, file->eventfd->flags, file->eventfd->count);
-        planned->link = mode_of_eventfd(job, planned->fd);
+        planned->link = file->eventfd->is_semaphore ? EFD_SEMAPHORE : 0;
     } else if (file->signalfd != NULL) {
         describe(planned, OPENS_SIGNALFD, file->signalfd->flags, file->signalfd->mask);
     } else if (file->inotify != NULL && file->inotify->n_watches == 0) {
