@@ -29,6 +29,8 @@ public class EnvironmentTest {
         try (Jvm copy = restore.start()) {
             Check.contains(copy.ask("go on"), "KEPT=old");
             Check.equal(Integer.toString(ADDED), copy.ask("count"));
+            Check.equal("true", copy.ask("ADDED_0=new"));
+            Check.equal("false", copy.ask("ADDED_0=old"));
         }
     }
 
@@ -40,6 +42,10 @@ public class EnvironmentTest {
             Console.serve(command -> {
                 if (command.equals("count")) {
                     return environment.keySet().stream().filter(name -> name.startsWith("ADDED_")).count();
+                }
+                String[] parts = command.split("=");
+                if (parts.length == 2) {
+                    return environment.entrySet().contains(Map.entry(parts[0], parts[1]));
                 }
                 begun.forEachRemaining(seen::append);
                 return seen;

@@ -109,6 +109,18 @@ public abstract class EnvironmentMap<K, V> extends AbstractMap<K, V> {
                 return walker == null ? entries : new Walk<>(entries, walker);
             }
 
+            // The entries that ProcessEnvironment asks with have no equals(), which AbstractSet would call.
+            @Override
+            public boolean contains(Object other) {
+                return other instanceof Entry<?, ?> entry && containsKey(entry.getKey())
+                       && content().entrySet().contains(entry);
+            }
+
+            @Override
+            public boolean remove(Object other) {
+                return contains(other) && content().entrySet().remove(other);
+            }
+
             @Override
             public int size() {
                 return content().size();
