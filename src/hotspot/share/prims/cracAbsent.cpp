@@ -17,6 +17,10 @@ JVM_LEAF(jboolean, Crac_no(JNIEnv* env, jclass))
   return false;
 JVM_END
 
+JVM_LEAF(jint, Crac_none(JNIEnv* env, jclass))
+  return 0;
+JVM_END
+
 JVM_LEAF(jstring, Crac_noFlag(JNIEnv* env, jclass, jstring))
   return nullptr;
 JVM_END
@@ -25,6 +29,8 @@ JVM_ENTRY(void, JVM_RegisterCracMethods(JNIEnv* env, jclass clazz))
   static JNINativeMethod methods[] = {
     { (char*)"isConfigured",    (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
     { (char*)"isCallbacksOnly", (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
+    { (char*)"hasCache",        (char*)"()Z", CAST_FROM_FN_PTR(void*, &Crac_no) },
+    { (char*)"toolRuns",        (char*)"()I", CAST_FROM_FN_PTR(void*, &Crac_none) },
     { (char*)"flag", (char*)"(Ljava/lang/String;)Ljava/lang/String;", CAST_FROM_FN_PTR(void*, &Crac_noFlag) },
   };
   ThreadToNativeFromVM native(thread);
