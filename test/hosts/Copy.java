@@ -70,7 +70,7 @@ public final class Copy {
     }
 
     @SuppressWarnings("restricted")
-    private static MethodHandle function(String name, ValueLayout... parameters) {
+    static MethodHandle function(String name, ValueLayout... parameters) {
         Linker linker = Linker.nativeLinker();
         return linker.downcallHandle(linker.defaultLookup().findOrThrow(name),
                                      FunctionDescriptor.of(ValueLayout.JAVA_INT, parameters));

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
@@ -18,17 +16,10 @@ public final class Counters {
 
     private Counters() { }
 
-    @SuppressWarnings("restricted")
-    private static MethodHandle function(String name, ValueLayout second) {
-        Linker linker = Linker.nativeLinker();
-        return linker.downcallHandle(linker.defaultLookup().findOrThrow(name),
-                                     FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.JAVA_INT, second));
-    }
-
     public static void main(String[] args) throws Throwable {
-        MethodHandle make = function("eventfd", ValueLayout.JAVA_INT);
-        MethodHandle read = function("eventfd_read", ValueLayout.ADDRESS);
-        MethodHandle write = function("eventfd_write", ValueLayout.JAVA_LONG);
+        MethodHandle make = Copy.function("eventfd", ValueLayout.JAVA_INT, ValueLayout.JAVA_INT);
+        MethodHandle read = Copy.function("eventfd_read", ValueLayout.JAVA_INT, ValueLayout.ADDRESS);
+        MethodHandle write = Copy.function("eventfd_write", ValueLayout.JAVA_INT, ValueLayout.JAVA_LONG);
         List<Integer> counters = new ArrayList<>();
         for (int mode : new int[] { 0, EFD_SEMAPHORE }) {
             for (int count = 0; count < 3; count++) {
