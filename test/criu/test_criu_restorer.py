@@ -37,7 +37,7 @@ def test_a_named_pipe_keeps_its_content(user):
 
 def test_counters_keep_their_counts_flags_and_epoll_set(user):
     process = user.start()
-    event, timer = process.make_eventfd(3), process.make_timerfd()
+    event, timer = process.make_eventfd(3), process.make_timerfd(0)
     process.watch(event)
 
     copy = user.cycle(process)
@@ -63,16 +63,29 @@ def test_an_eventfd_keeps_a_count_of_more_than_32_bits(lab):
     assert lab.cycle(process).read_count(event) == 1 << 40
 
 
-def test_timers_that_were_stopped_stay_stopped(user):
-    process = user.start()
-    timer = process.make_dated_timerfd(0, 1)
-    process.stop_profiling()
+def test_a_timerfd_with_an_unread_tick_goes_on_repeating(lab):
+    process = lab.start()
+    timer = process.make_timerfd(1)
 
-    copy = user.cycle(process)
+    copy = lab.cycle(process)
+
+    assert all(copy.read_count(timer) > 0 for _ in range(3))
+
+
+def test_a_timerfd_that_was_stopped_stays_stopped(lab):
+    process = lab.start()
+    timer = process.make_dated_timerfd(0, 1)
+
+    copy = lab.cycle(process)
 
     time.sleep(0.05)
     assert copy.read_count(timer) == -errno.EAGAIN
-    assert not copy.is_profiling()
+
+
+def test_a_profiling_timer_that_was_stopped_stays_stopped(user):
+    process = user.start()
+    process.stop_profiling()
+    assert not user.cycle(process).is_profiling()
 
 
 def test_a_memfd_that_is_sealed_and_mapped_stays_both(user):

@@ -428,11 +428,12 @@ static long make_eventfd(void) {
     return eventfd_write(fd, arg[0]) == 0 ? fd : -errno;
 }
 
-/* One that has expired once. */
+/* One that has expired, and repeats every arg[0] milliseconds. */
 static long make_timerfd(void) {
     int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+    struct itimerspec setting = { .it_interval.tv_nsec = arg[0] * 1000000, .it_value.tv_nsec = 1 };
 
-    CHECK(timerfd_settime(fd, 0, &(struct itimerspec){ .it_value.tv_nsec = 1 }, NULL) == 0);
+    CHECK(timerfd_settime(fd, 0, &setting, NULL) == 0);
     CHECK(poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, -1) == 1);
     return fd;
 }

@@ -159,7 +159,7 @@ public final class Clerk {
             case "pointed-at" -> {
                 return pointer.get(ValueLayout.ADDRESS, 0).reinterpret(1024).getString(0);
             }
-            case "timer" -> createTimer(Integer.parseInt(first), Integer.parseInt(words[2]));
+            case "timer" -> createTimer(Integer.parseInt(first), Integer.parseInt(words[2]), Long.parseLong(words[3]));
             case "threads" -> {
                 for (int i = 0; i < Integer.parseInt(first); i++) {
                     Thread.ofPlatform().daemon().stackSize(128 << 10).start(new Semaphore(0)::acquireUninterruptibly);
@@ -272,13 +272,16 @@ public final class Clerk {
     }
 
     /** The notification is one of the SIGEV_ constants. */
-    private static void createTimer(int clock, int notification) throws Throwable {
+    private static void createTimer(int clock, int notification, long seconds) throws Throwable {
         MemorySegment event = Arena.global().allocate(64, 8);
         event.set(ValueLayout.JAVA_INT, 8, 27);
         event.set(ValueLayout.JAVA_INT, 12, notification);
         event.set(ValueLayout.JAVA_INT, 16, (int) ProcessHandle.current().pid());
-        if ((int) call("timer_create", clock, event, Arena.global().allocate(8)) != 0) {
-            throw new IOException("timer_create has failed");
+        MemorySegment timer = Arena.global().allocate(ValueLayout.ADDRESS);
+        MemorySegment setting = Arena.global().allocateFrom(ValueLayout.JAVA_LONG, 0, 0, seconds, 0);
+        if ((int) call("timer_create", clock, event, timer) != 0
+            || (int) call("timer_settime", timer.get(ValueLayout.ADDRESS, 0), 0, setting, MemorySegment.NULL) != 0) {
+            throw new IOException("cannot set a timer");
         }
     }
 

@@ -9,8 +9,9 @@ import pytest
 
 from thawlab import web
 
-MONOTONIC, PROCESS_TIME = 1, 2
+WALL_CLOCK, MONOTONIC, PROCESS_TIME = 0, 1, 2
 BY_SIGNAL, TO_THREAD = 0, 4
+STOPPED, HOUR = 0, 3600
 
 
 def generation(folder):
@@ -31,18 +32,26 @@ def test_a_copy_replaces_only_an_image_that_its_command_names(site):
     assert generation(site.image) != before
 
 
-@pytest.mark.parametrize("timer", [f"{MONOTONIC},{TO_THREAD}", f"{PROCESS_TIME},{BY_SIGNAL}"])
-def test_a_timer_that_no_copy_could_have_refuses_the_checkpoint(site, timer):
-    original = site.start(f"timer,{timer}")
+@pytest.mark.parametrize(
+    ("clock", "notification", "seconds"),
+    [
+        (MONOTONIC, TO_THREAD, STOPPED),
+        (PROCESS_TIME, BY_SIGNAL, STOPPED),
+        (WALL_CLOCK, BY_SIGNAL, HOUR),
+    ],
+)
+def test_a_timer_that_no_copy_could_have_refuses_the_checkpoint(site, clock, notification, seconds):
+    original = site.start(f"timer,{clock},{notification},{seconds}")
     assert "POSIX timer" in site.checkpoint(original, status=1)
     assert original("ping") == "done"
     assert not generation(site.image)
 
 
-def test_any_other_timer_is_restored(site):
-    site.save(f"timer,{MONOTONIC},{BY_SIGNAL}")
+@pytest.mark.parametrize(("clock", "seconds"), [(MONOTONIC, HOUR), (WALL_CLOCK, STOPPED)])
+def test_any_other_timer_is_restored(site, clock, seconds):
+    site.save(f"timer,{clock},{BY_SIGNAL},{seconds}")
     with open(f"/proc/{site.restore().process.pid}/timers") as timers:
-        assert f"ClockID: {MONOTONIC}" in timers.read()
+        assert f"ClockID: {clock}" in timers.read()
 
 
 @pytest.mark.slow

@@ -70,10 +70,6 @@ static void add_timerfd(PlannedDescriptor* planned, const DumpedTimerfd* timer) 
     planned->value = timer->count;
     planned->interval = (PlannedTime){ timer->interval_seconds, timer->interval_nanos };
     planned->remaining = (PlannedTime){ timer->remaining_seconds, timer->remaining_nanos };
-    /* One that repeats stands still from an expiry until it is read. One that was stopped has no count. */
-    if (planned_time_is_zero(planned->remaining) && timer->count != 0) {
-        planned->remaining = planned->interval;
-    }
     if (planned_timer_has_date(planned)) {
         planned->remaining = planned_time_from_now(planned->remaining, CLOCK_REALTIME);
     }
