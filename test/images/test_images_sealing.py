@@ -168,6 +168,11 @@ def test_blocks_cannot_be_changed_or_moved(original, sealed, keys, change):
     assert "has been altered" in sealed.output(keys.opens, EAGER, status=1)
 
 
+def test_the_outer_manifest_may_name_no_descriptor(sealed):
+    sealed.edit_manifest("\nrecipient ", "\nfree-fd 9\ndescriptor 5 null\nrecipient ")
+    assert "its manifest is incomplete" in sealed.jcrac("inspect", status=1)
+
+
 @pytest.mark.parametrize("form", ["plain", "packed", "sealed"])
 def test_a_signed_image_restores_and_an_altered_one_does_not(image, keys, signer, form):
     if form != "plain":
