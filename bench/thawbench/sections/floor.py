@@ -40,9 +40,8 @@ def _settled(plan: Plan, load: Workload, crac: Crac, image: Image) -> Target:
         page_cache.touch_free_memory()
         jvm = crac.restore(image)
         first.append(requests())
-        if len(settled) < 3 * plan.slow_rounds:
-            load.time(jvm, _SETTLING_REQUESTS)
-            settled += [requests() for _ in range(3)]
+        load.time(jvm, _SETTLING_REQUESTS)
+        settled.append(requests())
         jvm.kill()
     load.time(jvm := crac.restore(image))
     share = kernel_share.of_copy(load.lab, image, jvm)
