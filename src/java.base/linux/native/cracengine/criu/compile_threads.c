@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
-#include <time.h>
 
 #include "crac_protocol.h"
 #include "criu/compilation.h"
@@ -61,9 +60,7 @@ static void add_timers(ProcessPlan* plan, const DumpedTimers* timers) {
 /* The kernel shows only the remaining time, also of one that is set to a date. */
 static bool check_no_dated_timer(const ProcessPlan* plan, Error* error) {
     for (const PlannedTimer* timer = plan->timers; timer < plan->timers + plan->timer_count; timer++) {
-        bool tells_date =
-            timer->clock == CLOCK_REALTIME || timer->clock == CLOCK_REALTIME_ALARM || timer->clock == CLOCK_TAI;
-        if (timer->is_posix && tells_date && !planned_time_is_zero(timer->remaining)) {
+        if (timer->is_posix && planned_clock_tells_date(timer->clock) && !planned_time_is_zero(timer->remaining)) {
             return fail(error,
                         "the POSIX timer %d runs on the wall clock, so it may be set to a date, which a copy would "
                         "miss; stop it before the checkpoint",

@@ -42,9 +42,12 @@ PlannedTime planned_time_from_now(PlannedTime time, clockid_t clock) {
     return (PlannedTime){ time.seconds + (uint64_t) now.tv_sec + nanos / NANOS_PER_SECOND, nanos % NANOS_PER_SECOND };
 }
 
+bool planned_clock_tells_date(clockid_t clock) {
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_ALARM || clock == CLOCK_TAI;
+}
+
 bool planned_timer_has_date(const PlannedDescriptor* timer) {
-    return (timer->timer_flags & TFD_TIMER_ABSTIME)
-           && (timer->clock == CLOCK_REALTIME || timer->clock == CLOCK_REALTIME_ALARM);
+    return (timer->timer_flags & TFD_TIMER_ABSTIME) && planned_clock_tells_date((clockid_t) timer->clock);
 }
 
 uint32_t process_plan_add_bytes(ProcessPlan* plan, const void* bytes, size_t length) {

@@ -164,6 +164,8 @@ bool planned_time_is_zero(PlannedTime time);
 /* The time on that clock when so much more has passed. Zero, which stops a timer, stays zero. */
 PlannedTime planned_time_from_now(PlannedTime time, clockid_t clock);
 
+bool planned_clock_tells_date(clockid_t clock);
+
 /* Whether a timerfd is set to a date, which the plan then has in the place of the remaining time. */
 bool planned_timer_has_date(const PlannedDescriptor* timer);
 
