@@ -59,6 +59,9 @@ def test_a_fat_jar_serves_from_scratch_with_the_heap_of_its_pod(lab):
     lab.run([lab.tool("jcrac"), "build", image, "--url", url, "--warm-seconds=1", "--", *command])
     client = lab.write("Client.java", CLIENT)
     root, uid, entry_point = export(lab, image, "--include", client)
+    sizes = lab.run(["du", "-sb", f"{root}{image}", root], privileged=True)
+    # du counts no file twice, so the second line is what lies beside the image.
+    assert int(sizes.splitlines()[1].split()[0]) <= 290 * MIB
 
     with Container(lab, root, entry_point, uid=uid, cpus=1, memory=600 * MIB) as pod:
         pod.process.wait_for_output("Tomcat started")
